@@ -1,0 +1,1 @@
+//! Bedrock pack files, spaces, player and targeting scripts (internal).

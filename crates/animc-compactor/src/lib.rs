@@ -1,0 +1,1 @@
+//! The searches under an error bound (internal).

@@ -1,0 +1,1 @@
+//! Readers into the model and writers out of it (internal).

@@ -1,0 +1,1 @@
+//! Java Edition display entities and how the client plays them (internal).

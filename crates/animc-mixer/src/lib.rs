@@ -1,0 +1,1 @@
+//! Masks, layers, blend trees, state machines and contacts.

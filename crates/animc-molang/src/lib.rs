@@ -1,0 +1,1 @@
+//! Parses, prints and evaluates Molang (internal).

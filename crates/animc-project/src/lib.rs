@@ -1,0 +1,1 @@
+//! animc.toml and the build (internal).
