@@ -1,1 +1,15 @@
-//! The searches under an error bound (internal).
+//! The searches under an error bound, one module for each kind of output. Internal to animc: it may change freely.
+
+pub mod animc;
+pub mod bedrock;
+pub mod bedrock_thin;
+pub mod display;
+
+/// How long a search may take. The tolerance holds at each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    Fast,
+    #[default]
+    Normal,
+    Max,
+}

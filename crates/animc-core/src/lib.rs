@@ -27,6 +27,7 @@ pub mod limits;
 pub mod measure;
 mod model;
 mod rig;
+pub mod text;
 mod transform;
 
 pub use asset::{Asset, Validated};

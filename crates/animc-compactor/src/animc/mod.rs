@@ -1,0 +1,1 @@
+//! The smallest `.animc` inside a tolerance.

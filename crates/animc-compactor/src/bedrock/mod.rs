@@ -1,0 +1,1 @@
+//! The fewest Bedrock keys inside a tolerance.

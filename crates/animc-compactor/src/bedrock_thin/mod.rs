@@ -1,0 +1,1 @@
+//! Thins the keys of Bedrock animations that exist.

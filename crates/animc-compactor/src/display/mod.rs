@@ -1,0 +1,1 @@
+//! The fewest display entity updates inside a tolerance.
