@@ -1,0 +1,1 @@
+//! Turns triangle meshes into boxes and one atlas.

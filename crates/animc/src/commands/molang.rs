@@ -1,0 +1,12 @@
+//! `animc molang`.
+
+use animc_core::{Diagnostic, Result};
+
+use crate::report::{Reporter, Status};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _reporter: &Reporter) -> Result<Status> {
+    Err(Diagnostic::new("`molang` is not built yet"))
+}

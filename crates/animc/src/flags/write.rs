@@ -1,0 +1,114 @@
+//! The flags for writing an output.
+
+use std::path::Path;
+
+use animc_compactor::Effort;
+use animc_converter::{Pattern, Target, WriteOptions, animc};
+use animc_core::measure::DEFAULT_SHELL;
+use animc_core::{Diagnostic, Length, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::bedrock_write::BedrockWriteArgs;
+use super::datapack::DatapackArgs;
+
+const EFFORTS: [(&str, Effort); 3] = [("fast", Effort::Fast), ("normal", Effort::Normal), ("max", Effort::Max)];
+
+/// A parser for one of some named values, which help and completions list.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).try_map(move |given| {
+        choices.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or("no such value")
+    })
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Outputs")]
+pub struct WriteArgs {
+    /// The kind of output [default: what the extension of -o says, else animc]
+    #[arg(long, value_name = "KIND", value_parser = one_of(Target::ALL.map(|target| (target.name(), target))))]
+    to: Option<Target>,
+
+    /// The entity's or the pack's identifier [default: from the input's name]
+    #[arg(long, value_name = "NAMESPACE:ID")]
+    name: Option<String>,
+
+    #[command(flatten)]
+    animc: AnimcArgs,
+
+    #[command(flatten)]
+    bedrock: BedrockWriteArgs,
+
+    #[command(flatten)]
+    datapack: DatapackArgs,
+}
+
+impl WriteArgs {
+    /// The options for writing to `output`, whose extension stands in for `--to`.
+    pub fn options(&self, output: Option<&Path>) -> Result<WriteOptions> {
+        let (bedrock, datapack) = (self.bedrock.options()?, self.datapack.options()?);
+        Ok(WriteOptions { name: self.name.clone(), bedrock, datapack, ..self.animc.options(self.target(output)?) })
+    }
+
+    fn target(&self, output: Option<&Path>) -> Result<Target> {
+        let Some(extension) = output.filter(|path| !path.is_dir()).and_then(Path::extension) else {
+            return Ok(self.to.unwrap_or_default());
+        };
+        let named = |target: &Target| target.extension().is_some_and(|known| extension.eq_ignore_ascii_case(known));
+        self.to.or(Target::ALL.into_iter().find(named)).ok_or_else(|| {
+            Diagnostic::new(format!("animc writes no .{} files", extension.display()))
+                .with_cure("end -o in .animc, .glb or .mcaddon, or give --to")
+        })
+    }
+}
+
+/// The error bound, and the flags that only `.animc` outputs take.
+#[derive(Debug, clap::Args)]
+pub struct AnimcArgs {
+    /// The largest error allowed, like 1mm or 0.1px [default: 1mm; Bedrock 0.1px; data packs 0.25px]
+    #[arg(long, value_name = "LEN")]
+    tolerance: Option<Length>,
+
+    /// How far from each node the error is measured [default: 10cm]
+    #[arg(long, value_name = "LEN")]
+    shell: Option<Length>,
+
+    /// How hard to search for a small output; the tolerance holds at each [default: normal]
+    #[arg(long, value_parser = one_of(EFFORTS))]
+    effort: Option<Effort>,
+
+    /// Another tolerance for the nodes whose name matches, like 'sword*=0.1mm' (repeatable)
+    #[arg(long, value_name = "GLOB=LEN", value_parser = node_tolerance, help_heading = ".animc outputs")]
+    node_tolerance: Vec<(Pattern, Length)>,
+
+    /// Keep each node right without its parents' help, for clips that will be masked or mixed
+    #[arg(long, help_heading = ".animc outputs")]
+    open_loop: bool,
+
+    /// Keep the boxes and their texture
+    #[arg(long, help_heading = ".animc outputs")]
+    with_model: bool,
+}
+
+impl AnimcArgs {
+    pub fn options(&self, target: Target) -> WriteOptions {
+        WriteOptions {
+            tolerance: self.tolerance.unwrap_or(target.default_tolerance()),
+            shell: self.shell.unwrap_or(DEFAULT_SHELL),
+            effort: self.effort.unwrap_or_default(),
+            animc: animc::Options {
+                open_loop: self.open_loop,
+                node_tolerances: self.node_tolerance.clone(),
+                with_model: self.with_model,
+                sections: Vec::new(),
+            },
+            ..WriteOptions::new(target)
+        }
+    }
+}
+
+fn node_tolerance(text: &str) -> Result<(Pattern, Length)> {
+    let (pattern, length) =
+        text.rsplit_once('=').ok_or_else(|| Diagnostic::new("it has no =").with_cure("write it like 'hand*=0.1mm'"))?;
+    Ok((Pattern::new(pattern), length.parse()?))
+}
