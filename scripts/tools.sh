@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Keeps the Python and npm tools under .tools, unless ANIMC_VENV and ANIMC_NODE_MODULES
+# point at ones that exist.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
+
+need() {
+    command -v "$1" >/dev/null || { echo "error: $1 is missing. $2" >&2; exit 2; }
+}
+
+python_tools() {
+    if [[ -z ${ANIMC_VENV:-} ]]; then
+        export ANIMC_VENV=$PWD/.tools/venv
+        if ! cmp -s tests/requirements.txt "$ANIMC_VENV/requirements.txt"; then
+            echo "Installing Blender's Python module and the test tools into .tools/venv" >&2
+            if python3.11 -c '' 2>/dev/null; then
+                python3.11 -m venv --clear "$ANIMC_VENV"
+            else
+                need uv "The tests need Python 3.11, for bpy 4.5: install it, or install uv, which fetches it."
+                uv venv --quiet --clear --seed --python 3.11 "$ANIMC_VENV"
+            fi
+            "$ANIMC_VENV/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile -r tests/requirements.txt
+            cp tests/requirements.txt "$ANIMC_VENV/"
+        fi
+    fi
+    export PATH=$ANIMC_VENV/bin:$PATH
+}
+
+node_tools() {
+    need node "The tests run outside checkers on Node.js 20 or later."
+    if [[ -z ${ANIMC_NODE_MODULES:-} ]]; then
+        export ANIMC_NODE_MODULES=$PWD/.tools/node/node_modules
+        if ! cmp -s tests/package.json .tools/node/installed.json; then
+            echo "Installing the outside checkers into .tools/node" >&2
+            mkdir -p .tools/node
+            cp tests/package.json .tools/node/
+            (cd .tools/node && npm install --loglevel=error --no-audit --no-fund --no-package-lock --ignore-scripts >&2)
+            cp tests/package.json .tools/node/installed.json
+        fi
+    fi
+}
