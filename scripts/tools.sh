@@ -30,12 +30,23 @@ node_tools() {
     need node "The tests run outside checkers on Node.js 20 or later."
     if [[ -z ${ANIMC_NODE_MODULES:-} ]]; then
         export ANIMC_NODE_MODULES=$PWD/.tools/node/node_modules
-        if ! cmp -s tests/package.json .tools/node/installed.json; then
+        local dev=--omit=dev
+        [[ -z ${ANIMC_CORPUS:-} ]] || dev=--include=dev
+        if ! cmp -s tests/package.json ".tools/node/installed$dev"; then
             echo "Installing the outside checkers into .tools/node" >&2
             mkdir -p .tools/node
+            rm -f .tools/node/installed*
             cp tests/package.json .tools/node/
-            (cd .tools/node && npm install --loglevel=error --no-audit --no-fund --no-package-lock --ignore-scripts >&2)
-            cp tests/package.json .tools/node/installed.json
+            (cd .tools/node && npm install "$dev" --loglevel=error --no-audit --no-fund --ignore-scripts >&2)
+            cp tests/package.json ".tools/node/installed$dev"
         fi
+    fi
+}
+
+# The data pack check reads Minecraft's command trees out of this wheel. None of its code runs.
+command_trees() {
+    if [[ -n ${ANIMC_CORPUS:-} && -z ${ANIMC_WHEELS:-} && ! -e .tools/wheels/mecha-0.107.0-py3-none-any.whl ]]; then
+        python -m pip download --quiet --disable-pip-version-check --no-deps --python-version 3.14 --only-binary :all: \
+            --dest .tools/wheels mecha==0.107.0
     fi
 }
