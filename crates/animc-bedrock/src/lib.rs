@@ -1,1 +1,3 @@
 //! Bedrock pack files, spaces, player and targeting scripts (internal).
+
+pub mod names;
