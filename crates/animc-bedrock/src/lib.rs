@@ -1,3 +1,10 @@
-//! Bedrock pack files, spaces, player and targeting scripts (internal).
+//! Bedrock's pack files, spaces, player and targeting scripts. Internal to animc: it may change freely.
 
+pub mod files;
+pub mod json;
 pub mod names;
+mod skeleton;
+pub mod space;
+pub mod targeting;
+
+pub use skeleton::{Joint, Offsets, Skeleton};

@@ -1,0 +1,1 @@
+//! Scripts that put a bone on a point of the world.
