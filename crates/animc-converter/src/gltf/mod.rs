@@ -1,12 +1,13 @@
 //! glTF 2.0 in, GLB out.
 
-use animc_core::{Asset, Diagnostic, Result, Validated};
+mod container;
+mod extras;
+mod read;
 
-use crate::{Input, ReadLog, ReadOptions, Written};
+use animc_core::{Diagnostic, Result, Validated};
+pub(crate) use read::read;
 
-pub(crate) fn read(_input: &Input, _options: &ReadOptions, _log: &mut ReadLog) -> Result<Asset> {
-    Err(Diagnostic::new("reading glTF is not built yet"))
-}
+use crate::Written;
 
 pub(crate) fn write(_asset: &Validated) -> Result<Written> {
     Err(Diagnostic::new("writing GLB is not built yet"))
