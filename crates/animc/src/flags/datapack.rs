@@ -1,14 +1,45 @@
 //! The flags for data packs.
 
-use animc_converter::datapack::Options;
-use animc_core::Result;
+use animc_converter::datapack::{Block, Game, Options, Parts};
+use animc_core::{Diagnostic, Length, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum PartKind {
+    /// A block for each box, with no resource pack
+    Blocks,
+    /// Items from a generated resource pack, which keeps the texture
+    Items,
+}
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Data packs")]
-pub struct DatapackArgs {}
+pub struct DatapackArgs {
+    /// The version of Java Edition, from 1.21.4 on
+    #[arg(long, value_name = "VERSION", default_value_t)]
+    game: Game,
+
+    /// What the model is drawn with
+    #[arg(long, value_name = "KIND", default_value = "blocks")]
+    parts: PartKind,
+
+    /// Draw every box as this block, not as the one nearest in colour
+    #[arg(long, value_name = "ID")]
+    block: Option<Block>,
+
+    /// How far the orbit camera is from the model's middle [default: 4m, or more for a large model]
+    #[arg(long, value_name = "LEN")]
+    orbit_distance: Option<Length>,
+}
 
 impl DatapackArgs {
     pub fn options(&self) -> Result<Options> {
-        Ok(Options::default())
+        let parts = match (self.parts, &self.block) {
+            (PartKind::Blocks, block) => Parts::Blocks(block.clone()),
+            (PartKind::Items, None) => Parts::Items,
+            (PartKind::Items, Some(_)) => {
+                return Err(Diagnostic::new("--block has no use with --parts items").with_cure("leave out one of them"));
+            }
+        };
+        Ok(Options { game: self.game, parts, orbit_distance: self.orbit_distance })
     }
 }

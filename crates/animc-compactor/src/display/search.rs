@@ -1,0 +1,212 @@
+//! The fewest updates for one part: a shortest path whose stops are keys and whose edges are holds and blends.
+
+use animc_core::angle_between;
+use animc_display::{Fields, Update};
+
+use super::Track;
+use super::motion::{Motion, Run, Sample};
+use crate::Effort;
+
+/// The longest blend, in ticks. A player who comes into range during one sees its end pose until the next.
+const MAX_BLEND: usize = 40;
+
+/// With `seamless`, the track also plays right when its tick 0 runs in place of its last tick.
+pub(super) fn track(motion: &Motion, seamless: bool, effort: Effort) -> Track {
+    let first = motion.first();
+    let plan = |opens_with_snap: bool, end: Option<Fields>| {
+        let runs = motion.runs.iter().enumerate().flat_map(|(index, run)| {
+            let ending =
+                if index + 1 < motion.runs.len() { Ending::Jump } else { end.map_or(Ending::Free, Ending::At) };
+            Search::new(motion, run, ending, effort).updates(opens_with_snap || index > 0)
+        });
+        Track { first, updates: runs.collect() }
+    };
+    if !seamless {
+        return plan(false, None);
+    }
+    let last_run = &motion.runs[motion.runs.len() - 1];
+    let (last, last_tick) = (last_run.samples[last_run.samples.len() - 1], last_run.tick(last_run.samples.len() - 1));
+    // Shear can bring a part back to its first pose in another split, and a blend to the first one would wobble.
+    let closes = motion.fits(&last, &first.to_affine()) && angle_between(last.fields.right, first.right) < 0.1;
+    (closes.then(|| plan(false, Some(first))))
+        .filter(|track| track.updates.last().is_none_or(|update| update.tick < last_tick && update.fields == first))
+        .unwrap_or_else(|| plan(true, None))
+}
+
+impl Run {
+    fn tick(&self, sample: usize) -> u32 {
+        self.start + sample as u32
+    }
+}
+
+/// What follows a run's last sample.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    /// Nothing.
+    Free,
+    /// A snap on the same tick.
+    Jump,
+    /// The first tick again, which needs exactly these fields.
+    At(Fields),
+}
+
+/// A pose at which the part can be on one tick, with the cheapest known way there.
+#[derive(Clone, Copy)]
+struct Stop {
+    fields: Fields,
+    /// Whether a snap gets it there, which uses up that tick's one update.
+    snapped: bool,
+    cost: u32,
+    /// The stop before, and the update that leads from it.
+    way: Option<((usize, usize), Update)>,
+}
+
+impl Stop {
+    fn new(fields: Fields, snapped: bool) -> Self {
+        Self { fields, snapped, cost: u32::MAX, way: None }
+    }
+}
+
+struct Search<'a> {
+    motion: &'a Motion<'a>,
+    run: &'a Run,
+    ending: Ending,
+    /// How many ticks in a row a blend may fail to reach before longer ones are given up.
+    patience: usize,
+    /// By sample: the exact pose by a blend, the same by a snap, then poses beside it.
+    stops: Vec<Vec<Stop>>,
+}
+
+impl<'a> Search<'a> {
+    fn new(motion: &'a Motion<'a>, run: &'a Run, ending: Ending, effort: Effort) -> Self {
+        let (patience, overshoots): (usize, &[f64]) = match effort {
+            Effort::Fast => (1, &[]),
+            Effort::Normal => (3, &[0.85]),
+            Effort::Max => (8, &[0.95, 0.65, 0.35]),
+        };
+        let last = run.samples.len() - 1;
+        let stops = (0..=last).map(|index| {
+            let exact = match ending {
+                Ending::At(fields) if index == last => fields,
+                _ => run.samples[index].fields,
+            };
+            let beside = overshoots.iter().filter_map(|&share| overshoot(motion, &run.samples, index, share));
+            [Stop::new(exact, false), Stop::new(exact, true)]
+                .into_iter()
+                .chain(beside.map(|fields| Stop::new(fields, false)))
+                .collect()
+        });
+        Self { motion, run, ending, patience, stops: stops.collect() }
+    }
+
+    fn updates(mut self, opens_with_snap: bool) -> Vec<Update> {
+        let last = self.stops.len() - 1;
+        self.stops[0][usize::from(opens_with_snap)].cost = 0;
+        // How far the exact pose of each sample stays unchanged.
+        let mut still_until: Vec<usize> = (0..=last).collect();
+        for index in (0..last).rev() {
+            if self.run.samples[index].fields == self.run.samples[index + 1].fields {
+                still_until[index] = still_until[index + 1];
+            }
+        }
+
+        let (mut end, mut least) = ((0, 0), u32::MAX);
+        for (index, &still) in still_until.iter().enumerate() {
+            for variant in 0..self.stops[index].len() {
+                let stop = self.stops[index][variant];
+                if stop.cost >= least || self.is_outdone(index, variant) {
+                    continue;
+                }
+                let matrix = stop.fields.to_affine();
+                let later = self.run.samples[still + 1..].iter();
+                let held = still + later.take_while(|sample| self.motion.fits(sample, &matrix)).count();
+                let ends = match self.ending {
+                    Ending::Free => held == last,
+                    Ending::Jump => held == last || (stop.snapped && index + 1 == last),
+                    Ending::At(fields) => held == last && stop.fields == fields,
+                };
+                if ends {
+                    (end, least) = ((index, variant), stop.cost);
+                } else if index < last {
+                    self.leave((index, variant), still.min(last - 1));
+                    if held > still {
+                        self.leave((index, variant), held.min(last - 1));
+                    }
+                }
+            }
+        }
+
+        let way = |(index, variant): (usize, usize)| self.stops[index][variant].way;
+        let mut updates: Vec<Update> =
+            std::iter::successors(way(end), |&(from, _)| way(from)).map(|(_, update)| update).collect();
+        updates.extend(opens_with_snap.then(|| Update::snap(self.run.start, self.run.samples[0].fields)));
+        updates.reverse();
+        updates
+    }
+
+    /// A snap is of no use where a blend reaches the same pose as cheaply.
+    fn is_outdone(&self, index: usize, variant: usize) -> bool {
+        let stops = &self.stops[index];
+        stops[variant].snapped && stops[0].cost <= stops[variant].cost
+    }
+
+    /// Tries every blend that sets out from a stop's pose at sample `departure`.
+    fn leave(&mut self, from: (usize, usize), departure: usize) {
+        let origin = self.stops[from.0][from.1];
+        // The blend cannot share a tick with the snap before it. It is sent on the next, as if it were one tick old.
+        let late = origin.snapped && departure == from.0;
+        let (tick, delay) = (self.run.tick(departure + usize::from(late)), -i32::from(late));
+        let cost = origin.cost + 1;
+        let mut failures = 0;
+        for arrival in departure + 1..self.stops.len().min(departure + MAX_BLEND + 1) {
+            let snaps = late && arrival == departure + 1;
+            let (mut tried, mut reached) = (false, false);
+            for variant in 0..self.stops[arrival].len() {
+                let target = self.stops[arrival][variant];
+                // An update that changes no field would replay the last blend.
+                if target.snapped != snaps || target.cost <= cost || (target.fields == origin.fields && !snaps) {
+                    continue;
+                }
+                tried = true;
+                if self.blend_fits(&origin.fields, &target.fields, &self.run.samples[departure..=arrival]) {
+                    reached = true;
+                    let blend = Update { tick, fields: target.fields, duration: (arrival - departure) as u32, delay };
+                    let update = if snaps { Update::snap(tick, target.fields) } else { blend };
+                    self.stops[arrival][variant] = Stop { cost, way: Some((from, update)), ..target };
+                }
+            }
+            failures = if reached { 0 } else { failures + usize::from(tried) };
+            if failures >= self.patience {
+                break;
+            }
+        }
+    }
+
+    fn blend_fits(&self, from: &Fields, to: &Fields, samples: &[Sample]) -> bool {
+        let span = samples.len() - 1;
+        // The middle is the likeliest to fail.
+        (span.div_ceil(2)..span)
+            .chain(1..span.div_ceil(2))
+            .all(|step| self.motion.fits(&samples[step], &from.blend(to, step as f64 / span as f64).to_affine()))
+    }
+}
+
+/// A pose on the outside of the path's bend at one sample, off by `share` of the error allowed. A chord between such
+/// poses errs to both sides of the path, so it can be longer. Poses that begin or end a hold stay exact.
+fn overshoot(motion: &Motion, samples: &[Sample], index: usize, share: f64) -> Option<Fields> {
+    let sample = &samples[index];
+    let neighbours =
+        |span: usize| Some((&samples[index.checked_sub(span)?].fields, &samples.get(index + span)?.fields));
+    let (before, after) = neighbours(1)?;
+    if sample.fields == *before || sample.fields == *after {
+        return None;
+    }
+    let (inside, depth) = [1, 2, 4, 8, 16]
+        .into_iter()
+        .map_while(neighbours)
+        .map(|(before, after)| before.blend(after, 0.5))
+        .map(|inside| (inside, motion.shape.error(&sample.wanted, &inside.to_affine())))
+        .find(|(_, depth)| *depth > sample.limit / 2.0)?;
+    let outside = inside.blend(&sample.fields, 1.0 + share * sample.limit / depth).rounded(motion.decimals);
+    motion.fits(sample, &outside.to_affine()).then_some(outside)
+}

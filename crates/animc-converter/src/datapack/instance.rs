@@ -1,0 +1,117 @@
+//! The life of an instance: summon, move, stop and remove.
+
+use animc_compactor::display::Compacted;
+use animc_display::{Fields, Update};
+
+use super::functions::Functions;
+use super::snbt::{self, Chosen};
+
+/// The kind of a display, with the entries that say what it shows.
+pub enum Look {
+    Block(String),
+    Item(String),
+}
+
+/// One passenger of the root.
+pub struct Display {
+    index: usize,
+    look: Look,
+    rest: Fields,
+    /// The fields that some clip changes. The others are only ever summoned.
+    varying: Chosen,
+    pub is_ever_mirrored: bool,
+}
+
+impl Display {
+    pub fn all(looks: Vec<Look>, compacted: &Compacted) -> Vec<Self> {
+        let display = |(index, look)| {
+            let rest: Fields = compacted.rest[index];
+            let mut display = Self { index, look, rest, varying: [false; 4], is_ever_mirrored: false };
+            for track in compacted.clips.iter().map(|clip| &clip.tracks[index]) {
+                for fields in track.updates.iter().map(|update| &update.fields).chain([&track.first]) {
+                    let differing = snbt::differing(&rest, fields);
+                    display.varying = std::array::from_fn(|field| display.varying[field] || differing[field]);
+                    display.is_ever_mirrored |= fields.scale.element_product() < 0.0;
+                }
+            }
+            display
+        };
+        looks.into_iter().enumerate().map(display).collect()
+    }
+
+    fn transformation(&self, fields: &Fields, chosen: Chosen) -> String {
+        match self.look {
+            Look::Block(_) => snbt::transformation(fields, chosen),
+            Look::Item(_) => snbt::transformation(&fields.block_to_item(), chosen),
+        }
+    }
+
+    fn passenger(&self) -> String {
+        let (kind, content) = match &self.look {
+            Look::Block(content) => ("block_display", content),
+            Look::Item(content) => ("item_display", content),
+        };
+        let (index, transformation) = (self.index, self.transformation(&self.rest, snbt::ALL));
+        format!(
+            "{{id:\"minecraft:{kind}\",Tags:[\"animc.part\",\"animc.{index}\"],teleport_duration:1,{content},{transformation}}}"
+        )
+    }
+
+    /// What follows `execute` to send an update from the root. It holds the fields that differ from `last`, where the
+    /// part's pose is known; and there is none if no field can differ.
+    pub fn send(&self, update: &Update, last: Option<&Fields>) -> Option<String> {
+        let chosen = last.map_or(self.varying, |last| snbt::differing(last, &update.fields));
+        chosen.contains(&true).then(|| {
+            format!(
+                "on passengers if entity @s[tag=animc.{}] run data merge entity @s \
+                 {{{},start_interpolation:{},interpolation_duration:{}}}",
+                self.index,
+                self.transformation(&update.fields, chosen),
+                update.delay,
+                update.duration
+            )
+        })
+    }
+}
+
+pub fn write(functions: &mut Functions, displays: &[Display]) {
+    functions.list_in("minecraft:load", "internal/load");
+    for objective in ["id", "clip", "tick"] {
+        functions.add("internal/load", &format!("scoreboard objectives add animc.{objective} dummy"));
+    }
+
+    let passengers = displays.iter().map(Display::passenger).collect::<Vec<_>>().join(",");
+    functions.add(
+        "summon",
+        &format!(
+            "summon minecraft:item_display ~ ~ ~ {{Tags:[\"<tag>\",\"animc.new\"],teleport_duration:1,Passengers:[{passengers}]}}
+            execute as @e[type=item_display,tag=animc.new,distance=..1] run function <name>/internal/summoned"
+        ),
+    );
+    let summoned = functions.hook("summoned");
+    functions.add(
+        "internal/summoned",
+        &format!(
+            "tag @s remove animc.new
+            execute store result score @s animc.id run scoreboard players add #last animc.id 1
+            function <name>/internal/turn
+            execute at @s run function {summoned}"
+        ),
+    );
+    // Passengers do not inherit their vehicle's yaw.
+    functions.add(
+        "internal/turn",
+        "rotate @s ~ 0
+        execute on passengers if entity @s[tag=animc.part] run rotate @s ~ 0",
+    );
+    functions.add_on_instance("move", "tp @s ~ ~ ~\nfunction <name>/internal/turn");
+
+    // Parts are on their way to keys of different ticks, so they cannot stay where they are.
+    functions.add_on_instance("stop", "tag @s remove animc.playing\nscoreboard players set @s animc.tick -1");
+    for tail in displays.iter().filter_map(|display| display.send(&Update::snap(0, display.rest), None)) {
+        functions.add("stop", &format!("execute {tail}"));
+    }
+
+    functions.add_on_instance("remove", "execute on passengers run kill @s[tag=animc.part]\nkill @s");
+    functions.add("remove_all", "execute as @e[type=item_display,tag=<tag>] run function <name>/remove");
+}
