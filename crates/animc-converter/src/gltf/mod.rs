@@ -3,12 +3,7 @@
 mod container;
 mod extras;
 mod read;
+mod write;
 
-use animc_core::{Diagnostic, Result, Validated};
 pub(crate) use read::read;
-
-use crate::Written;
-
-pub(crate) fn write(_asset: &Validated) -> Result<Written> {
-    Err(Diagnostic::new("writing GLB is not built yet"))
-}
+pub(crate) use write::write;

@@ -69,7 +69,7 @@ fn read_times(input: Accessor, warnings: &mut Vec<Diagnostic>) -> Result<Vec<f64
     }
     let out_of_order = |key: usize, outcome: &str| {
         let (time, earlier) = (times[key + 1] as f32, times[key] as f32);
-        let message = format!("key {} at {time} s is not after {earlier} s{outcome}", key + 1);
+        let message = format!("key {} at {time:?} s is not after {earlier:?} s{outcome}", key + 1);
         fault("key-order", input.pointer(), message)
     };
     if let Some(key) = times.windows(2).position(|pair| pair[1] < pair[0]) {
