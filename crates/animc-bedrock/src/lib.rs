@@ -3,8 +3,12 @@
 pub mod files;
 pub mod json;
 pub mod names;
+pub mod pack;
+pub mod player;
+pub mod script;
 mod skeleton;
 pub mod space;
 pub mod targeting;
 
+pub use pack::{Library, Pack};
 pub use skeleton::{Joint, Offsets, Skeleton};

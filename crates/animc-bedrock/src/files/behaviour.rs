@@ -1,6 +1,8 @@
 //! What animation needs to know of behaviour entities and manifests.
 
-use super::reader::{Reader, Version};
+use animc_molang::Version;
+
+use super::reader::Reader;
 use crate::json::{Json, Member, Text};
 
 /// An entity of a behaviour pack.

@@ -1,7 +1,9 @@
 //! Client entities and attachables.
 
+use animc_molang::Version;
+
 use super::controller::Play;
-use super::reader::{Expr, Reader, Version};
+use super::reader::{Expr, Reader};
 use crate::json::{Json, Member, Span, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,6 +86,11 @@ impl Entity {
         };
         reader.field(json, "scripts", |reader, scripts| entity.read_scripts(reader, scripts));
         Some(entity)
+    }
+
+    /// The animation or the controller that a short name means.
+    pub fn animation(&self, name: &str) -> Option<&ShortName> {
+        ShortName::find(&self.animations, name).or_else(|| ShortName::find(&self.legacy_controllers, name))
     }
 
     fn read_scripts(&mut self, reader: &mut Reader, json: &Json) -> Option<()> {

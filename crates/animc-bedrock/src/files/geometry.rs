@@ -147,6 +147,17 @@ impl Geometry {
         }
     }
 
+    /// Points all that may be reported at one place, for use in another file.
+    pub(crate) fn move_spans_to(&mut self, span: Span) {
+        self.visible_bounds.iter_mut().for_each(|bounds| bounds.span = span);
+        for bone in &mut self.bones {
+            let names = bone.locators.iter_mut().map(|locator| &mut locator.name).chain(&mut bone.parent);
+            let spans = names.chain([&mut bone.name]).map(|name| &mut name.span);
+            let meshes = bone.poly_mesh.iter_mut().chain(&mut bone.texture_meshes);
+            spans.chain(meshes).chain(bone.cubes.iter_mut().map(|cube| &mut cube.span)).for_each(|old| *old = span);
+        }
+    }
+
     /// This legacy geometry laid over the one that it inherits. A bone of the same name keeps the fields that are not
     /// written again, and adds its cubes to the parent's unless it says `reset`.
     #[must_use]

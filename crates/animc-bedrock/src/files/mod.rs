@@ -15,7 +15,7 @@ pub use behaviour::{Behaviour, Manifest, Property, PropertyKind};
 pub use controller::{Controller, Fade, Play, State, StateVariable, Transition};
 pub use entity::{Entity, ShortName};
 pub use geometry::{Bone, Cube, FACE_NAMES, FaceUv, Geometry, Locator, Uv, VisibleBounds};
-pub use reader::{Expr, UNKNOWN_FIELD, Version};
+pub use reader::{Expr, UNKNOWN_FIELD};
 pub use render_controller::{RenderArray, RenderController};
 
 use crate::json::{Json, Problem, Text};
@@ -58,6 +58,9 @@ impl Definitions {
             match member.key.as_str() {
                 "minecraft:geometry" => found.geometries.extend(reader.list(value, Geometry::read)),
                 key if key.starts_with("geometry.") => found.geometries.extend(Geometry::read_legacy(reader, member)),
+                // Files of other kinds, such as a glTF or a UI screen, have this key too.
+                "animations"
+                    if found.format_version.is_none() && (!value.is_object() || root.get("namespace").is_some()) => {}
                 "animations" => found.animations = reader.map(value, Animation::read),
                 "animation_controllers" => found.controllers = reader.map(value, Controller::read),
                 "render_controllers" => found.render_controllers = reader.map(value, RenderController::read),
@@ -68,6 +71,11 @@ impl Definitions {
             }
         }
         Self { problems: std::mem::take(&mut reader.problems), ..found }
+    }
+
+    /// Whether it defines something that only a resource pack can hold.
+    pub fn is_for_client(&self) -> bool {
+        self.entity.is_some() || !self.geometries.is_empty() || !self.render_controllers.is_empty()
     }
 
     /// The problems that kept something from being read.

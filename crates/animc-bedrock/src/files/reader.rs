@@ -1,8 +1,7 @@
 //! Takes typed values out of JSON and notes each that does not fit.
 
-use std::fmt;
-
 use animc_core::limits::{MAX_MAGNITUDE, MAX_SECONDS};
+use animc_molang::Version;
 use glam::{DVec2, DVec3};
 
 use crate::json::{Json, Kind, Member, Problem, Span, Text};
@@ -24,28 +23,6 @@ impl Expr {
 
     pub fn as_molang(&self) -> Option<&Text> {
         if let Self::Molang(text) = self { Some(text) } else { None }
-    }
-}
-
-/// A version of the game or of a format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version(pub [u32; 3]);
-
-impl Version {
-    /// Reads `1.10`, `1.21.0` or `1.21.0-beta`.
-    pub fn parse(text: &str) -> Option<Self> {
-        let numbers = text.split(['-', '+']).next()?.split('.');
-        match *numbers.map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>()? {
-            [major, minor] => Some(Self([major, minor, 0])),
-            [major, minor, patch] | [major, minor, patch, _] => Some(Self([major, minor, patch])),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.0[0], self.0[1], self.0[2])
     }
 }
 
@@ -225,6 +202,7 @@ impl Reader {
         let part =
             |item: &Json| item.as_f64().filter(|part| *part >= 0.0 && part.fract() == 0.0).map(|part| part as u32);
         let parts = || json.items().iter().map(part).collect::<Option<Vec<_>>>()?.try_into().ok().map(Version);
-        json.as_str().map_or_else(parts, Version::parse).or_else(|| self.wrong(json, "a version like [1, 21, 0]"))
+        let spelled = |text: &str| text.split(['-', '+']).next()?.parse().ok();
+        json.as_str().map_or_else(parts, spelled).or_else(|| self.wrong(json, "a version like [1, 21, 0]"))
     }
 }

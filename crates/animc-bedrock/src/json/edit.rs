@@ -235,7 +235,7 @@ fn indent_at(text: &str, offset: usize) -> &str {
 }
 
 /// Where the comma is that follows a value, past any comments.
-fn comma_after(text: &str, offset: usize) -> Option<usize> {
+pub fn comma_after(text: &str, offset: usize) -> Option<usize> {
     let mut rest = text[offset..].trim_start();
     while rest.starts_with('/') {
         let end = if rest.starts_with("//") { rest.find(['\r', '\n'])? } else { rest.get(2..)?.find("*/")? + 4 };

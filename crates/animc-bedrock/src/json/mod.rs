@@ -11,9 +11,9 @@ use std::ops::{Deref, Range};
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
-pub use edit::{Editor, Splice, encode_like, remove_members, splice};
+pub use edit::{Editor, Splice, comma_after, encode_like, remove_members, splice};
 pub use print::{decimal, number, print, vector};
-pub use problem::{Problem, closest};
+pub use problem::Problem;
 
 /// Byte offsets into the decoded text of a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -22,7 +22,8 @@ impl Problem {
     /// Makes the cure "did you mean", if one of the `known` names is much like `name`.
     #[must_use]
     pub fn suggesting<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        match closest(name, known) {
+        let alike = known.into_iter().filter(|&other| other != name && other.len().abs_diff(name.len()) <= 4);
+        match animc_molang::did_you_mean(name, alike) {
             Some(found) => Self { cure: format!("did you mean {found:?}?"), ..self },
             None => self,
         }
@@ -33,20 +34,4 @@ impl Problem {
         let place = animc_core::text::place(text, self.span.start);
         Diagnostic::new(&self.message).with_code(self.code).with_cure(&self.cure).at(place)
     }
-}
-
-/// The one of `known` that `name` is most likely a slip for.
-pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Comparing costs the product of the lengths, and nobody mistypes a name this long.
-    const LONGEST: usize = 200;
-    let (wanted, most) = (name.to_lowercase(), (name.len() / 3).clamp(1, 3));
-    let alike = known.into_iter().filter(|other| name.len() <= LONGEST && other.len().abs_diff(name.len()) <= most);
-    let scored = alike.filter(|&other| other != name).map(|other| {
-        let lower = other.to_lowercase();
-        // Ids share long prefixes, which add nothing to the distance.
-        let shared: usize =
-            wanted.chars().zip(lower.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
-        (strsim::osa_distance(&wanted[shared..], &lower[shared..]), other)
-    });
-    scored.filter(|&(distance, _)| distance <= most).min().map(|(_, other)| other)
 }

@@ -1,0 +1,226 @@
+//! Packs as named files, from a file, a folder or an archive, and the definitions that they hold.
+
+mod archive;
+mod library;
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use animc_core::{Diagnostic, Result};
+
+pub use archive::replace_in_archive;
+pub use library::{Found, Library, Root, Source};
+
+/// Files in a pack.
+pub const MAX_FILES: usize = 500_000;
+/// The size of one JSON file or image.
+pub const MAX_FILE_BYTES: u64 = 128 << 20;
+/// The size of an archive, and of all that is unpacked from it.
+pub const MAX_ARCHIVE_BYTES: u64 = 512 << 20;
+
+/// Files by relative name, with `/` between the parts. It may hold several packs, as an add-on does.
+#[derive(Clone, Debug, Default)]
+pub struct Pack {
+    /// What the names are relative to: a folder or an archive.
+    base: PathBuf,
+    files: BTreeMap<String, Entry>,
+}
+
+#[derive(Clone, Debug)]
+enum Entry {
+    Loaded(Vec<u8>),
+    /// Read when it is asked for.
+    OnDisk(PathBuf),
+    /// A file of an archive that nothing here looks into, such as a sound.
+    Listed,
+}
+
+impl Pack {
+    /// A folder, an archive, or one file by itself.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is beyond the limits.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            Self::from_folder(path)
+        } else {
+            Self::from_bytes(path, read_limited(path, MAX_ARCHIVE_BYTES)?)
+        }
+    }
+
+    /// An archive, or one file by itself. Archives inside an archive become folders of their own name.
+    ///
+    /// # Errors
+    /// If the archive is damaged or beyond the limits, or an entry's name leads out of it.
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self> {
+        if archive::is_archive(&bytes) {
+            let files = archive::unpack(&bytes).map_err(|error| error.in_file(path))?;
+            return Ok(Self { base: path.to_owned(), files });
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let base = path.parent().unwrap_or(path).to_owned();
+        Ok(Self { base, files: BTreeMap::from([(name, Entry::Loaded(bytes))]) })
+    }
+
+    pub fn from_files(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        Self {
+            base: PathBuf::new(),
+            files: files.into_iter().map(|(name, bytes)| (name, Entry::Loaded(bytes))).collect(),
+        }
+    }
+
+    /// The files under a folder, but for hidden ones and `node_modules`.
+    ///
+    /// # Errors
+    /// If it cannot be listed, or holds too many files.
+    pub fn from_folder(base: &Path) -> Result<Self> {
+        Self::walk(base, true)
+    }
+
+    /// The files directly in a folder.
+    ///
+    /// # Errors
+    /// As for [`Self::from_folder`].
+    pub fn from_flat_folder(base: &Path) -> Result<Self> {
+        Self::walk(base, false)
+    }
+
+    fn walk(base: &Path, deep: bool) -> Result<Self> {
+        let top = if base.as_os_str().is_empty() { Path::new(".") } else { base };
+        let (mut files, mut seen) = (BTreeMap::new(), BTreeSet::new());
+        // Linked folders wait for the real ones, so that a folder with two names keeps its own.
+        let (mut waiting, mut linked) = (vec![(top.to_owned(), String::new())], Vec::new());
+        while let Some((folder, prefix)) = waiting.pop().or_else(|| linked.pop()) {
+            let failed = |error| unreadable(&folder, &error);
+            if !seen.insert(folder.canonicalize().map_err(failed)?) {
+                continue;
+            }
+            let mut entries =
+                fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(failed)?;
+            entries.sort_by_cached_key(fs::DirEntry::file_name);
+            for entry in entries {
+                let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+                let own = entry.file_type().map_err(failed)?;
+                let kind =
+                    if own.is_symlink() { fs::metadata(&path).map_or(own, |found| found.file_type()) } else { own };
+                if is_clutter(&name) {
+                    continue;
+                } else if kind.is_file() {
+                    files.insert(format!("{prefix}{name}"), Entry::OnDisk(path));
+                } else if kind.is_dir() && deep {
+                    if own.is_symlink() { &mut linked } else { &mut waiting }.push((path, format!("{prefix}{name}/")));
+                }
+            }
+            if files.len() + seen.len() > MAX_FILES {
+                return Err(beyond_limit(format!("the folder holds more than {MAX_FILES} files")).in_file(base));
+            }
+        }
+        Ok(Self { base: base.to_owned(), files })
+    }
+
+    /// The folder of the pack that a file on disk lies in, if it lies in one: the nearest with a manifest, or else the
+    /// one above a folder such as `animations`.
+    pub fn folder_around(file: &Path) -> Option<PathBuf> {
+        const REACH: usize = 8;
+        let whole = file
+            .parent()
+            .filter(|parent| !parent.as_os_str().is_empty())
+            .unwrap_or(Path::new("."))
+            .canonicalize()
+            .ok()?;
+        let has_manifest = |folder: &Path| folder.join("manifest.json").is_file();
+        let is_known =
+            |folder: &Path| folder.file_name().is_some_and(|name| FOLDERS.iter().any(|known| name == *known));
+        let folders: Vec<&Path> = whole.ancestors().take(REACH).collect();
+        let inside = folders.iter().position(|folder| is_known(folder));
+        let under_manifest = folders.windows(2).position(|pair| is_known(pair[0]) && has_manifest(pair[1]));
+        let levels = if has_manifest(&whole) {
+            0
+        } else if let Some(level) = under_manifest {
+            level + 1
+        } else {
+            // `models/entity` is one of the known folders inside another.
+            let level = inside?;
+            level + if folders.get(level + 1).is_some_and(|above| above.ends_with("models")) { 2 } else { 1 }
+        };
+        // The path keeps the user's spelling as far as that reaches.
+        let spelled = file.ancestors().nth(levels + 1).map(Path::to_owned);
+        let target = *folders.get(levels)?;
+        let leads_there = |path: &PathBuf| path.join(".").canonicalize().is_ok_and(|found| found == target);
+        Some(spelled.filter(leads_there).unwrap_or_else(|| target.to_owned()))
+    }
+
+    /// In rising order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str)
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
+    /// Keeps the files whose names `keep` accepts.
+    pub fn retain(&mut self, mut keep: impl FnMut(&str) -> bool) {
+        self.files.retain(|name, _| keep(name));
+    }
+
+    /// How to show a file to the user: its name after the folder or the archive.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        name.split('/').fold(self.base.clone(), |path, part| path.join(part))
+    }
+
+    /// Where a file is on disk, unless it is in memory.
+    pub fn on_disk(&self, name: &str) -> Option<&Path> {
+        if let Entry::OnDisk(path) = self.files.get(name)? { Some(path) } else { None }
+    }
+
+    /// # Errors
+    /// If there is no such file, or it cannot be read.
+    pub fn read(&self, name: &str) -> Result<Cow<'_, [u8]>> {
+        match self.files.get(name) {
+            Some(Entry::Loaded(bytes)) => Ok(Cow::Borrowed(bytes)),
+            Some(Entry::OnDisk(path)) => read_limited(path, MAX_FILE_BYTES).map(Cow::Owned),
+            _ => Err(unreadable(&self.path_of(name), &io::ErrorKind::NotFound.into())),
+        }
+    }
+}
+
+/// The folders of a pack that hold what animation needs.
+const FOLDERS: [&str; 7] =
+    ["animations", "animation_controllers", "attachables", "entities", "entity", "models", "render_controllers"];
+
+/// The extensions that a texture's path leaves out, in the order that they are tried.
+pub const IMAGE_EXTENSIONS: [&str; 4] = ["tga", "png", "jpg", "jpeg"];
+
+/// Whether `name` ends in one of the lower-case `extensions`, in any case.
+pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+fn is_clutter(part: &str) -> bool {
+    part.starts_with('.') || matches!(part, "node_modules" | "__MACOSX")
+}
+
+fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let too_large = || beyond_limit(format!("the file is larger than the limit of {} MiB", limit >> 20)).in_file(path);
+    let file = fs::File::open(path).map_err(|error| unreadable(path, &error))?;
+    let stated = file.metadata().map_or(0, |metadata| metadata.len());
+    if stated > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(stated as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn beyond_limit(message: String) -> Diagnostic {
+    Diagnostic::new(message).with_code("limit").with_cure("name one pack, or split it")
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    let refusal = Diagnostic::new(format!("cannot read it: {error}")).with_cure("check the path and its permissions");
+    refusal.with_code("io").in_file(path)
+}

@@ -1,0 +1,209 @@
+//! Plays animations, or a whole client entity, by Bedrock's rules.
+//!
+//! Each frame starts from the geometry's pose. Animations add to it in order, per component, and the sums become
+//! matrices only at the end. An animation or a state shows its time 0 in the frame in which it starts. Transitions are
+//! tried before a frame's animations move on, so `q.all_animations_finished` tells of the frame before.
+
+mod inputs;
+mod machine;
+mod motion;
+mod render;
+mod stage;
+mod track;
+mod world;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use animc_core::{Diagnostic, Result};
+use animc_molang::Memory;
+use glam::{DAffine3, DVec3};
+
+pub use inputs::Inputs;
+pub use motion::{BoneMotion, Clock, Cue, Motion};
+pub use render::{Layer, matches_bone};
+pub use stage::Stage;
+pub use track::Track;
+
+use crate::files::{Entity, ShortName};
+use crate::pack::{Found, Library};
+use crate::{Offsets, Skeleton};
+use machine::{Progress, play_slots};
+use stage::{Part, Slot};
+use world::{Frame, World};
+
+/// Stands in [`Player::unset`] once an expression has given NaN or an infinity, which plays as 0.
+pub const NOT_FINITE: &str = "not finite";
+
+/// Scripts run on every frame, so their loops get fewer steps than a single evaluation would.
+const STEP_LIMIT: u64 = 100_000;
+
+/// One entity in motion. Cloning it is cheap, and the clone plays on by itself.
+#[derive(Clone, Debug)]
+pub struct Player {
+    /// May change between frames.
+    pub inputs: Inputs,
+    /// The entity's variables.
+    pub memory: Memory,
+    stage: Arc<Stage>,
+    /// `None` before the first frame.
+    life_time: Option<f64>,
+    progress: Vec<Progress>,
+    offsets: Vec<Offsets>,
+    scale: DVec3,
+    cues: Vec<Cue>,
+    unset: BTreeSet<String>,
+}
+
+impl Player {
+    /// A player at rest. Its first [`Self::advance`] runs `initialize` and shows time 0, whatever the step.
+    pub fn new(stage: Stage) -> Self {
+        Self {
+            inputs: Inputs::default(),
+            memory: Memory::default().with_step_limit(STEP_LIMIT),
+            offsets: stage.skeleton.rest_offsets(),
+            stage: Arc::new(stage),
+            life_time: None,
+            progress: Vec::new(),
+            scale: DVec3::ONE,
+            cues: Vec::new(),
+            unset: BTreeSet::new(),
+        }
+    }
+
+    /// A player of a whole client entity on its default geometry, and a warning for each name that leads nowhere.
+    ///
+    /// # Errors
+    /// If the geometry is missing, or something that the entity plays is not sound.
+    pub fn for_entity(library: &Library, entity: Found<'_, Entity>) -> Result<(Self, Vec<Diagnostic>)> {
+        let geometry =
+            ShortName::main(&entity.item.geometries).and_then(|entry| library.geometry(&entry.target, entity.source));
+        let geometry = geometry.ok_or_else(|| {
+            let missing = Diagnostic::new(format!("the geometry of {} is not defined", entity.identifier));
+            missing
+                .with_code("missing-geometry")
+                .with_cure("add its .geo.json to the pack")
+                .in_file(&entity.source.path)
+        })?;
+        let (_, skeleton) = library.skeleton(geometry)?;
+        let mut warnings = Vec::new();
+        let stage = Stage::with_scripts(skeleton, library, entity)?.animating(library, entity, &mut warnings)?;
+        Ok((Self::new(stage), warnings))
+    }
+
+    /// Plays the next frame, `seconds` after the last.
+    ///
+    /// # Errors
+    /// If a script runs past a limit.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        let is_first = self.life_time.is_none();
+        let step = if is_first { 0.0 } else { seconds };
+        self.life_time = Some(self.life_time() + step);
+        self.cues.clear();
+        self.offsets.fill(Offsets::REST);
+        self.scale = self.in_frame(step, |frame, progress, offsets| {
+            let stage = frame.world.stage;
+            frame.refresh_inputs()?;
+            if is_first {
+                frame.run(&stage.initialize)?;
+                frame.pin_variables();
+            }
+            frame.run(&stage.pre_animation)?;
+            frame.pin_variables();
+            play_slots(&stage.animate, progress, frame, 1.0, offsets)?;
+            let [all, x, y, z] =
+                stage.scales.each_ref().map(|scale| scale.as_ref().map_or(Ok(1.0), |scale| frame.number(scale, 1.0)));
+            Ok(DVec3::new(x?, y?, z?) * all?)
+        })?;
+        Ok(())
+    }
+
+    /// Plays the first frame if it is still to come, then one at `time` since the start.
+    ///
+    /// # Errors
+    /// As for [`Self::advance`].
+    pub fn advance_to(&mut self, time: f64) -> Result<()> {
+        if self.life_time.is_none() {
+            self.advance(0.0)?;
+        }
+        if time > self.life_time() { self.advance(time - self.life_time()) } else { Ok(()) }
+    }
+
+    fn in_frame<T>(
+        &mut self,
+        step: f64,
+        act: impl FnOnce(&mut Frame<'_>, &mut Vec<Progress>, &mut [Offsets]) -> Result<T>,
+    ) -> Result<T> {
+        let life_time = self.life_time();
+        let world = World {
+            stage: &self.stage,
+            inputs: &mut self.inputs,
+            unset: &mut self.unset,
+            life_time,
+            delta_time: step,
+            anim_time: life_time,
+            key_frame_lerp_time: 0.0,
+            state_time: 0.0,
+            finished: (false, false),
+            arrays: Vec::new(),
+        };
+        let mut frame = Frame { world, memory: &mut self.memory, cues: &mut self.cues, played: 0 };
+        act(&mut frame, &mut self.progress, &mut self.offsets)
+    }
+
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.stage.skeleton
+    }
+
+    /// The seconds since the first frame.
+    pub fn life_time(&self) -> f64 {
+        self.life_time.unwrap_or_default()
+    }
+
+    /// What the last frame added to each joint.
+    pub fn offsets(&self) -> &[Offsets] {
+        &self.offsets
+    }
+
+    /// The matrix of each joint in model space, without [`Self::scale`].
+    pub fn pose(&self) -> Vec<DAffine3> {
+        self.stage.skeleton.pose(&self.offsets)
+    }
+
+    /// The entity's `scale` times its `scaleX`, `scaleY` and `scaleZ`.
+    pub fn scale(&self) -> DVec3 {
+        self.scale
+    }
+
+    /// The sounds, particle effects and timeline entries of the last frame.
+    pub fn cues(&self) -> &[Cue] {
+        &self.cues
+    }
+
+    /// The queries and variables that have been read without a value, such as `query.is_baby` and `variable.x`.
+    pub fn unset(&self) -> &BTreeSet<String> {
+        &self.unset
+    }
+
+    /// The clock of the stage's animation number `index`.
+    pub fn clock(&self, index: usize) -> Clock {
+        self.progress.get(index).map(|progress| progress.clock).unwrap_or_default()
+    }
+
+    /// The state that the controller with this short name is in.
+    pub fn state(&self, controller: &str) -> Option<&str> {
+        state_among(&self.stage.animate, &self.progress, controller)
+    }
+}
+
+fn state_among<'a>(slots: &'a [Slot], progress: &[Progress], name: &str) -> Option<&'a str> {
+    slots.iter().zip(progress).find_map(|(slot, progress)| {
+        let (Part::Machine(machine), Some(visit)) = (&slot.part, &progress.current) else { return None };
+        let state = &machine.states[visit.state];
+        if slot.name.eq_ignore_ascii_case(name) {
+            Some(&*state.name)
+        } else {
+            state_among(&state.slots, &visit.slots, name)
+        }
+    })
+}

@@ -1,0 +1,149 @@
+//! One channel of one bone, ready to be sampled.
+
+use animc_core::Result;
+use animc_molang::Program;
+use glam::DVec3;
+
+use crate::files::{Channel, ChannelKind, Expr, Vector};
+use crate::json::Problem;
+use crate::script::Compiler;
+
+/// Times that differ by less than this are one, so that a clock which is a sum of steps meets its keys.
+pub(super) const SAME_TIME: f64 = 1e-9;
+
+/// A number, or the program that gives it.
+#[derive(Clone, Debug)]
+pub(super) enum Number {
+    Constant(f64),
+    Program(Box<Program>),
+}
+
+impl Number {
+    pub fn new(expr: &Expr, compiler: Compiler<'_>) -> Result<Self, Problem> {
+        let program = match expr {
+            Expr::Number(number) => return Ok(Self::Constant(*number)),
+            Expr::Molang(text) => compiler.expression(text)?.program,
+        };
+        Ok(match program.constant().filter(|number| number.is_finite()) {
+            Some(number) => Self::Constant(number.into()),
+            None => Self::Program(Box::new(program.folded())),
+        })
+    }
+
+    pub fn optional(expr: Option<&Expr>, compiler: Compiler<'_>) -> Result<Option<Self>, Problem> {
+        expr.map(|expr| Self::new(expr, compiler)).transpose()
+    }
+
+    pub fn constant(&self) -> Option<f64> {
+        if let Self::Constant(number) = self { Some(*number) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Triple {
+    Constant(DVec3),
+    Scripted(Box<[Number; 3]>),
+}
+
+impl Triple {
+    fn new(Vector([x, y, z]): &Vector, compiler: Compiler<'_>) -> Result<Self, Problem> {
+        let parts = [Number::new(x, compiler)?, Number::new(y, compiler)?, Number::new(z, compiler)?];
+        Ok(match parts.each_ref().map(Number::constant) {
+            [Some(x), Some(y), Some(z)] => Self::Constant(DVec3::new(x, y, z)),
+            _ => Self::Scripted(Box::new(parts)),
+        })
+    }
+
+    fn constant(&self) -> Option<DVec3> {
+        if let Self::Constant(value) = self { Some(*value) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Key {
+    pre: Triple,
+    post: Triple,
+    smooth: bool,
+    jumps: bool,
+}
+
+/// The keys of a channel in rising time.
+#[derive(Clone, Debug)]
+pub struct Track {
+    pub kind: ChannelKind,
+    times: Vec<f64>,
+    keys: Vec<Key>,
+    /// Whether a spline borrows keys from its other end.
+    wraps: bool,
+}
+
+impl Track {
+    /// `None` for a channel with no key.
+    ///
+    /// # Errors
+    /// If its Molang does not parse.
+    pub fn new(channel: &Channel, looping: bool, compiler: Compiler<'_>) -> Result<Option<Self>, Problem> {
+        let sorted = channel.sorted_keys();
+        let mut keys = Vec::with_capacity(sorted.len());
+        for key in &sorted {
+            let (pre, post) = (Triple::new(key.pre(), compiler)?, Triple::new(&key.post, compiler)?);
+            keys.push(Key { jumps: pre.constant() != post.constant(), pre, post, smooth: key.smooth });
+        }
+        let (times, wraps) = (sorted.iter().map(|key| key.time).collect(), looping && keys.len() >= 3);
+        Ok((!keys.is_empty()).then_some(Self { kind: channel.kind, times, keys, wraps }))
+    }
+
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// Whether no key needs Molang to be run.
+    pub fn is_numeric(&self) -> bool {
+        self.keys.iter().all(|key| key.pre.constant().and(key.post.constant()).is_some())
+    }
+
+    /// The value of a numeric track at `time`; at a jump, the value after it.
+    pub fn value(&self, time: f64) -> DVec3 {
+        self.numeric(self.next_key(time), time)
+    }
+
+    /// The value that a numeric track arrives with at `time`.
+    pub fn value_before(&self, time: f64) -> DVec3 {
+        self.numeric(self.times.partition_point(|&key| key < time - SAME_TIME), time)
+    }
+
+    fn numeric(&self, next: usize, time: f64) -> DVec3 {
+        let value = self.between(next, time, |triple, _| Ok(triple.constant().unwrap_or(self.kind.neutral())));
+        value.unwrap_or_default()
+    }
+
+    pub(super) fn next_key(&self, time: f64) -> usize {
+        self.times.partition_point(|&key| key <= time + SAME_TIME)
+    }
+
+    /// The value on the way to key `next`. `run` gives the value of a key, and is told how far along the segment is.
+    pub(super) fn between(
+        &self,
+        next: usize,
+        time: f64,
+        mut run: impl FnMut(&Triple, f64) -> Result<DVec3>,
+    ) -> Result<DVec3> {
+        let (keys, count) = (&self.keys, self.keys.len());
+        let Some(from) = next.checked_sub(1).map(|key| &keys[key]) else { return run(&keys[0].pre, 0.0) };
+        let Some(to) = keys.get(next) else { return run(&from.post, 0.0) };
+        let along = ((time - self.times[next - 1]) / (self.times[next] - self.times[next - 1])).clamp(0.0, 1.0);
+        let (start, end) = (run(&from.post, along)?, run(&to.pre, along)?);
+        let step = end - start;
+        if !(from.smooth || to.smooth) {
+            return Ok(start + step * along);
+        }
+        // Uniform Catmull-Rom, as Blockbench plays it. A jump ends the spline.
+        let earlier = next.checked_sub(2).or(self.wraps.then(|| count - 2)).filter(|_| !from.jumps);
+        let later = Some(next + 1).filter(|&key| key < count).or(self.wraps.then_some(1)).filter(|_| !to.jumps);
+        let before = earlier.map_or(Ok(start), |key| run(&keys[key].post, along))?;
+        let after = later.map_or(Ok(end), |key| run(&keys[key].pre, along))?;
+        let (leave, arrive) = ((end - before) / 2.0, (after - start) / 2.0);
+        let cubic = leave + arrive - 2.0 * step;
+        Ok(start + (leave + (3.0 * step - 2.0 * leave - arrive + cubic * along) * along) * along)
+    }
+}
