@@ -55,7 +55,8 @@ class Materials:
     def index(self, material: Any) -> int | None:
         if material is not None and material not in self._seen:
             self._seen[material] = len(self.materials)
-            self.materials.append(self._describe(material, len(self.materials)))
+            sides = {"double_sided": False} if material.use_backface_culling else {}
+            self.materials.append(self._describe(material, len(self.materials)) | sides)
         return self._seen.get(material)
 
     def _describe(self, material: Any, index: int) -> Json:

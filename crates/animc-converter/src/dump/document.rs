@@ -1,0 +1,222 @@
+//! The dump as it is written; `docs/dump-format.md` says what each field means.
+
+use std::collections::BTreeMap;
+
+use animc_core::{Diagnostic, Place, Result};
+use serde::Deserialize;
+
+use super::numbers::Numbers;
+
+const FORMAT: &str = "animc-dump";
+const VERSION: u64 = 1;
+
+#[derive(Deserialize)]
+struct Header {
+    format: Option<String>,
+    version: Option<u64>,
+}
+
+#[derive(Deserialize)]
+pub struct Document<'a> {
+    format: String,
+    version: u64,
+    #[serde(rename = "generator")]
+    _generator: Option<String>,
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    pub up: Up,
+    pub frame_rate: f64,
+    #[serde(borrow)]
+    pub nodes: Vec<Node<'a>>,
+    #[serde(borrow)]
+    pub clips: Vec<Clip<'a>>,
+    #[serde(borrow, default)]
+    pub meshes: Vec<Mesh<'a>>,
+    #[serde(default)]
+    pub materials: Vec<Material>,
+    #[serde(default)]
+    pub images: Vec<Image>,
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Up {
+    Y,
+    Z,
+}
+
+#[derive(Deserialize)]
+pub struct Node<'a> {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub role: Option<String>,
+    #[serde(borrow)]
+    pub rest: Option<Numbers<'a>>,
+    pub visible: Option<bool>,
+    #[serde(default)]
+    pub scalars: BTreeMap<String, f64>,
+}
+
+#[derive(Deserialize)]
+pub struct Clip<'a> {
+    pub name: String,
+    pub length: f64,
+    #[serde(rename = "loop")]
+    pub looping: Option<String>,
+    #[serde(borrow)]
+    pub tracks: Vec<Track<'a>>,
+    #[serde(default)]
+    pub events: Vec<Event>,
+}
+
+#[derive(Deserialize)]
+pub struct Track<'a> {
+    pub node: usize,
+    #[serde(borrow)]
+    pub frames: Option<Numbers<'a>>,
+    #[serde(borrow)]
+    pub world: Option<Numbers<'a>>,
+    #[serde(borrow)]
+    pub visible: Option<Series<'a, Vec<bool>>>,
+    #[serde(borrow, default)]
+    pub scalars: BTreeMap<String, Series<'a, Numbers<'a>>>,
+}
+
+#[derive(Deserialize)]
+pub struct Series<'a, Values> {
+    #[serde(borrow)]
+    pub frames: Option<Numbers<'a>>,
+    pub values: Values,
+}
+
+#[derive(Deserialize)]
+pub struct Event {
+    pub frame: f64,
+    pub kind: Option<String>,
+    pub payload: String,
+    pub locator: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub struct Mesh<'a> {
+    pub node: usize,
+    #[serde(borrow)]
+    pub positions: Numbers<'a>,
+    #[serde(borrow)]
+    pub parts: Vec<Part<'a>>,
+    #[serde(borrow)]
+    pub joints: Option<Numbers<'a>>,
+    #[serde(borrow)]
+    pub weights: Option<Numbers<'a>>,
+}
+
+#[derive(Deserialize)]
+pub struct Part<'a> {
+    #[serde(borrow)]
+    pub triangles: Numbers<'a>,
+    pub material: Option<usize>,
+    #[serde(borrow)]
+    pub uvs: Option<Numbers<'a>>,
+    #[serde(borrow)]
+    pub colours: Option<Numbers<'a>>,
+}
+
+#[derive(Deserialize)]
+pub struct Material {
+    pub colour: Option<[f32; 4]>,
+    pub image: Option<usize>,
+    #[serde(default)]
+    pub wrap: Wrap,
+    #[serde(default)]
+    pub opaque: bool,
+    pub double_sided: Option<bool>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+#[derive(Deserialize)]
+pub struct Image {
+    pub name: String,
+    pub data: String,
+}
+
+#[derive(Deserialize)]
+pub struct Warning {
+    pub message: String,
+    pub cure: Option<String>,
+}
+
+/// Parses a dump. A key that this version does not know is a warning, since it may be a typing mistake.
+pub fn parse<'a>(text: &'a str, warnings: &mut Vec<Diagnostic>) -> Result<Document<'a>> {
+    let mut unknown = BTreeMap::new();
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let parsed: serde_json::Result<Document> = serde_ignored::deserialize(&mut reader, |path| {
+        if let serde_ignored::Path::Map { key, .. } = &path {
+            unknown.entry(key.clone()).or_insert_with(|| pointer(&path));
+        }
+    });
+    let document = match parsed.and_then(|document| reader.end().map(|()| document)) {
+        Ok(document) => document,
+        Err(error) => {
+            // Another format, or a later version, explains any other fault.
+            if let Ok(Header { format, version }) = serde_json::from_str(text) {
+                check_header(format.as_deref(), version)?;
+            }
+            return Err(json_fault(&error, text));
+        }
+    };
+    check_header(Some(&document.format), Some(document.version))?;
+    warnings.extend(unknown.into_iter().map(|(key, pointer)| {
+        let warning = Diagnostic::new(format!("the key {key:?} is unknown and ignored")).with_code("unknown-key");
+        warning.at_pointer(pointer).with_cure("check its spelling against docs/dump-format.md, or update animc")
+    }));
+    Ok(document)
+}
+
+fn pointer(path: &serde_ignored::Path) -> String {
+    use serde_ignored::Path;
+    match path {
+        Path::Root => String::new(),
+        Path::Seq { parent, index } => format!("{}/{index}", pointer(parent)),
+        Path::Map { parent, key } => format!("{}/{}", pointer(parent), key.replace('~', "~0").replace('/', "~1")),
+        Path::Some { parent } | Path::NewtypeStruct { parent } | Path::NewtypeVariant { parent } => pointer(parent),
+    }
+}
+
+fn check_header(format: Option<&str>, version: Option<u64>) -> Result<()> {
+    if format != Some(FORMAT) {
+        let cure = format!("a dump starts with \"format\": \"{FORMAT}\"");
+        return Err(Diagnostic::new("this JSON is no animc dump").with_code("format").with_cure(cure));
+    }
+    match version {
+        Some(found) if found != VERSION => {
+            let error =
+                Diagnostic::new(format!("the dump has version {found}, and this animc reads version {VERSION}"));
+            Err(error.with_code("version").at_pointer("/version").with_cure("update animc, or export the dump again"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn json_fault(error: &serde_json::Error, text: &str) -> Diagnostic {
+    let described = error.to_string();
+    let message = described.rsplit_once(" at line ").map_or(&*described, |(message, _)| message);
+    // serde counts bytes.
+    let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let column = line[..line.floor_char_boundary(error.column())].chars().count().max(1);
+    let (code, cure) = match error.classify() {
+        serde_json::error::Category::Data => ("structure", super::SEE_THE_FORMAT),
+        serde_json::error::Category::Eof => ("json", "the file is cut short: export it again"),
+        _ => ("json", "a dump is strict JSON, with no comments, trailing commas, NaN or Infinity"),
+    };
+    Diagnostic::new(message).with_code(code).with_cure(cure).at(Place::Text { line: error.line().max(1), column })
+}
