@@ -5,7 +5,8 @@ use std::ops::Deref;
 use glam::DQuat;
 
 use crate::limits::{
-    MAX_CLIPS, MAX_CUBES, MAX_DEPTH, MAX_KEYS, MAX_MAGNITUDE, MAX_NODES, MAX_SECONDS, MAX_TEXTURE_SIDE,
+    MAX_CLIPS, MAX_CUBES, MAX_DEPTH, MAX_KEYS, MAX_MAGNITUDE, MAX_NODES, MAX_SCALAR_NAME_BYTES, MAX_SECONDS,
+    MAX_TEXTURE_SIDE,
 };
 use crate::{Clip, Curve, Diagnostic, Interpolation, KeyValue, Model, Result, Rig, Tracks};
 
@@ -87,6 +88,11 @@ fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
+fn check_scalar_name(name: &str) -> Result<()> {
+    at_most(name.len(), MAX_SCALAR_NAME_BYTES, "bytes in a scalar's name")
+        .map_err(|error| error.with_cure("shorten it"))
+}
+
 fn in_range(value: impl KeyValue) -> bool {
     value.magnitude() <= MAX_MAGNITUDE
 }
@@ -141,6 +147,7 @@ fn check_rig(rig: &mut Rig) -> Result<()> {
             check_value(node.rest.rotation, "its rest rotation")?;
             check_value(node.rest.scale, "its rest scale")?;
             node.scalars.iter().try_for_each(|(name, &value)| check_value(value, name))?;
+            node.scalars.keys().try_for_each(|name| check_scalar_name(name))?;
             normalise(&mut node.rest.rotation)
         };
         check().map_err(|error| error.about(format_args!("node {:?}", rig.label(index))))?;
@@ -174,6 +181,7 @@ fn check_tracks(tracks: &mut Tracks) -> Result<()> {
     tracks.translation.iter().try_for_each(|curve| check_curve(curve, "translation"))?;
     tracks.scale.iter().try_for_each(|curve| check_curve(curve, "scale"))?;
     tracks.scalars.iter().try_for_each(|(name, curve)| check_curve(curve, name))?;
+    tracks.scalars.keys().try_for_each(|name| check_scalar_name(name))?;
     if let Some(curve) = &mut tracks.visibility {
         curve.interpolation = Interpolation::Step;
         check_curve(curve, "visibility")?;

@@ -12,6 +12,8 @@ pub const MAX_KEYS: usize = 16_000_000;
 pub const MAX_SECONDS: f64 = 21_600.0;
 /// The size of any number in a transform or a scalar.
 pub const MAX_MAGNITUDE: f64 = 1e9;
+/// Bytes in the name of a scalar.
+pub const MAX_SCALAR_NAME_BYTES: usize = 128;
 /// Boxes in a model.
 pub const MAX_CUBES: usize = 100_000;
 /// Texels along one side of a texture.

@@ -1,0 +1,28 @@
+//! The motion's bit stream. Public only for animc's own compactor: it may change in any release.
+//!
+//! Each part of the syntax is one function that both writes and reads, by way of [`range::Coder`].
+#![allow(missing_docs)]
+
+mod contexts;
+mod grid;
+mod group;
+mod motion;
+mod priors;
+mod range;
+mod residuals;
+mod rest;
+mod schedule;
+mod stream;
+
+pub use contexts::CONTEXT_COUNT;
+pub use grid::Grid;
+pub use group::{Channel, Filter, Frame, Group, Reference, TWEAK_UNIT, Track, ladder};
+pub use motion::{Keys, Motion, Property, Skeleton, Unpacked};
+pub use range::Tally;
+pub use rest::{read_rest_pose, write_rest_pose};
+pub use schedule::{Neighbours, Visit, schedule};
+pub use stream::{Borrowed, ClipStream, SharedStream, Slot, Use};
+
+pub use crate::meta::scalar_names;
+pub use crate::write::{Streams, write};
+pub use residuals::TUNE;
