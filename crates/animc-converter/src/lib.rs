@@ -8,17 +8,22 @@ pub mod bedrock_read;
 pub mod bedrock_write;
 pub mod blend;
 pub mod datapack;
+pub mod diff;
 pub mod dump;
 mod edit;
 pub mod gltf;
 mod input;
 pub mod mesh;
 mod output;
+mod parts;
 mod read;
 mod write;
 
 pub use edit::{Edits, Facing, Pattern};
-pub use input::{Format, Input, MAX_INPUT_BYTES, read_file};
+pub use input::{
+    Format, Input, MAX_INPUT_BYTES, files_under, find_inputs, has_extension, is_hidden, is_pack, read_file,
+};
 pub use output::{Accuracy, Content, Folder, Written};
+pub use parts::{Part, parts};
 pub use read::{Loaded, ReadLog, ReadOptions, read};
 pub use write::{Destination, Target, WriteOptions, write};

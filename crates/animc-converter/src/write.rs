@@ -1,11 +1,12 @@
 //! From the model to any output.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use animc_compactor::Effort;
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result, Validated};
 
+use crate::input::has_extension;
 use crate::{Written, animc, bedrock_write, datapack, gltf};
 
 /// A kind of output.
@@ -36,6 +37,11 @@ impl Target {
     /// The extension of the output, unless it is a folder.
     pub fn extension(self) -> Option<&'static str> {
         matches!(self, Self::Animc | Self::Glb | Self::Mcaddon).then(|| self.name())
+    }
+
+    /// The kind of output that a path's extension names.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        Self::ALL.into_iter().find(|target| has_extension(path, target.extension().as_slice()))
     }
 
     pub fn default_tolerance(self) -> Length {

@@ -1,9 +1,12 @@
 //! The command line: flags, files, progress and printing.
 #![allow(dead_code)]
 
+mod batch;
 mod commands;
+mod conversion;
 mod disk;
 mod flags;
+mod plan;
 mod report;
 mod watch;
 
@@ -35,4 +38,14 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let reporter = Reporter::new(if cli.json { ReportFormat::Json } else { cli.format.unwrap_or_default() });
     ExitCode::from(reporter.finish(cli.command.run(&reporter)) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn no_two_flags_of_a_command_clash() {
+        super::Cli::command().debug_assert();
+    }
 }

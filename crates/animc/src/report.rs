@@ -97,12 +97,35 @@ impl Reporter {
         self.complain("error", AnsiColor::Red, error).errors.push(diagnostic_json(error));
     }
 
+    /// Says what the command is doing, on standard error.
+    pub fn note(&self, text: &str) {
+        let _ = self.state().above_bar(|| writeln!(anstream::stderr(), "{}", printable(text)));
+    }
+
+    /// Prints rows in columns, each row indented. `align` has a `<` or a `>` for each column.
+    pub fn table(&self, align: &str, rows: &[Vec<String>]) {
+        let width = |cell: &String| console::measure_text_width(&printable(cell));
+        let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(width).max().unwrap_or(0);
+        // One very long name must not widen every row.
+        let widths: Vec<usize> = (0..align.len()).map(|column| widest(column).min(48)).collect();
+        for row in rows {
+            let pad = |((cell, side), &room): ((&String, char), &usize)| {
+                let gap = " ".repeat(room.saturating_sub(width(cell)));
+                if side == '>' { format!("  {gap}{cell}") } else { format!("  {cell}{gap}") }
+            };
+            self.line(row.iter().zip(align.chars()).zip(&widths).map(pad).collect::<String>().trim_end());
+        }
+    }
+
     /// Shows a bar of `steps` steps until the run ends, on a terminal only.
     pub fn progress(&self, steps: usize) -> ProgressBar {
         if !io::stderr().is_terminal() {
             return ProgressBar::hidden();
         }
-        let style = ProgressStyle::with_template("{spinner} [{bar:24}] {pos}/{len} {wide_msg}");
+        let style = ProgressStyle::with_template(match steps {
+            0 | 1 => "{spinner} {wide_msg}",
+            _ => "{spinner} [{bar:24}] {pos}/{len} {wide_msg}",
+        });
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ").tick_chars("|/-\\ ");
         let bar = ProgressBar::new(steps as u64).with_style(style);
         bar.enable_steady_tick(std::time::Duration::from_millis(120));

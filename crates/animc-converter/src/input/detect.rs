@@ -4,6 +4,7 @@ use std::path::Path;
 
 use animc_core::{Diagnostic, Result, text};
 
+use super::find::is_dump_name;
 use super::{Format, has_extension};
 
 /// How many bytes [`is_blend`] needs.
@@ -12,6 +13,33 @@ pub(super) const HEAD: u64 = 8;
 /// The extensions of the files that animc reads.
 pub(super) const EXTENSIONS: [&str; 8] = ["animc", "glb", "gltf", "blend", "json", "mcpack", "mcaddon", "zip"];
 
+pub(super) const READABLE: &str = "animc reads .blend, .glb, .gltf, .dump.json, .animc and Bedrock packs";
+const THROUGH_BLENDER: &str = "import it into Blender, then convert the saved .blend or an exported .glb";
+
+/// How other files start, what they are, and the way forward.
+const FOREIGN: [(&[u8], &str, &str); 14] = [
+    (
+        b"version https://git-lfs",
+        "a Git LFS pointer, not the file itself",
+        "run `git lfs pull`; in CI, check out with `lfs: true`",
+    ),
+    (b"Kaydara FBX Binary", "an FBX file", THROUGH_BLENDER),
+    (b"; FBX", "an FBX file in text form", "export it as binary FBX, import that into Blender, and convert the .blend"),
+    (b"HIERARCHY", "a BVH motion capture", THROUGH_BLENDER),
+    (b"#usda", "a USD file", THROUGH_BLENDER),
+    (b"PXR-USDC", "a USD file", THROUGH_BLENDER),
+    (b"Ogawa", "an Alembic cache", THROUGH_BLENDER),
+    (b"<lz>", "a Blockbench project", FROM_BLOCKBENCH),
+    (b"%YAML", "a YAML file, such as a Unity animation", "export it as glTF or FBX from the program that made it"),
+    (b"Rar!", "a RAR archive", "unpack it, or pack it as a zip"),
+    (b"7z\xBC\xAF", "a 7-Zip archive", "unpack it, or pack it as a zip"),
+    (b"\x1F\x8B", "a gzip archive", "unpack it first"),
+    (b"\x89PNG", "a PNG image", READABLE),
+    (b"\x00\x05\x16\x07", "a file of macOS's own notes on another", "give the file of the same name without the ._"),
+];
+const FROM_BLOCKBENCH: &str =
+    "in Blockbench, export it as glTF and convert with --facing -z, or export its Bedrock geometry and animations";
+
 pub(super) fn is_blend(path: &Path, head: &[u8]) -> bool {
     // Blender compresses with zstd, and did with gzip. Only the name tells such a file from any other.
     let compressed = head.starts_with(&[0x28, 0xB5, 0x2F, 0xFD]) || head.starts_with(&[0x1F, 0x8B]);
@@ -19,26 +47,160 @@ pub(super) fn is_blend(path: &Path, head: &[u8]) -> bool {
 }
 
 pub(super) fn format(path: &Path, bytes: &[u8]) -> Result<Format> {
+    let signatures: [(&[u8], Format); 4] = [
+        (&animc_format::MAGIC, Format::Animc),
+        (b"glTF", Format::Gltf),
+        (b"PK\x03\x04", Format::BedrockArchive),
+        (b"PK\x05\x06", Format::BedrockArchive),
+    ];
+    if let Some(&(_, format)) = signatures.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        return Ok(format);
+    }
     if is_blend(path, bytes) {
         return Ok(Format::Blend);
     }
-    if bytes.starts_with(b"glTF") {
-        return Ok(Format::Gltf);
+    let text = text::decode(bytes);
+    let starts =
+        |magic: &[u8]| bytes.starts_with(magic) || text.as_ref().is_ok_and(|text| text.as_bytes().starts_with(magic));
+    if let Some((_, what, cure)) = FOREIGN.iter().find(|(magic, ..)| starts(magic)) {
+        return Err(foreign(what, cure));
     }
-    if bytes.starts_with(b"PK") {
-        return Ok(Format::BedrockArchive);
+    match text {
+        Ok(text) => text_format(path, &text),
+        // Text in a legacy code page is refused at the character that shows it.
+        Err(error) if bytes.trim_ascii_start().starts_with(b"{") || has_extension(path, &["json", "gltf"]) => {
+            Err(error)
+        }
+        Err(_) => Err(unknown(path)),
     }
-    if has_extension(path, &["animc"]) {
-        return Ok(Format::Animc);
+}
+
+fn text_format(path: &Path, text: &str) -> Result<Format> {
+    let mut keys = Vec::new();
+    for (key, value) in top_level_keys(text) {
+        match key {
+            "asset" => return Ok(Format::Gltf),
+            "format" if value.starts_with("\"animc") => return Ok(Format::Dump),
+            "format_version" | "animation_controllers" | "render_controllers" => return Ok(Format::BedrockJson),
+            "animations" if value.starts_with('{') => return Ok(Format::BedrockJson),
+            _ if key.starts_with("minecraft:") || key.starts_with("geometry.") => return Ok(Format::BedrockJson),
+            _ => keys.push(key),
+        }
     }
-    let text = text::decode(bytes)?;
-    if text.contains("\"format_version\"") {
-        Ok(Format::BedrockJson)
-    } else if text.contains("\"asset\"") {
-        Ok(Format::Gltf)
-    } else if text.contains('{') {
+    let has = |key| keys.contains(&key);
+    let first_word = text.split_whitespace().next();
+    if has("meta") && (has("outliner") || has("elements") || has_extension(path, &["bbmodel"])) {
+        Err(foreign("a Blockbench project", FROM_BLOCKBENCH))
+    } else if has("elements") {
+        Err(foreign("a Java Edition block or item model, which holds no animation", READABLE))
+    } else if has("clips") || is_dump_name(path) && first_word.is_some() {
         Ok(Format::Dump)
+    } else if has("accessors") || has("scenes") || has_extension(path, &["gltf"]) && text.contains('{') {
+        // Its reader says what it lacks, and where.
+        Ok(Format::Gltf)
+    } else if first_word.is_none() {
+        Err(foreign("an empty file", "export or download it again"))
+    } else if matches!(first_word, Some("interpolate" | "length" | "frame")) {
+        let what = "a text animation of an armor stand plugin, which shares only the extension .animc with ours";
+        Err(foreign(what, "convert the .blend or glTF that it was made from"))
+    } else if text.contains("<COLLADA") {
+        Err(foreign("a COLLADA file", THROUGH_BLENDER))
+    } else if first_word.is_some_and(|word| word.eq_ignore_ascii_case("<!doctype") || word.starts_with("<html")) {
+        Err(foreign("a web page", "if it was a download, fetch the raw file and not the page that shows it"))
+    } else if has_extension(path, &["json"]) {
+        // A slip near the top can hide the keys that tell what the file is; naming the slip helps more.
+        animc_bedrock::json::Json::parse(text).map_err(|problem| problem.to_diagnostic(text))?;
+        Err(foreign("JSON, but neither glTF, a dump nor a Bedrock file", READABLE))
     } else {
-        Err(Diagnostic::new("this is no format that animc reads"))
+        Err(unknown(path))
+    }
+}
+
+fn foreign(what: &str, cure: &str) -> Diagnostic {
+    Diagnostic::new(format!("this is {what}")).with_code("format").with_cure(cure)
+}
+
+fn unknown(path: &Path) -> Diagnostic {
+    match EXTENSIONS.iter().find(|&&extension| has_extension(path, &[extension])) {
+        Some(extension) => foreign(
+            &format!("no .{extension} file that animc knows: it does not start with the magic bytes of one"),
+            "if it is damaged, export or download it again; if another tool made it, convert its source",
+        ),
+        None => foreign("no format that animc reads", READABLE),
+    }
+}
+
+/// The keys of a JSON document's outer object, each with the text from its value on. It looks only as far as it is
+/// asked to, and forgives comments and any slip, since finding those is the job of the format's reader.
+fn top_level_keys(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let (mut rest, mut depth) = (text, 0_isize);
+    std::iter::from_fn(move || {
+        loop {
+            let at = rest.bytes().position(|byte| matches!(byte, b'{' | b'}' | b'[' | b']' | b'"' | b'/'))?;
+            let (mark, after) = rest[at..].split_at(1);
+            rest = after;
+            match mark {
+                "{" | "[" => depth += 1,
+                "}" | "]" => depth -= 1,
+                "/" if after.starts_with('/') => rest = after.split_once(['\n', '\r'])?.1,
+                "/" if after.starts_with('*') => rest = after[1..].split_once("*/")?.1,
+                "\"" => {
+                    let key = &after[..closing_quote(after)?];
+                    rest = &after[key.len() + 1..];
+                    if let Some(value) = rest.trim_start().strip_prefix(':').filter(|_| depth == 1) {
+                        return Some((key, value.trim_start()));
+                    }
+                }
+                _ => {}
+            }
+        }
+    })
+}
+
+fn closing_quote(text: &str) -> Option<usize> {
+    let escapes = |at: usize| text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count();
+    text.match_indices('"').map(|(at, _)| at).find(|&at| escapes(at) % 2 == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn detect(name: &str, content: impl AsRef<[u8]>) -> Result<Format> {
+        format(Path::new(name), content.as_ref())
+    }
+
+    #[test]
+    fn content_counts_for_more_than_the_name() {
+        for (content, expected) in [
+            (r#"{"nodes": [{"name": "format_version"}], "asset": {}}"#, Format::Gltf),
+            (r#"{"extras": "a \" { \\", "asset": {}}"#, Format::Gltf),
+            ("\u{FEFF}// \"asset\": 1\r\n/* { */ {\"format_version\": \"1.8.0\"}", Format::BedrockJson),
+            (r#"{"geometry.pig:geometry.base": {}}"#, Format::BedrockJson),
+            (r#"{"nodes": [], "format": "animc-dump"}"#, Format::Dump),
+            ("glTF", Format::Gltf),
+        ] {
+            assert_eq!(detect("wrong.animc", content), Ok(expected), "{content}");
+        }
+        let utf16: Vec<u8> = "\u{FEFF}{\"asset\": {}}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(detect("a.txt", utf16), Ok(Format::Gltf));
+        assert_eq!(detect("A.BLEND", [0x28, 0xB5, 0x2F, 0xFD]), Ok(Format::Blend));
+    }
+
+    #[test]
+    fn other_files_are_named_with_a_way_forward() {
+        for (name, content, what) in [
+            ("a.glb", &b"version https://git-lfs.github.com/spec/v1\n"[..], "Git LFS"),
+            ("a.glb", b"Kaydara FBX Binary  \0\x1A\0\xE8\x1C", "FBX"),
+            ("a.json", br#"{"meta": {"format_version": "4.10"}, "animations": [], "outliner": []}"#, "Blockbench"),
+            ("a.animc", b"interpolate\nlength 20\nframe 0\n", "armor stand"),
+            ("a.animc", b"\xC1\x02\x03", "magic bytes"),
+            ("a.glb", b"\n<!DOCTYPE html>", "web page"),
+            ("a.dump.json", b"", "empty"),
+            ("a.json", b"[1]", "neither"),
+        ] {
+            let error = detect(name, content).unwrap_err();
+            assert!(error.message().contains(what) && error.cure().is_some(), "{error}");
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! Inputs: read within a limit, and recognised by their content.
 
 mod detect;
+mod find;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use animc_core::{Diagnostic, Result};
+
+pub use find::{files_under, find_inputs, is_hidden, is_pack};
 
 /// The size of one file that animc reads whole.
 pub const MAX_INPUT_BYTES: u64 = 512 << 20;
@@ -76,6 +79,15 @@ impl Input {
         Ok(Self { path, format, bytes })
     }
 
+    /// The size of the file, or of all in the folder.
+    pub fn size(&self) -> u64 {
+        if !self.bytes.is_empty() {
+            return self.bytes.len() as u64;
+        }
+        let files = files_under(&self.path, |entry| !is_hidden(entry)).unwrap_or_default();
+        files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+
     /// The name of a file or folder without its extensions: `boxer` for `boxer.dump.json`, `a.b` for `a.b.glb`.
     pub fn stem_of(path: &Path) -> String {
         let whole = if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };
@@ -91,7 +103,7 @@ impl Input {
 }
 
 /// Whether `path` ends in one of the lower-case `extensions`, in any case.
-pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
 }
 

@@ -1,12 +1,139 @@
 //! `animc compact`.
 
+use std::path::{Path, PathBuf};
+
+use animc_converter::{
+    Content, Folder, Format, Input, Target, animc, files_under, has_extension, is_hidden, read_file,
+};
 use animc_core::{Diagnostic, Result};
 
+use super::compact_pack::PackArgs;
+use crate::batch;
+use crate::conversion::Conversion;
+use crate::disk::{self, Changes, real_path};
+use crate::flags::AnimcArgs;
+use crate::plan::{self, Job, Source};
 use crate::report::{Reporter, Status};
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+/// The share of an `.animc`'s bytes, or of a pack's keys, whose saving makes `--check` fail.
+const WORTH_SAVING: f64 = 0.1;
 
-pub fn run(_args: &Args, _reporter: &Reporter) -> Result<Status> {
-    Err(Diagnostic::new("`compact` is not built yet"))
+#[derive(Debug, clap::Args)]
+#[command(group = clap::ArgGroup::new("destination").required(true))]
+pub struct Args {
+    /// .animc files, Bedrock packs or animation files, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+
+    /// The output, or a folder for the outputs
+    #[arg(short, long, value_name = "PATH", group = "destination")]
+    output: Option<PathBuf>,
+
+    /// Replace the inputs
+    #[arg(long, group = "destination")]
+    in_place: bool,
+
+    /// Write nothing, and exit 1 if more than a tenth could be saved
+    #[arg(long, group = "destination")]
+    check: bool,
+
+    #[command(flatten)]
+    search: AnimcArgs,
+
+    #[command(flatten)]
+    pack: PackArgs,
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
+    let jobs = plan_jobs(args, reporter)?;
+    let (mut entries, mut status) = (Vec::new(), Status::Done);
+    let report = |job: &Job, outcome: Result<(Conversion, f64)>| match outcome {
+        Ok((conversion, saved)) => {
+            entries.push(conversion.report(reporter));
+            if args.check && saved > WORTH_SAVING {
+                reporter.line(format_args!("{}: --in-place would save {:.0}%", job.input.display(), saved * 100.0));
+                status = Status::Findings;
+            }
+        }
+        Err(error) => reporter.error(&error.in_file(&job.input)),
+    };
+    batch::run(&jobs, true, reporter, |job| compact(job, args), report);
+    reporter.json(serde_json::json!({ "conversions": entries }));
+    Ok(status)
+}
+
+fn plan_jobs(args: &Args, reporter: &Reporter) -> Result<Vec<Job>> {
+    let mut sources = plan::sources(&args.inputs, reporter);
+    if sources.is_empty() {
+        return Ok(Vec::new());
+    }
+    sources.retain(|Source { path, subfolder }| {
+        let earlier_output = args.output.as_ref().is_some_and(|output| real_path(path).starts_with(real_path(output)));
+        subfolder.is_none()
+            || !earlier_output && (path.is_dir() || has_extension(path, &["animc", "mcpack", "mcaddon"]))
+    });
+    let job = |source: &Source, output: &Path| Job {
+        input: source.path.clone(),
+        output: output.to_owned(),
+        stem: Input::stem_of(&source.path),
+    };
+    let jobs = match (&args.output, &sources[..]) {
+        (_, []) => return Err(Diagnostic::new("no .animc file and no pack was found").with_cure(CONVERT_OTHERS)),
+        (None, _) => return Ok(sources.iter().map(|source| job(source, &source.path)).collect()),
+        (Some(output), [pack @ Source { subfolder: None, path }]) if path.is_dir() => vec![job(pack, output)],
+        (Some(file), _) if !plan::names_a_folder(file) => vec![job(plan::only_source(&sources, file)?, file)],
+        (Some(folder), _) => sources.iter().map(|source| job(source, &source.place_in(folder))).collect(),
+    };
+    if let Some(job) = jobs.iter().find(|job| real_path(&job.input) == real_path(&job.output)) {
+        return Err(disk::overwrites_input(&job.output).with_cure("give --in-place to replace it"));
+    }
+    Ok(plan::without_clashes(jobs, reporter))
+}
+
+const CONVERT_OTHERS: &str = "`animc convert` makes a small file from glTF, a dump or a .blend";
+
+/// Compacts one input, and gives the share of it that this saves.
+fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
+    let input = Input::open(&job.input)?;
+    let (mut written, [before, after]) = match input.format {
+        Format::Animc => {
+            let written = animc::compact(&input, &args.search.options(Target::Animc))?;
+            let sizes = [input.size(), written.content.bytes()].map(|bytes| bytes as f64);
+            (written, sizes)
+        }
+        format if format.is_bedrock() => {
+            let options = args.search.options(Target::Bedrock);
+            let (written, keys) = args.pack.thin(&input, options.tolerance, options.shell)?;
+            (written, keys.map(|keys| keys as f64))
+        }
+        _ => return Err(Diagnostic::new("`compact` takes .animc files and Bedrock packs").with_cure(CONVERT_OTHERS)),
+    };
+    let saved = if before > 0.0 { 1.0 - after / before } else { 0.0 };
+    written.details.insert("saved".to_owned(), saved.into());
+    if let Content::Folder(folder) = &mut written.content {
+        add_unchanged_files(job, folder)?;
+    }
+    if args.check {
+        written.warnings.retain(|warning| warning.code() != Some("lossy-twice"));
+    }
+
+    let mut changes = if args.in_place { Changes::default() } else { Changes::protecting(&[job.input.clone()]) };
+    let conversion = Conversion::stage(job, input.size(), written, &mut changes)?;
+    if !args.check {
+        changes.commit()?;
+    }
+    Ok((conversion, saved))
+}
+
+/// Makes `folder` the whole pack, so that it can be written elsewhere.
+fn add_unchanged_files(job: &Job, folder: &mut Folder) -> Result<()> {
+    let output = real_path(&job.output);
+    for file in files_under(&job.input, |entry| !is_hidden(entry) && (entry.is_file() || real_path(entry) != output))? {
+        let parts = file.strip_prefix(&job.input).into_iter().flatten().map(|part| part.to_string_lossy());
+        let name = parts.collect::<Vec<_>>().join("/");
+        if file.is_file() && !folder.files.contains_key(&name) {
+            folder.files.insert(name, read_file(&file)?);
+        }
+    }
+    Ok(())
 }

@@ -1,45 +1,127 @@
 //! `animc convert`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use animc_converter::{Destination, Input};
-use animc_core::Result;
+use animc_converter::{Destination, Edits, Format, Input, ReadOptions, WriteOptions, animc};
+use animc_core::{Diagnostic, Result};
 
-use crate::disk::{self, Changes};
+use crate::conversion::Conversion;
+use crate::disk::Changes;
 use crate::flags::target::TargetArgs;
 use crate::flags::{EditArgs, ReadArgs, WriteArgs};
+use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
+use crate::{batch, watch};
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  animc convert boxer.blend                  writes boxer.animc beside it
+  animc convert boxer.glb -o boxer.mcaddon   an add-on to open in Bedrock Edition
+  animc convert models -o out --to glb       every input in a folder")]
 pub struct Args {
-    input: PathBuf,
-    #[arg(short, long)]
-    output: PathBuf,
+    /// .blend, .glb, .gltf, .dump.json or .animc files, Bedrock packs, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+
+    /// The output, or a folder for the outputs [default: beside each input]
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+
+    /// Convert again whenever an input is saved
+    #[arg(long)]
+    watch: bool,
+
     #[command(flatten)]
     write: WriteArgs,
+
     #[command(flatten)]
     edit: EditArgs,
+
     #[command(flatten)]
     target: TargetArgs,
+
     #[command(flatten)]
     read: ReadArgs,
 }
 
+/// The flags, resolved.
+struct Settings<'a> {
+    read: ReadOptions,
+    edits: Edits,
+    write: WriteOptions,
+    target: &'a TargetArgs,
+}
+
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
-    let options = args.write.options(Some(&args.output))?;
-    let loaded = args.read.load(&args.input, options.needs_model(), reporter)?;
-    let asset = args.edit.edits().apply(loaded.asset)?;
-    let existing = args.output.is_dir().then(|| args.output.clone());
-    let destination = Destination { stem: Input::stem_of(&args.input), existing };
-    let mut written = animc_converter::write(&asset, &options, &destination)?;
-    args.target.add_scripts(&asset, &options, &destination, &mut written)?;
-    reporter.warn_all(&written.warnings);
-    let mut changes = Changes::protecting(&loaded.files);
-    changes.put(&args.output, written.content)?;
-    for (suffix, content) in written.beside {
-        changes.put(&disk::beside(&args.output, &suffix), content)?;
+    // The files that each input was last converted from.
+    let mut converted: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
+        let write = args.write.options(args.output.as_deref())?;
+        let read = args.read.options(write.needs_model())?;
+        let settings = Settings { read, edits: args.edit.edits(), write, target: &args.target };
+        reporter.warn_all(&args.write.unused(settings.write.target));
+        let mut jobs = plan_jobs(args, &settings.write, reporter)?;
+        watched.extend(args.inputs.iter().chain(jobs.iter().map(|job| &job.input)).cloned());
+        converted.retain(|_, files| !files.iter().any(|file| changed.iter().any(|path| path.starts_with(file))));
+        jobs.retain(|job| !converted.contains_key(&job.input));
+
+        // Jobs that merge into one pack take turns, each seeing what the last wrote.
+        let parallel = jobs.iter().map(|job| &job.output).collect::<BTreeSet<_>>().len() == jobs.len();
+        let mut entries = Vec::new();
+        let report = |job: &Job, outcome: Result<(Conversion, Vec<PathBuf>)>| match outcome {
+            Ok((conversion, files)) => {
+                entries.push(conversion.report(reporter));
+                watched.extend(files.iter().cloned());
+                converted.insert(job.input.clone(), files);
+            }
+            Err(error) => reporter.error(&error.in_file(&job.input)),
+        };
+        batch::run(&jobs, parallel, reporter, |job| convert(job, &settings), report);
+        reporter.json(serde_json::json!({ "conversions": entries }));
+        Ok(Status::Done)
+    })
+}
+
+fn plan_jobs(args: &Args, options: &WriteOptions, reporter: &Reporter) -> Result<Vec<Job>> {
+    let sources = plan::sources(&args.inputs, reporter);
+    if sources.is_empty() {
+        return Ok(Vec::new());
     }
+    let jobs = plan::convert_jobs(sources, args.output.as_deref(), options.target, reporter)?;
+    if jobs.len() > 1 && options.name.is_some() {
+        return Err(Diagnostic::new(format!("--name would give {} outputs the same identifier", jobs.len()))
+            .with_cure("convert them one at a time, or leave --name out"));
+    }
+    Ok(jobs)
+}
+
+/// Converts one input, and gives the files that it read.
+fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)> {
+    let input = Input::open(&job.input)?;
+    let loaded = animc_converter::read(&input, &settings.read)?;
+    let mut warnings = loaded.warnings;
+    if input.format == Format::Animc {
+        warnings.extend(animc::losses(&input, &settings.write)?);
+    }
+    let input_bytes = input.size();
+    drop(input);
+
+    let asset = settings.edits.apply(loaded.asset)?;
+    if asset.clips.iter().all(|clip| clip.tracks.is_empty()) {
+        let nothing = Diagnostic::new("nothing is animated, so the output holds only the rest pose");
+        warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
+    }
+    let existing = (settings.write.target.extension().is_none() && job.output.is_dir()).then(|| job.output.clone());
+    let destination = Destination { stem: job.stem.clone(), existing };
+    let mut written = animc_converter::write(&asset, &settings.write, &destination)?;
+    settings.target.add_scripts(&asset, &settings.write, &destination, &mut written)?;
+    written.warnings.splice(0..0, warnings);
+    let counts = [("to", settings.write.target.name().into()), ("clips", asset.clips.len().into())];
+    written.details.extend(counts.map(|(key, value)| (key.to_owned(), value)));
+
+    let mut changes = Changes::protecting(&loaded.files);
+    let conversion = Conversion::stage(job, input_bytes, written, &mut changes)?;
     changes.commit()?;
-    written.accuracy.iter().for_each(|accuracy| reporter.line(accuracy));
-    Ok(Status::Done)
+    Ok((conversion, loaded.files))
 }

@@ -1,12 +1,103 @@
 //! `animc diff`.
 
-use animc_core::{Diagnostic, Result};
+use std::path::{Path, PathBuf};
 
-use crate::report::{Reporter, Status};
+use animc_converter::diff::{Comparison, Side, compare};
+use animc_converter::{Edits, Input, Target};
+use animc_core::measure::DEFAULT_SHELL;
+use animc_core::{Length, Result, Validated};
+use serde_json::{Value, json};
+
+use crate::flags::{EditArgs, ReadArgs};
+use crate::report::{Reporter, Status, accuracy_json, counted};
+
+/// How many names one line of text lists. `--json` has all.
+const LISTED: usize = 12;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "--clip, --scale and --facing apply to A, as they did when it was converted.")]
+pub struct Args {
+    /// Anything that animc reads; usually the source
+    a: PathBuf,
 
-pub fn run(_args: &Args, _reporter: &Reporter) -> Result<Status> {
-    Err(Diagnostic::new("`diff` is not built yet"))
+    /// The same motion in any form
+    b: PathBuf,
+
+    /// Exit 1 if they are further apart than this [default: 1mm; with Bedrock 0.1px]
+    #[arg(long, value_name = "LEN")]
+    tolerance: Option<Length>,
+
+    /// How far from each node the error is measured [default: 10cm]
+    #[arg(long, value_name = "LEN")]
+    shell: Option<Length>,
+
+    #[command(flatten)]
+    edit: EditArgs,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
+    let inputs = [Input::open(&args.a)?, Input::open(&args.b)?];
+    let bedrock = inputs.iter().filter(|input| input.format.is_bedrock()).count();
+    let options = args.read.options(bedrock == 1)?;
+    let load = |input: &Input, edits: Edits| -> Result<Validated> {
+        let loaded = animc_converter::read(input, &options)?;
+        reporter.warn_all(&loaded.warnings);
+        edits.apply(loaded.asset).map_err(|error| error.in_file(&input.path))
+    };
+    let edits = args.edit.edits();
+    let some_clips = !edits.clips.is_empty();
+    let assets = [load(&inputs[0], edits)?, load(&inputs[1], Edits::default())?];
+
+    let tolerance = if bedrock > 0 { Target::Bedrock } else { Target::Animc }.default_tolerance();
+    let side =
+        |index: usize| Side { asset: &assets[index], format: inputs[index].format, whole: index == 0 || !some_clips };
+    let comparison =
+        compare(side(0), side(1), args.tolerance.unwrap_or(tolerance), args.shell.unwrap_or(DEFAULT_SHELL))?;
+    print(&comparison, [&args.a, &args.b], reporter);
+    reporter.json(to_json(&comparison));
+    Ok(if comparison.same { Status::Done } else { Status::Findings })
+}
+
+fn print(comparison: &Comparison, paths: [&Path; 2], reporter: &Reporter) {
+    let rows = comparison.clips.iter().map(|clip| {
+        let ([a, b], worst) = (&clip.names, &clip.worst);
+        let place = (worst.error.metres() > 0.0).then(|| format!("{} at {:.2} s", worst.node, worst.time));
+        vec![if a == b { a.clone() } else { format!("{a} = {b}") }, worst.error.to_string(), place.unwrap_or_default()]
+    });
+    reporter.table("<><", &rows.collect::<Vec<_>>());
+    for clip in &comparison.clips {
+        clip.differences.iter().for_each(|difference| reporter.line(format_args!("{}: {difference}", clip.names[0])));
+    }
+    for (kind, unpaired) in [("clip", &comparison.unpaired_clips), ("node", &comparison.unpaired_nodes)] {
+        for (names, path) in unpaired.iter().zip(paths).filter(|(names, _)| !names.is_empty()) {
+            let (count, more) = (counted(names.len(), kind), if names.len() > LISTED { ", ..." } else { "" });
+            let listed = names[..names.len().min(LISTED)].join(", ");
+            reporter.line(format_args!("{count} only in {}: {listed}{more}", path.display()));
+        }
+    }
+    let worst = &comparison.worst;
+    let within = if worst.error.metres() <= worst.tolerance.metres() { "within" } else { "over" };
+    let verdict = if comparison.same { "same" } else { "different" };
+    let measure = if comparison.from_rest { ", measured from rest" } else { "" };
+    reporter.line(format_args!("{verdict}: {worst}, {within} {}{measure}", worst.tolerance));
+}
+
+fn to_json(comparison: &Comparison) -> Value {
+    let clips = comparison.clips.iter().map(|clip| {
+        let [a, b] = &clip.names;
+        json!({ "a": a, "b": b, "worst": accuracy_json(&clip.worst), "differences": clip.differences })
+    });
+    let only_in =
+        |side: usize| json!({ "clips": comparison.unpaired_clips[side], "nodes": comparison.unpaired_nodes[side] });
+    json!({
+        "same": comparison.same,
+        "worst": accuracy_json(&comparison.worst),
+        "from_rest": comparison.from_rest,
+        "clips": clips.collect::<Value>(),
+        "only_in_a": only_in(0),
+        "only_in_b": only_in(1),
+    })
 }

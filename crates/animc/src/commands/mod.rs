@@ -4,6 +4,7 @@ mod blend;
 mod build;
 mod compact;
 mod compact_pack;
+mod completions;
 mod convert;
 mod diff;
 mod explain;
@@ -17,7 +18,7 @@ use animc_core::{Diagnostic, Result};
 use crate::report::{ReportFormat, Reporter, Status};
 
 #[derive(Debug, clap::Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "one is made in a run")]
+#[allow(clippy::large_enum_variant, reason = "one is made in a run")]
 pub enum Command {
     /// Convert animation to .animc, GLB, a Bedrock pack or a data pack
     Convert(convert::Args),
@@ -39,6 +40,8 @@ pub enum Command {
     Build(build::Args),
     /// Show the motion as a web page, a contact sheet or a GIF
     Preview(preview::Args),
+    /// Print the script that makes a shell complete animc's flags
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -58,6 +61,7 @@ impl Command {
             Self::Blend(args) => blend::run(args, reporter),
             Self::Build(args) => build::run(args, reporter),
             Self::Preview(args) => preview::run(args, reporter),
+            Self::Completions(args) => Ok(completions::run(args, reporter)),
         }
     }
 }

@@ -1,23 +1,37 @@
 //! The only code that writes outputs: all of a run's files or none, and never over an input.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::{Path, PathBuf};
+mod commit;
+mod interrupt;
 
-use animc_converter::{Content, Input};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use animc_converter::{Content, Folder, Target, files_under};
 use animc_core::{Diagnostic, Result};
+
+pub use commit::take_touched;
 
 /// Files to write and to remove together. Nothing on disk changes before [`Self::commit`].
 #[derive(Debug, Default)]
 pub struct Changes {
     inputs: Vec<PathBuf>,
-    writes: BTreeMap<PathBuf, Vec<u8>>,
-    removals: BTreeSet<PathBuf>,
+    files: BTreeMap<PathBuf, Change>,
+}
+
+#[derive(Debug)]
+struct Change {
+    /// `None` removes the file.
+    bytes: Option<Vec<u8>>,
+    /// The output that the file is, or is part of.
+    output: PathBuf,
+    /// Whether the file may hold the user's own work, which no later run could make again.
+    precious: bool,
 }
 
 impl Changes {
-    /// Changes that refuse to touch `inputs`, or anything inside those that are folders. `Changes::default()` protects
-    /// nothing, for `--in-place` and `--into`.
+    /// Changes that refuse to touch `inputs`, files or packs. `Changes::default()` protects nothing, for `--in-place`
+    /// and `--into`.
     pub fn protecting(inputs: &[PathBuf]) -> Self {
         Self { inputs: inputs.to_vec(), ..Self::default() }
     }
@@ -25,31 +39,119 @@ impl Changes {
     /// Adds a file, or the files of a folder. Missing folders are made.
     pub fn put(&mut self, path: &Path, content: Content) -> Result<()> {
         match content {
-            Content::File(bytes) => drop(self.writes.insert(path.to_owned(), bytes)),
-            Content::Folder(folder) => {
-                self.writes.extend(folder.files.into_iter().map(|(name, bytes)| (path.join(name), bytes)));
+            Content::File(_) if path.is_dir() => Err(refuse(path, "it is a folder, and the output is a file")),
+            Content::File(bytes) => {
+                let change = Change { bytes: Some(bytes), output: path.to_owned(), precious: self.inputs.is_empty() };
+                self.add(path.to_owned(), change)
+            }
+            Content::Folder(_) if path.exists() && !path.is_dir() => {
+                Err(refuse(path, "it is a file, and the output is a folder"))
+            }
+            Content::Folder(folder) => self.put_folder(path, folder),
+        }
+    }
+
+    /// The files that a commit would write or remove: those that are not yet as they should be.
+    pub fn stale(&self) -> Vec<PathBuf> {
+        let differing = self.files.iter().filter(|(path, change)| fs::read(path).ok() != change.bytes);
+        differing.map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Makes all the changes or none. A file that is as it should be is not touched.
+    pub fn commit(self) -> Result<()> {
+        self.check_inputs()?;
+        commit::commit(&self.files)
+    }
+
+    fn put_folder(&mut self, root: &Path, folder: Folder) -> Result<()> {
+        let owned: Vec<PathBuf> = folder.owned.iter().map(|name| inside(root, name)).collect::<Result<_>>()?;
+        let change = |bytes, precious| Change { bytes, output: root.to_owned(), precious };
+        for (name, bytes) in folder.files {
+            let path = inside(root, &name)?;
+            let precious = !owned.iter().any(|owned| path.starts_with(owned));
+            self.add(path, change(Some(bytes), precious))?;
+        }
+        for path in owned.iter().filter(|path| path.exists()) {
+            for left_over in files_under(path, |_| true)? {
+                self.files.entry(left_over).or_insert_with(|| change(None, false));
             }
         }
         Ok(())
     }
 
-    /// The files that a commit would write or remove: those that are not yet as they should be.
-    pub fn stale(&self) -> Vec<PathBuf> {
-        let differing = self.writes.iter().filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes));
-        differing.map(|(path, _)| path).chain(&self.removals).cloned().collect()
-    }
-
-    /// Makes all the changes or none. A file that is as it should be is not touched.
-    pub fn commit(self) -> Result<()> {
-        for (path, bytes) in &self.writes {
-            let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
-            written.map_err(|error| Diagnostic::new(format!("cannot write it: {error}")).in_file(path))?;
+    fn add(&mut self, path: PathBuf, change: Change) -> Result<()> {
+        if self.files.get(&path).is_some_and(|earlier| earlier.bytes.is_some() && earlier.bytes != change.bytes) {
+            return Err(refuse(&path, "two outputs have this path"));
         }
+        self.files.insert(path, change);
         Ok(())
     }
+
+    fn check_inputs(&self) -> Result<()> {
+        let mut existing =
+            self.files.iter().filter_map(|(path, change)| Some((path, path.canonicalize().ok()?, change)));
+        let mut inputs = None;
+        existing.try_for_each(|(path, real, change)| {
+            let inputs: &Vec<PathBuf> = inputs
+                .get_or_insert_with(|| self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect());
+            // An output may lie inside a pack that was read, but must not be written over that pack.
+            let covers = |input: &Path| change.output.canonicalize().is_ok_and(|output| input.starts_with(output));
+            if inputs.iter().any(|input| real.starts_with(input) && (real == *input || covers(input))) {
+                return Err(overwrites_input(path));
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The refusal to write to `path`, which is an input.
+pub fn overwrites_input(path: &Path) -> Diagnostic {
+    refuse(path, "it is an input, and the output would overwrite it")
+}
+
+fn refuse(path: &Path, why: &str) -> Diagnostic {
+    Diagnostic::new(why).with_code("output").with_cure("choose another output with -o").in_file(path)
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    let cure = match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space; no output was changed",
+        io::ErrorKind::PermissionDenied => "make it writable and close programs that hold it; no output was changed",
+        _ => "choose another output with -o; no output was changed",
+    };
+    Diagnostic::new(format!("cannot write it: {error}")).with_code("io").with_cure(cure).in_file(path)
+}
+
+/// `name` under `root`. Names derive from inputs, so one that could lead elsewhere on any system is refused.
+fn inside(root: &Path, name: &str) -> Result<PathBuf> {
+    let plain = |part: &str| {
+        !part.contains('\\') && matches!(Path::new(part).components().collect::<Vec<_>>()[..], [Component::Normal(_)])
+    };
+    let parts = name.trim_end_matches('/').split('/');
+    if !parts.clone().all(plain) {
+        return Err(Diagnostic::new(format!("the name {name:?} leads out of the output folder")).in_file(root));
+    }
+    Ok(parts.fold(root.to_owned(), |path, part| path.join(part)))
 }
 
 /// The path of an output that goes beside `output`: `out/boxer.molang.json` for `out/boxer.animc` and `.molang.json`.
 pub fn beside(output: &Path, suffix: &str) -> PathBuf {
-    output.with_file_name(Input::stem_of(output) + suffix)
+    let output = with_name(output);
+    let name = if Target::of_path(&output).is_some() { output.file_stem() } else { output.file_name() };
+    let mut name = name.unwrap_or_default().to_owned();
+    name.push(suffix);
+    output.with_file_name(name)
 }
+
+/// The path spelled so that it ends in a name, which `.` and `..` do not.
+pub fn with_name(path: &Path) -> PathBuf {
+    if path.file_name().is_some() { path.to_owned() } else { real_path(path) }
+}
+
+/// The one spelling of a path that exists, through any links; else the path as it is.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+#[cfg(test)]
+mod tests;

@@ -10,6 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::bedrock_write::BedrockWriteArgs;
 use super::datapack::DatapackArgs;
+use crate::plan;
 
 const EFFORTS: [(&str, Effort); 3] = [("fast", Effort::Fast), ("normal", Effort::Normal), ("max", Effort::Max)];
 
@@ -50,15 +51,39 @@ impl WriteArgs {
         Ok(WriteOptions { name: self.name.clone(), bedrock, datapack, ..self.animc.options(self.target(output)?) })
     }
 
+    /// A warning for each flag that was given and means nothing for `target`.
+    pub fn unused(&self, target: Target) -> Vec<Diagnostic> {
+        let (animc, lossy) = (target == Target::Animc, target != Target::Glb);
+        let flags = [
+            ("--name", self.name.is_some() && !lossy),
+            ("--tolerance", self.animc.tolerance.is_some() && !lossy),
+            ("--node-tolerance", !self.animc.node_tolerance.is_empty() && !animc),
+            ("--open-loop", self.animc.open_loop && !animc),
+        ];
+        let warning = |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name()));
+        flags.into_iter().filter(|&(_, unused)| unused).map(|(flag, _)| warning(flag)).collect()
+    }
+
     fn target(&self, output: Option<&Path>) -> Result<Target> {
-        let Some(extension) = output.filter(|path| !path.is_dir()).and_then(Path::extension) else {
+        let Some(output) = output.filter(|&path| !plan::names_a_folder(path)) else {
             return Ok(self.to.unwrap_or_default());
         };
-        let named = |target: &Target| target.extension().is_some_and(|known| extension.eq_ignore_ascii_case(known));
-        self.to.or(Target::ALL.into_iter().find(named)).ok_or_else(|| {
-            Diagnostic::new(format!("animc writes no .{} files", extension.display()))
-                .with_cure("end -o in .animc, .glb or .mcaddon, or give --to")
-        })
+        let refuse = |why: String, cure| Err(Diagnostic::new(why).with_cure(cure).in_file(output));
+        let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match (self.to, Target::of_path(output)) {
+            (Some(to), Some(named)) if to != named => {
+                refuse(format!("the extension says {}, and --to says {}", named.name(), to.name()), "leave --to out")
+            }
+            (Some(to), None) if to.extension().is_none() && ["json", "mcpack", "zip"].contains(&&*extension) => {
+                refuse(format!("--to {} writes a folder", to.name()), "name a folder, or end -o in .mcaddon")
+            }
+            (Some(target), _) | (None, Some(target)) => Ok(target),
+            (None, None) if extension.is_empty() => Ok(Target::Animc),
+            (None, None) => refuse(
+                format!("animc writes no .{extension} files"),
+                "end -o in .animc, .glb or .mcaddon, or in / for a folder; or give --to",
+            ),
+        }
     }
 }
 

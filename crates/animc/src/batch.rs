@@ -1,0 +1,50 @@
+//! Many inputs at once, reported in their order.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use crate::report::Reporter;
+
+/// Runs `work` on each job, on all cores if `parallel`, and hands the results to `report` in the jobs' order.
+pub fn run<J: AsRef<Path> + Sync, R: Send>(
+    jobs: &[J],
+    parallel: bool,
+    reporter: &Reporter,
+    work: impl Fn(&J) -> R + Sync,
+    mut report: impl FnMut(&J, R),
+) {
+    let bar = reporter.progress(jobs.len());
+    let work = |job: &J| {
+        bar.set_message(job.as_ref().display().to_string());
+        let result = work(job);
+        bar.inc(1);
+        result
+    };
+    if jobs.len() < 2 || !parallel {
+        return jobs.iter().for_each(|job| report(job, work(job)));
+    }
+    // Threads of its own: a rayon worker that waits for one job's clips would start further jobs, and hold them all.
+    let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
+    thread::scope(|scope| {
+        for sender in vec![sender; rayon::current_num_threads().min(jobs.len())] {
+            let (next, work) = (&next, &work);
+            scope.spawn(move || {
+                let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                taken
+                    .take_while(|&index| index < jobs.len())
+                    .try_for_each(|index| sender.send((index, work(&jobs[index]))))
+            });
+        }
+        let (mut early, mut due) = (BTreeMap::new(), 0);
+        for (index, result) in results {
+            early.insert(index, result);
+            while let Some(result) = early.remove(&due) {
+                report(&jobs[due], result);
+                due += 1;
+            }
+        }
+    });
+}

@@ -1,0 +1,44 @@
+//! Holds Ctrl-C and `kill` back while files are being replaced.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::signal;
+use signal_hook::{flag, low_level};
+
+struct Signals {
+    /// Whether a signal may end the process at once.
+    idle: Arc<AtomicBool>,
+    /// The signal that came, or 0.
+    pending: Arc<AtomicUsize>,
+}
+
+// Without a handler a signal acts as it always does, so a failure to register one is no reason to stop.
+static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
+    let signals = Signals { idle: Arc::new(AtomicBool::new(true)), pending: Arc::default() };
+    for number in [signal::SIGINT, signal::SIGTERM] {
+        let _ = flag::register_usize(number, Arc::clone(&signals.pending), number as usize);
+        let _ = flag::register_conditional_default(number, Arc::clone(&signals.idle));
+    }
+    // With a handler, a file that grows past `ulimit -f` gives an error instead of ending the process.
+    #[cfg(unix)]
+    let _ = flag::register(signal::SIGXFSZ, Arc::default());
+    signals
+});
+
+/// Delivers a signal that was held back when it is dropped.
+pub(super) struct Held(());
+
+pub(super) fn hold() -> Held {
+    SIGNALS.idle.store(false, Ordering::SeqCst);
+    Held(())
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        SIGNALS.idle.store(true, Ordering::SeqCst);
+        if let number @ 1.. = SIGNALS.pending.swap(0, Ordering::SeqCst) {
+            let _ = low_level::emulate_default_handler(number as i32);
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Which inputs the paths on a command line stand for, and where the output of each goes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use animc_converter::{Input, Target, find_inputs, is_pack};
+use animc_core::{Diagnostic, Result};
+
+use crate::disk::{self, real_path};
+use crate::report::Reporter;
+
+/// One input and its output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Job {
+    pub input: PathBuf,
+    pub output: PathBuf,
+    /// What the output is called where nothing else names it.
+    pub stem: String,
+}
+
+impl AsRef<Path> for Job {
+    fn as_ref(&self) -> &Path {
+        &self.input
+    }
+}
+
+/// An input, and how the command line led to it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    /// Its folder below the folder in which it was found; `None` if the user named it.
+    pub subfolder: Option<PathBuf>,
+}
+
+impl Source {
+    /// Its place in a copy, under `folder`, of the tree in which it was found.
+    pub fn place_in(&self, folder: &Path) -> PathBuf {
+        let named = disk::with_name(&self.path);
+        folder.join(self.subfolder.as_deref().unwrap_or("".as_ref())).join(named.file_name().unwrap_or_default())
+    }
+}
+
+/// The inputs that `paths` name or hold, each once. A folder that cannot be searched is reported, and left out.
+pub fn sources(paths: &[PathBuf], reporter: &Reporter) -> Vec<Source> {
+    let mut sources = Vec::new();
+    for given in paths.iter().flat_map(|path| expand_wildcards(path)) {
+        match find_inputs(&given) {
+            Ok(found) => sources.extend(found.into_iter().map(|path| {
+                let subfolder = path.strip_prefix(&given).ok().and_then(Path::parent).map(Path::to_owned);
+                Source { path, subfolder }
+            })),
+            Err(error) => reporter.error(&error),
+        }
+    }
+    if sources.len() > 1 {
+        let mut seen = BTreeSet::new();
+        sources.retain(|source| seen.insert(real_path(&source.path)));
+    }
+    sources
+}
+
+/// Windows' shells hand `*.glb` over as it is.
+fn expand_wildcards(path: &Path) -> Vec<PathBuf> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut matches = Vec::new();
+    if name.contains(['*', '?']) && !path.exists() {
+        let pattern = animc_converter::Pattern::new(name);
+        let entries = path.with_file_name(".").read_dir().into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name());
+        let matching = names.filter(|name| pattern.matches(&name.to_string_lossy().to_lowercase()));
+        matches.extend(matching.map(|name| path.with_file_name(name)).filter(|path| !animc_converter::is_hidden(path)));
+        matches.sort();
+    }
+    if matches.is_empty() { vec![path.to_owned()] } else { matches }
+}
+
+/// Whether `-o` names a folder, where it could also name a file.
+pub fn names_a_folder(output: &Path) -> bool {
+    output.is_dir()
+        || output.to_string_lossy().ends_with(std::path::is_separator)
+        || (output.extension().is_none() && !output.exists())
+}
+
+/// Gives each source of `convert` its output. A source that can have none is reported, and left out.
+pub fn convert_jobs(
+    sources: Vec<Source>,
+    output: Option<&Path>,
+    target: Target,
+    reporter: &Reporter,
+) -> Result<Vec<Job>> {
+    let sources = without_earlier_outputs(sources, output, target);
+    let is_file = target.extension().is_some();
+    let job_at = |source: &Source, output: &Path| {
+        vec![Job { input: source.path.clone(), output: output.to_owned(), stem: Input::stem_of(&source.path) }]
+    };
+    match (output, &sources[..]) {
+        (_, []) => {
+            let message = format!("there is nothing to convert: every input found is {} already", target.name());
+            return Err(Diagnostic::new(message).with_cure("give --to for another kind of output"));
+        }
+        (Some(file), _) if is_file && !names_a_folder(file) => return Ok(job_at(only_source(&sources, file)?, file)),
+        (Some(pack), [only @ Source { subfolder: None, .. }]) if !is_file => return Ok(job_at(only, pack)),
+        _ => {}
+    }
+    let mut jobs = without_clashes(name_jobs(&sources, output, target, reporter), reporter);
+    if let Some(pack) = output.filter(|&output| !is_file && is_pack(output)) {
+        jobs.iter_mut().for_each(|job| pack.clone_into(&mut job.output));
+    }
+    for job in jobs.extract_if(.., |job| target == Target::Glb && is_foreign_glb(&job.output)) {
+        let refusal = Diagnostic::new("the output would overwrite this file, which another program wrote");
+        reporter
+            .error(&refusal.with_cure("choose another output with -o, or name this file there").in_file(job.output));
+    }
+    Ok(jobs)
+}
+
+/// The one source that an output `file` can take.
+pub fn only_source<'a>(sources: &'a [Source], file: &Path) -> Result<&'a Source> {
+    match sources {
+        [only] => Ok(only),
+        _ => Err(Diagnostic::new(format!("{} inputs cannot go into the one file {}", sources.len(), file.display()))
+            .with_cure("give -o a folder, and --to for the kind of output")),
+    }
+}
+
+/// Names each output after its input, in the folder `output` or else beside the input.
+fn name_jobs(sources: &[Source], output: Option<&Path>, target: Target, reporter: &Reporter) -> Vec<Job> {
+    let job = |source: &Source, stem: String| {
+        let name = target.extension().map_or_else(|| stem.clone(), |extension| format!("{stem}.{extension}"));
+        let place = output.map_or_else(|| disk::with_name(&source.path), |folder| source.place_in(folder));
+        Job { input: source.path.clone(), output: place.with_file_name(name), stem }
+    };
+    let plain = |source: &Source| job(source, Input::stem_of(&source.path));
+    let told_apart = |source: &Source| {
+        let name = source.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let kind = name.trim_end_matches(".json").rsplit('.').next().unwrap_or_default().to_owned();
+        job(source, format!("{}_{kind}", Input::stem_of(&source.path)))
+    };
+
+    let mut claims: BTreeMap<String, BTreeSet<_>> = BTreeMap::new();
+    for source in sources {
+        claims.entry(clash_key(&plain(source).output)).or_default().insert(source.path.file_name());
+    }
+    let name = |source: &Source| {
+        if claims[&clash_key(&plain(source).output)].len() == 1 {
+            return plain(source);
+        }
+        let job = told_apart(source);
+        let message = format!("another input has the same name, so this one's output is called {}", job.stem);
+        reporter.warn(&Diagnostic::new(message).in_file(&job.input));
+        job
+    };
+    sources.iter().map(name).collect()
+}
+
+/// Drops what a search found of earlier runs' outputs: inputs of the kind asked for that lie where the outputs go,
+/// or beside another input of the same name.
+fn without_earlier_outputs(sources: Vec<Source>, output: Option<&Path>, target: Target) -> Vec<Source> {
+    let is_of_kind = |source: &Source| {
+        let kind = if source.path.is_dir() { Some(Target::Bedrock) } else { Target::of_path(&source.path) };
+        source.subfolder.is_some() && kind == Some(target)
+    };
+    let name = |source: &Source| source.path.with_file_name(Input::stem_of(&source.path));
+    let originals: BTreeSet<PathBuf> = sources.iter().filter(|source| !is_of_kind(source)).map(name).collect();
+    let is_earlier = |source: &Source| {
+        let is_where_outputs_go = |output: &Path| {
+            let searched = source.path.ancestors().nth(1 + source.subfolder.iter().flatten().count());
+            // An output folder above the searched one holds the originals too.
+            let above =
+                searched.is_some_and(|searched| real_path(searched).parent().is_some_and(|up| up.starts_with(output)));
+            real_path(&source.path).starts_with(output) && !above
+        };
+        originals.contains(&name(source)) || output.is_none_or(|output| is_where_outputs_go(&real_path(output)))
+    };
+    sources.into_iter().filter(|source| !(is_of_kind(source) && is_earlier(source))).collect()
+}
+
+/// Whether `path` is a GLB that another program wrote. It is somebody's source, and holds meshes that ours would not.
+fn is_foreign_glb(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
+    read.is_ok() && head.starts_with(b"glTF") && !String::from_utf8_lossy(&head).contains("\"generator\":\"animc")
+}
+
+/// Reports and drops each job whose output is an input, or also another job's output.
+pub fn without_clashes(mut jobs: Vec<Job>, reporter: &Reporter) -> Vec<Job> {
+    let inputs: BTreeSet<PathBuf> = jobs.iter().map(|job| real_path(&job.input)).collect();
+    let mut writers: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+    jobs.iter().for_each(|job| writers.entry(clash_key(&job.output)).or_default().push(job.input.clone()));
+    jobs.retain(|job| {
+        let error = match writers[&clash_key(&job.output)].iter().find(|&input| *input != job.input) {
+            _ if inputs.contains(&real_path(&job.output)) => disk::overwrites_input(&job.output),
+            Some(other) => {
+                Diagnostic::new(format!("it and {} would both become {}", other.display(), job.output.display()))
+                    .with_cure("give the folder that holds both, whose layout is kept, or rename one")
+                    .in_file(&job.input)
+            }
+            None => return true,
+        };
+        reporter.error(&error);
+        false
+    });
+    jobs
+}
+
+/// Equal for paths that are one file on Windows and macOS, which ignore case.
+fn clash_key(path: &Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().to_lowercase()
+}
