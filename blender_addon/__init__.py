@@ -1,0 +1,33 @@
+"""animc for Blender: exports any scene to .animc or a Minecraft pack, and imports them."""
+
+from __future__ import annotations
+
+import bpy
+
+from . import exporting, importing, panel, program, settings
+
+CLASSES = (
+    program.Preferences,
+    settings.SkippedClip,
+    settings.Settings,
+    settings.ToggleClip,
+    exporting.Export,
+    importing.Import,
+    panel.Sidebar,
+)
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Scene.animc = bpy.props.PointerProperty(type=settings.Settings)
+    bpy.types.TOPBAR_MT_file_export.append(exporting.draw_menu)
+    bpy.types.TOPBAR_MT_file_import.append(importing.draw_menu)
+
+
+def unregister() -> None:
+    bpy.types.TOPBAR_MT_file_import.remove(importing.draw_menu)
+    bpy.types.TOPBAR_MT_file_export.remove(exporting.draw_menu)
+    del bpy.types.Scene.animc
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

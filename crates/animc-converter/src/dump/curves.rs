@@ -6,8 +6,11 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::locals::{AXIS_NOISE, Local, Locals, longest};
 use super::shear::Split;
 
-/// Shear below this share of a node's size is taken for noise.
-const SHEAR: f64 = 4.0 * AXIS_NOISE;
+/// How far Blender's matrix of a bone can be from a true rotation: it loses digits where a bone points back along its
+/// parent. A turn or a scale that never changes by more is taken for noise.
+const BONE_NOISE: f64 = 1e-4;
+/// The same for shear, as a share of a node's size.
+const SHEAR: f64 = 3.0 * BONE_NOISE;
 
 /// One node of the rig, with its tracks in each clip.
 pub struct Animated {
@@ -60,7 +63,7 @@ fn split_rest(locals: &Locals) -> Transform {
 
 /// Gives the exact 0 and 1 back that noise has blurred, so that an unscaled or unturned node reads as one.
 fn tidy(rest: Transform) -> Transform {
-    let unit = |value: f64| if (value.abs() - 1.0).abs() < AXIS_NOISE / 2.0 { value.signum() } else { value };
+    let unit = |value: f64| if (value.abs() - 1.0).abs() < BONE_NOISE { value.signum() } else { value };
     let zero = |value: f64| if value.abs() < AXIS_NOISE / 20.0 { 0.0 } else { value };
     let rotation = DQuat::from_array(rest.rotation.to_array().map(zero)).normalize();
     Transform { translation: rest.translation, rotation, scale: rest.scale.map(unit) }
@@ -71,8 +74,8 @@ fn with_tracks(locals: &Locals, rest: Transform, splits: Vec<Vec<Transform>>, fr
     let clips = locals.clips.iter().zip(splits).map(|((clip, frames, samples), splits)| {
         let same_place =
             |key: usize, a: DVec3, b: DVec3| (samples[key].parent * (a - b)).length() <= samples[key].noise;
-        let same_turn = |_, a: DQuat, b: DQuat| (a.conjugate() * b).xyz().length() * 2.0 <= AXIS_NOISE;
-        let same_scale = |_, a: DVec3, b: DVec3| (a - b).abs().cmple(a.abs().max(b.abs()) * AXIS_NOISE).all();
+        let same_turn = |_, a: DQuat, b: DQuat| (a.conjugate() * b).xyz().length() * 2.0 <= BONE_NOISE;
+        let same_scale = |_, a: DVec3, b: DVec3| (a - b).abs().cmple(a.abs().max(b.abs()) * BONE_NOISE).all();
         let times: Vec<f64> = frames.iter().map(|frame| frame / frame_rate).collect();
         let mut tracks = Tracks::default();
         tracks.translation = curve(&times, splits.iter().map(|split| split.translation), rest.translation, same_place);

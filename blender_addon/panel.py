@@ -1,0 +1,38 @@
+"""The animc tab of the 3D viewport's sidebar."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from . import exporting, settings
+
+ICONS = {"INFO": "CHECKMARK", "WARNING": "ERROR", "ERROR": "CANCEL"}
+LETTER_WIDTH = 7.5
+
+
+class Sidebar(bpy.types.Panel):  # type: ignore[misc]
+    bl_idname = "ANIMC_PT_export"
+    bl_label = "Export to Minecraft"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "animc"
+
+    def draw(self, context: Any) -> None:
+        layout, chosen = self.layout, context.scene.animc
+        settings.draw(layout, chosen, context.scene)
+        layout.prop(chosen, "filepath")
+        button = layout.row()
+        button.scale_y = 1.4
+        button.operator(exporting.Export.bl_idname, icon="EXPORT").ask = not chosen.filepath
+
+        # Labels do not wrap.
+        letters = max(20, int(context.region.width / (context.preferences.system.ui_scale or 1) / LETTER_WIDTH))
+        lines, previous = layout.column(align=True), ""
+        for severity, text in exporting.last_report:
+            for number, line in enumerate(textwrap.wrap(text, letters)):
+                goes_on = number or severity == previous == "INFO"
+                lines.label(text=line, icon="BLANK1" if goes_on else ICONS[severity], translate=False)
+            previous = severity

@@ -1,0 +1,131 @@
+"""The export settings that a scene keeps, and the list of clips that they give."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, StringProperty
+
+from .exporter import ExportError, Options
+from .exporter.clips import plan
+from .exporter.nodes import collect
+from .exporter.options import Warnings
+
+# Blender stores an enum by its number, so new items go last.
+FORMATS = [
+    ("ANIMC", "animc (.animc)", "Compact motion for the Rust and Java players"),
+    ("BEDROCK", "Bedrock Resource Pack", "A folder; in a pack that exists, only animc's own entries change"),
+    ("MCADDON", "Bedrock Add-on (.mcaddon)", "A file that Minecraft opens, with an entity to summon"),
+    ("DATAPACK", "Java Data Pack", "A folder that plays the clips on display entities"),
+    ("DUMP", "animc Dump (.dump.json)", "Every frame, for animc's command line; this needs no animc program"),
+]
+SUFFIXES = {"ANIMC": ".animc", "BEDROCK": "", "MCADDON": ".mcaddon", "DATAPACK": "", "DUMP": ".dump.json"}
+SOURCES = [
+    ("AUTO", "Automatic", "The actions of a lone character; the scene if several things move"),
+    ("ACTIONS", "Actions", "One clip for each action"),
+    ("SCENE", "Scene", "One clip of the timeline: the preview range if that is on, else the frame range"),
+    ("NLA", "NLA Tracks", "One clip for each name of an NLA track"),
+    ("MARKERS", "Markers", "The timeline, cut at its markers"),
+]
+SCOPES = [
+    ("ALL", "Everything", "Every object of the scene"),
+    ("SELECTION", "Selection", "The selected objects and their children"),
+    ("COLLECTION", "Collection", "The objects of one collection"),
+]
+LISTED_CLIPS = 40
+
+
+def choices(**common: Any) -> dict[str, Any]:
+    """The properties that the scene and the export operator both have."""
+
+    def text(name: str, description: str, **more: Any) -> Any:
+        return StringProperty(name=name, description=description, **more, **common)
+
+    return {
+        "format": EnumProperty(name="Format", items=FORMATS, **common),
+        "clips_from": EnumProperty(name="Clips From", items=SOURCES, **common),
+        "scope": EnumProperty(name="Include", items=SCOPES, **common),
+        "collection": text("Collection", "The collection to export"),
+        "tolerance": text("Tolerance", "The largest error allowed, like 1mm or 0.1px; empty for the format's default"),
+        "identifier": text("Identifier", "NAMESPACE:ID of the entity or pack; empty for one from the file's name"),
+        "rig": text("Onto Model", "A .geo.json to animate, in place of a model from the scene", subtype="FILE_PATH"),
+    }
+
+
+def relative_path() -> set[str]:
+    """From 4.5 on, a path that may start with // has to say so."""
+    return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+
+class SkippedClip(bpy.types.PropertyGroup):  # type: ignore[misc]
+    """Only its name counts."""
+
+
+class Settings(bpy.types.PropertyGroup):  # type: ignore[misc]
+    __annotations__ = choices(options=relative_path() & set()) | {
+        "filepath": StringProperty(name="Output", subtype="FILE_PATH", options=relative_path()),
+        "skipped_clips": CollectionProperty(type=SkippedClip),
+    }
+
+
+class ToggleClip(bpy.types.Operator):  # type: ignore[misc]
+    """Export this clip, or leave it out"""
+
+    bl_idname = "animc.toggle_clip"
+    bl_label = "Toggle Clip"
+    bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
+    __annotations__ = {"clip": StringProperty()}
+
+    def execute(self, context: Any) -> set[str]:
+        skipped = context.scene.animc.skipped_clips
+        if self.clip in skipped:
+            skipped.remove(skipped.find(self.clip))
+        else:
+            skipped.add().name = self.clip
+        return {"FINISHED"}
+
+
+def to_options(chosen: Any, scene: Any) -> Options:
+    if chosen.scope == "COLLECTION" and not chosen.collection:
+        raise ExportError("no collection is chosen", "pick one, or include everything")
+    return Options(
+        clips_from=chosen.clips_from.lower(),
+        selection=chosen.scope == "SELECTION",
+        collection=chosen.collection if chosen.scope == "COLLECTION" else "",
+        skipped_clips=frozenset(scene.animc.skipped_clips.keys()),
+        meshes=chosen.format != "ANIMC",
+    )
+
+
+def draw(layout: Any, chosen: Any, scene: Any) -> None:
+    """Draws the settings of the scene or of the operator, and the clips that they would export."""
+    layout.use_property_split, layout.use_property_decorate = True, False
+    layout.prop(chosen, "format")
+    layout.prop(chosen, "scope")
+    if chosen.scope == "COLLECTION":
+        layout.prop_search(chosen, "collection", bpy.data, "collections")
+    if chosen.format != "DUMP":
+        layout.prop(chosen, "tolerance")
+    if chosen.format not in ("ANIMC", "DUMP"):
+        layout.prop(chosen, "identifier")
+    if chosen.format == "BEDROCK":
+        layout.prop(chosen, "rig")
+    layout.prop(chosen, "clips_from")
+    _draw_clips(layout.box().column(align=True), chosen, scene)
+
+
+def _draw_clips(layout: Any, chosen: Any, scene: Any) -> None:
+    try:
+        options = to_options(chosen, scene)
+        clips = plan(scene, collect(scene, options), options.clips_from, Warnings())
+    except ExportError as error:
+        layout.label(text=error.message, icon="ERROR")
+        return
+    for clip in clips:
+        row = layout.row()
+        name, length = row.row(), row.row()
+        name.alignment, length.alignment = "LEFT", "RIGHT"
+        icon = "CHECKBOX_DEHLT" if clip.name in options.skipped_clips else "CHECKBOX_HLT"
+        name.operator(ToggleClip.bl_idname, text=clip.name, icon=icon, emboss=False, translate=False).clip = clip.name
+        length.label(text=f"{clip.first:g} to {clip.last:g}", icon="FILE_REFRESH" if clip.loop == "loop" else "BLANK1")
