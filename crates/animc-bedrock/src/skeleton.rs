@@ -125,6 +125,22 @@ impl Skeleton {
         joint.pivot - joint.parent.map_or(DVec3::ZERO, |parent| self.joints[parent].pivot)
     }
 
+    /// For each joint, a bound in px on how far from its pivot lies anything that it carries: the corners of cubes,
+    /// locators, and points `shell` px from each pivot.
+    pub fn reaches(&self, geometry: &Geometry, shell: f64) -> Vec<f64> {
+        let mut reaches = vec![shell; self.joints.len()];
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            let bone = &geometry.bones[joint.bone];
+            let corners = bone.cubes.iter().flat_map(|cube| bone.cube_corners(cube)).map(DVec3::length);
+            let locators = bone.locators.iter().map(|locator| locator.offset.distance(joint.pivot) + shell);
+            reaches[index] = corners.chain(locators).fold(reaches[index], f64::max);
+            if let Some(parent) = joint.parent {
+                reaches[parent] = reaches[parent].max(reaches[index] + self.pivot_from_parent(index).length());
+            }
+        }
+        reaches
+    }
+
     /// A joint's matrix in its parent's frame, in model space. It takes no account of `relative_to`.
     #[inline]
     pub fn local_matrix(&self, joint: usize, offsets: &Offsets) -> DAffine3 {

@@ -131,8 +131,7 @@ impl Library {
     /// Adds a pack, whose sources come after those that are here.
     pub fn add(&mut self, pack: Pack) {
         let names: Vec<&str> = pack.names().collect();
-        let is_read =
-            |name: &&&str| has_extension(name, &["json"]) || (names.len() == 1 && pack.on_disk(name).is_none());
+        let is_read = |name: &&&str| pack.is_json(name);
         let mut sources: Vec<Source> = names.par_iter().filter(is_read).map(|name| Source::load(&pack, name)).collect();
         let manifests: BTreeMap<String, _> = (sources.iter())
             .filter_map(|source| Some((source.name.strip_suffix("manifest.json")?, source)))
@@ -207,6 +206,11 @@ impl Library {
         &self.sources
     }
 
+    /// The source of that name in the first pack that has one.
+    pub fn source(&self, name: &str) -> Option<&Source> {
+        self.sources.iter().find(|source| source.name == name)
+    }
+
     /// The definitions of one kind in the resource packs, such as `|file| &file.animations`.
     pub fn all<'a, T: 'a>(&'a self, kind: fn(&Definitions) -> &[T]) -> impl Iterator<Item = Found<'a, T>> {
         let sources = self.sources.iter().filter(|source| !self.roots[source.root].is_behaviour);
@@ -266,6 +270,22 @@ impl Library {
     /// The path of each image as a texture names it, in lower case.
     pub fn image_paths(&self) -> impl Iterator<Item = &str> {
         self.images.keys().map(String::as_str)
+    }
+
+    /// The animations that an entity lists, each with its short name.
+    pub fn animations_of<'a>(
+        &'a self,
+        entity: Found<'a, Entity>,
+    ) -> impl Iterator<Item = (&'a Text, Found<'a, Animation>)> {
+        let listed = entity.item.animations.iter();
+        listed.filter_map(move |entry| Some((&entry.name, self.animation(&entry.target, entity.source)?)))
+    }
+
+    /// The geometries that an entity lists, its default first.
+    pub fn geometries_of<'a>(&'a self, entity: Found<'a, Entity>) -> impl Iterator<Item = Found<'a, Geometry>> {
+        let mut listed: Vec<_> = entity.item.geometries.iter().collect();
+        listed.sort_by_key(|entry| !entry.name.eq_ignore_ascii_case("default"));
+        listed.into_iter().filter_map(move |entry| self.geometry(&entry.target, entity.source))
     }
 
     /// A sound geometry with all that it inherits, and its skeleton.

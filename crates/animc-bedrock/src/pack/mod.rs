@@ -32,6 +32,8 @@ pub struct Pack {
 #[derive(Clone, Debug)]
 enum Entry {
     Loaded(Vec<u8>),
+    /// The file that the user named.
+    Given(Vec<u8>),
     /// Read when it is asked for.
     OnDisk(PathBuf),
     /// A file of an archive that nothing here looks into, such as a sound.
@@ -62,7 +64,7 @@ impl Pack {
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let base = path.parent().unwrap_or(path).to_owned();
-        Ok(Self { base, files: BTreeMap::from([(name, Entry::Loaded(bytes))]) })
+        Ok(Self { base, files: BTreeMap::from([(name, Entry::Given(bytes))]) })
     }
 
     pub fn from_files(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
@@ -77,18 +79,40 @@ impl Pack {
     /// # Errors
     /// If it cannot be listed, or holds too many files.
     pub fn from_folder(base: &Path) -> Result<Self> {
-        Self::walk(base, true)
+        Self::walk(base, &|_, _| true)
     }
 
-    /// The files directly in a folder.
-    ///
-    /// # Errors
-    /// As for [`Self::from_folder`].
-    pub fn from_flat_folder(base: &Path) -> Result<Self> {
-        Self::walk(base, false)
+    /// One file with the company that it may refer to, and its name among them: the rest of the pack that it lies in,
+    /// or else the images and the likely JSON files beside it. With no company that can be listed, it is alone.
+    pub fn around(path: &Path, bytes: Vec<u8>) -> (Self, String) {
+        let own = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let whole = Self::folder_around(path).and_then(|(folder, levels)| {
+            let real = folder_of(path).canonicalize().ok()?;
+            let mut parts: Vec<_> = real.iter().rev().take(levels).map(|part| part.to_string_lossy()).collect();
+            parts.reverse();
+            parts.push(own.as_str().into());
+            let is_wanted = |top: &str| ["textures", "manifest.json"].contains(&top) || FOLDERS.contains(&top);
+            Some((
+                Self::walk(&folder, &|top, is_folder| is_wanted(top) || (levels == 0 && !is_folder)).ok()?,
+                parts.join("/"),
+            ))
+        });
+        let (mut pack, name) = whole.unwrap_or_else(|| {
+            let base = path.parent().unwrap_or(path);
+            let is_likely = |name: &str| {
+                let has = |word: &&str| name.to_lowercase().contains(word);
+                has_extension(name, &IMAGE_EXTENSIONS)
+                    || ["geo", "model", "anim", "entity", "controller"].iter().any(has)
+            };
+            let beside = Self::walk(base, &|name, is_folder| !is_folder && is_likely(name));
+            (beside.unwrap_or_else(|_| Self { base: base.to_owned(), ..Self::default() }), own)
+        });
+        pack.files.insert(name.clone(), Entry::Given(bytes));
+        (pack, name)
     }
 
-    fn walk(base: &Path, deep: bool) -> Result<Self> {
+    /// `wanted` is asked of each name directly in `base`, and told whether it is a folder.
+    fn walk(base: &Path, wanted: &dyn Fn(&str, bool) -> bool) -> Result<Self> {
         let top = if base.as_os_str().is_empty() { Path::new(".") } else { base };
         let (mut files, mut seen) = (BTreeMap::new(), BTreeSet::new());
         // Linked folders wait for the real ones, so that a folder with two names keeps its own.
@@ -106,11 +130,11 @@ impl Pack {
                 let own = entry.file_type().map_err(failed)?;
                 let kind =
                     if own.is_symlink() { fs::metadata(&path).map_or(own, |found| found.file_type()) } else { own };
-                if is_clutter(&name) {
+                if is_clutter(&name) || (prefix.is_empty() && !wanted(&name, kind.is_dir())) {
                     continue;
                 } else if kind.is_file() {
                     files.insert(format!("{prefix}{name}"), Entry::OnDisk(path));
-                } else if kind.is_dir() && deep {
+                } else if kind.is_dir() {
                     if own.is_symlink() { &mut linked } else { &mut waiting }.push((path, format!("{prefix}{name}/")));
                 }
             }
@@ -121,36 +145,23 @@ impl Pack {
         Ok(Self { base: base.to_owned(), files })
     }
 
-    /// The folder of the pack that a file on disk lies in, if it lies in one: the nearest with a manifest, or else the
-    /// one above a folder such as `animations`.
-    pub fn folder_around(file: &Path) -> Option<PathBuf> {
+    /// The folder of the pack that a file on disk lies in, and how many folders lie between: the nearest with a
+    /// manifest, or else the one above a folder such as `animations`.
+    fn folder_around(file: &Path) -> Option<(PathBuf, usize)> {
         const REACH: usize = 8;
-        let whole = file
-            .parent()
-            .filter(|parent| !parent.as_os_str().is_empty())
-            .unwrap_or(Path::new("."))
-            .canonicalize()
-            .ok()?;
-        let has_manifest = |folder: &Path| folder.join("manifest.json").is_file();
+        let real = folder_of(file).canonicalize().ok()?;
+        let folders: Vec<&Path> = real.ancestors().take(REACH).collect();
         let is_known =
-            |folder: &Path| folder.file_name().is_some_and(|name| FOLDERS.iter().any(|known| name == *known));
-        let folders: Vec<&Path> = whole.ancestors().take(REACH).collect();
-        let inside = folders.iter().position(|folder| is_known(folder));
-        let under_manifest = folders.windows(2).position(|pair| is_known(pair[0]) && has_manifest(pair[1]));
-        let levels = if has_manifest(&whole) {
-            0
-        } else if let Some(level) = under_manifest {
-            level + 1
-        } else {
-            // `models/entity` is one of the known folders inside another.
-            let level = inside?;
-            level + if folders.get(level + 1).is_some_and(|above| above.ends_with("models")) { 2 } else { 1 }
-        };
+            |level: usize| folders.get(level).is_some_and(|folder| FOLDERS.iter().any(|known| folder.ends_with(known)));
+        let is_root =
+            |&level: &usize| (level == 0 || is_known(level - 1)) && folders[level].join("manifest.json").is_file();
+        // `models/entity` is one of the known folders inside another.
+        let above_known = || (0..2).rfind(|&level| is_known(level)).map(|level| level + 1);
+        let levels = (0..folders.len()).find(is_root).or_else(above_known)?;
         // The path keeps the user's spelling as far as that reaches.
-        let spelled = file.ancestors().nth(levels + 1).map(Path::to_owned);
         let target = *folders.get(levels)?;
-        let leads_there = |path: &PathBuf| path.join(".").canonicalize().is_ok_and(|found| found == target);
-        Some(spelled.filter(leads_there).unwrap_or_else(|| target.to_owned()))
+        let leads_there = |path: &&Path| path.join(".").canonicalize().is_ok_and(|found| found == target);
+        Some((file.ancestors().nth(levels + 1).filter(leads_there).unwrap_or(target).to_owned(), levels))
     }
 
     /// In rising order.
@@ -162,9 +173,9 @@ impl Pack {
         self.files.contains_key(name)
     }
 
-    /// Keeps the files whose names `keep` accepts.
-    pub fn retain(&mut self, mut keep: impl FnMut(&str) -> bool) {
-        self.files.retain(|name, _| keep(name));
+    /// Whether a file is JSON by its name, or was named by the user.
+    fn is_json(&self, name: &str) -> bool {
+        has_extension(name, &["json"]) || matches!(self.files.get(name), Some(Entry::Given(_)))
     }
 
     /// How to show a file to the user: its name after the folder or the archive.
@@ -181,7 +192,7 @@ impl Pack {
     /// If there is no such file, or it cannot be read.
     pub fn read(&self, name: &str) -> Result<Cow<'_, [u8]>> {
         match self.files.get(name) {
-            Some(Entry::Loaded(bytes)) => Ok(Cow::Borrowed(bytes)),
+            Some(Entry::Loaded(bytes) | Entry::Given(bytes)) => Ok(Cow::Borrowed(bytes)),
             Some(Entry::OnDisk(path)) => read_limited(path, MAX_FILE_BYTES).map(Cow::Owned),
             _ => Err(unreadable(&self.path_of(name), &io::ErrorKind::NotFound.into())),
         }
@@ -189,7 +200,7 @@ impl Pack {
 }
 
 /// The folders of a pack that hold what animation needs.
-const FOLDERS: [&str; 7] =
+pub const FOLDERS: [&str; 7] =
     ["animations", "animation_controllers", "attachables", "entities", "entity", "models", "render_controllers"];
 
 /// The extensions that a texture's path leaves out, in the order that they are tried.
@@ -198,6 +209,10 @@ pub const IMAGE_EXTENSIONS: [&str; 4] = ["tga", "png", "jpg", "jpeg"];
 /// Whether `name` ends in one of the lower-case `extensions`, in any case.
 pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn is_clutter(part: &str) -> bool {

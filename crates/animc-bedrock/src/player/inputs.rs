@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use animc_core::{Diagnostic, Result};
-use animc_molang::{Expr, Kind, Memory, NoHost, Program, Scope, Value, Variable};
+use animc_molang::{Expr, Kind, Memory, NoHost, Problem, ProblemKind, Program, Scope, Site, Value, Variable};
 use glam::DVec3;
+
+/// The queries that the player answers whatever is set.
+const CLOCKS: [&str; 5] = ["anim_time", "life_time", "delta_time", "key_frame_lerp_time", "state_time"];
 
 /// Values for queries, entity properties, context and variables. What is not set reads as 0.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +38,26 @@ impl Inputs {
         self.scripts.retain(|(other, _)| *other != name);
         self.scripts.push((name, program));
         Ok(())
+    }
+
+    /// [`Self::set_program`] from `NAME=VALUE`, as a user types it.
+    ///
+    /// # Errors
+    /// If either side is not Molang, or names a query that does not exist or that the player answers itself.
+    pub fn assign(&mut self, setting: &str) -> Result<()> {
+        let (name, value) = setting.split_once('=').filter(|(_, value)| !value.trim().is_empty()).ok_or_else(|| {
+            Diagnostic::new("it has no value").with_cure("write NAME=VALUE, like q.is_baby=1 or v.speed=0.5")
+        })?;
+        let check = |text: &str| {
+            let program: Program = text.parse().map_err(|problem: Problem| problem.to_diagnostic(text))?;
+            let unknown = program.check(Site::default()).into_iter().find(|it| it.kind() == ProblemKind::UnknownQuery);
+            unknown.map_or(Ok(program), |problem| Err(problem.to_diagnostic(text)))
+        };
+        if CLOCKS.contains(&spell(name)?.trim_start_matches("query.")) {
+            return Err(Diagnostic::new("that query follows the animation's own time").with_cure("leave it out"));
+        }
+        check(name)?;
+        self.set_program(name, check(value)?)
     }
 
     /// Sets what `q.property(name)` gives.

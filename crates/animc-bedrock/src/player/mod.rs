@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use animc_core::{Diagnostic, Result};
-use animc_molang::Memory;
+use animc_molang::{Memory, Program, Value};
 use glam::{DAffine3, DVec3};
 
 pub use inputs::Inputs;
@@ -25,7 +25,7 @@ pub use render::{Layer, matches_bone};
 pub use stage::Stage;
 pub use track::Track;
 
-use crate::files::{Entity, ShortName};
+use crate::files::Entity;
 use crate::pack::{Found, Library};
 use crate::{Offsets, Skeleton};
 use machine::{Progress, play_slots};
@@ -76,9 +76,7 @@ impl Player {
     /// # Errors
     /// If the geometry is missing, or something that the entity plays is not sound.
     pub fn for_entity(library: &Library, entity: Found<'_, Entity>) -> Result<(Self, Vec<Diagnostic>)> {
-        let geometry =
-            ShortName::main(&entity.item.geometries).and_then(|entry| library.geometry(&entry.target, entity.source));
-        let geometry = geometry.ok_or_else(|| {
+        let geometry = library.geometries_of(entity).next().ok_or_else(|| {
             let missing = Diagnostic::new(format!("the geometry of {} is not defined", entity.identifier));
             missing
                 .with_code("missing-geometry")
@@ -127,6 +125,14 @@ impl Player {
             self.advance(0.0)?;
         }
         if time > self.life_time() { self.advance(time - self.life_time()) } else { Ok(()) }
+    }
+
+    /// Runs Molang as one of the entity's scripts would, between two frames.
+    ///
+    /// # Errors
+    /// As for [`Self::advance`].
+    pub fn evaluate(&mut self, program: &Program) -> Result<Value> {
+        self.in_frame(0.0, |frame, _, _| frame.evaluate(program, 0.0))
     }
 
     fn in_frame<T>(
