@@ -94,6 +94,7 @@ pub fn write(functions: &mut Functions, displays: &[Display]) {
         &format!(
             "tag @s remove animc.new
             execute store result score @s animc.id run scoreboard players add #last animc.id 1
+            scoreboard players set @s animc.tick -1
             function <name>/internal/turn
             execute at @s run function {summoned}"
         ),

@@ -19,8 +19,6 @@ mod playback;
 mod resource_pack;
 mod snbt;
 
-use std::collections::BTreeMap;
-
 use animc_bedrock::names::{self, Identifier};
 use animc_compactor::display::{self, Bounds, Compacted};
 use animc_core::{Diagnostic, Length, LoopMode, Result, Validated};
@@ -32,7 +30,7 @@ use self::functions::Functions;
 pub use self::game::Game;
 use self::instance::Display;
 use self::pack::Pack;
-use crate::{Accuracy, Content, Destination, WriteOptions, Written};
+use crate::{Accuracy, Content, Destination, WriteOptions, Written, naming};
 
 /// Displays in one instance. One command summons them all, and the game takes 2,000,000 characters in a command.
 const MAX_PARTS: usize = 4096;
@@ -162,18 +160,4 @@ fn warn_of_changes(asset: &Validated, clips: &[String], warnings: &mut Vec<Diagn
     let dropped = scalars.filter(|(_, name, curve)| *name != "lens" && curve.constant_value().is_none());
     let labels = dropped.map(|(node, name, _)| format!("{} {name}", asset.rig.label(node)));
     warnings.extend(naming(labels, "displays cannot play these tracks, which are left out"));
-}
-
-/// One warning that names the first few different `subjects`, unless there are none.
-fn naming(subjects: impl IntoIterator<Item = String>, what: &str) -> Option<Diagnostic> {
-    const SHOWN: usize = 12;
-    let mut places: BTreeMap<String, usize> = BTreeMap::new();
-    for (place, subject) in subjects.into_iter().enumerate() {
-        places.entry(subject).or_insert(place);
-    }
-    let mut subjects: Vec<_> = places.into_iter().collect();
-    subjects.sort_by_key(|(_, place)| *place);
-    let mut shown: Vec<String> = subjects.iter().take(SHOWN).map(|(subject, _)| format!("{subject:?}")).collect();
-    shown.extend((subjects.len() > SHOWN).then(|| format!("and {} more", subjects.len() - SHOWN)));
-    (!shown.is_empty()).then(|| Diagnostic::new(format!("{what}: {}", shown.join(", "))))
 }

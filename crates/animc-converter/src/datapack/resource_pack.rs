@@ -9,6 +9,7 @@ use super::Game;
 use super::instance::Look;
 use super::pack::{Pack, RESOURCE_PACK, description};
 use super::parts::Item;
+use crate::mesh::encode_png;
 
 /// The game lowers the mipmaps of its whole atlas to what the sides of every texture can be halved to.
 const TEXTURE_STEP: u32 = 16;
@@ -42,15 +43,6 @@ pub fn write(
         Look::Item(format!("item:{{id:\"minecraft:stick\",count:1,components:{components}}},item_display:\"none\""))
     };
     Ok(items.iter().map(look).collect())
-}
-
-fn encode_png(texture: &Texture) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, texture.width, texture.height);
-    encoder.set_color(png::ColorType::Rgba);
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&texture.rgba));
-    written.map_err(|error| animc_core::Diagnostic::new(format!("the texture cannot be encoded: {error}")))?;
-    Ok(bytes)
 }
 
 /// Grown to the right and down by repeating its edge.
