@@ -260,7 +260,7 @@ impl Clip {
 }
 
 /// The union of some lists of times, rising, each once.
-pub(crate) fn merge_times<'a>(lists: impl IntoIterator<Item = &'a [f64]>) -> Vec<f64> {
+pub fn merge_times<'a>(lists: impl IntoIterator<Item = &'a [f64]>) -> Vec<f64> {
     let mut merged: Vec<f64> = Vec::new();
     // Most tracks of a baked clip share one of a few lists.
     let mut recent: [&[f64]; 2] = [&[], &[]];

@@ -31,7 +31,7 @@ pub mod text;
 mod transform;
 
 pub use asset::{Asset, Validated};
-pub use clip::{Clip, Event, EventKind, LoopMode, Tracks};
+pub use clip::{Clip, Event, EventKind, LoopMode, Tracks, merge_times};
 pub use curve::{Curve, Interpolation, JUMP_LEAD, KeyValue, Tangents};
 pub use diagnostic::{Diagnostic, Place, Result};
 /// The maths library whose types appear in this crate's interface.

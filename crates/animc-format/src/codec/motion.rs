@@ -26,6 +26,14 @@ impl Property {
         if self < Self::Visibility { 3 } else { 1 }
     }
 
+    /// The value `fraction` of the way along a straight segment.
+    pub fn between(self, from: DVec4, to: DVec4, fraction: f64) -> DVec4 {
+        match self {
+            Self::Rotation => animc_core::slerp(DQuat::from_vec4(from), DQuat::from_vec4(to), fraction).into(),
+            _ => from + (to - from) * fraction,
+        }
+    }
+
     /// The differences from each neighbour to the next, with quaternions brought to the side of the second.
     #[inline]
     pub fn differences(self, [a, b, c, d]: [DVec4; 4]) -> [DVec4; 3] {

@@ -1,0 +1,140 @@
+//! Turns a draft's values into integers, frame by frame, as the decoder will turn them back.
+
+use animc_format::codec::Property;
+use glam::{DVec3, DVec4};
+
+use super::Job;
+use super::analysis::Draft;
+
+/// One track at the frame in hand.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cell {
+    pub predicted: DVec4,
+    /// The offset that would reach the target exactly.
+    pub exact: DVec3,
+    /// For each axis that has a residual here, its place in the row of residuals.
+    pub places: [Option<usize>; 3],
+}
+
+/// One channel at the frame in hand.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub step: f64,
+    pub leader: usize,
+    /// 0 where it follows no other.
+    pub gain: f64,
+    pub offset: f64,
+    pub residual: i64,
+}
+
+/// The state of one pass over a group.
+pub(super) struct Pass {
+    /// For each track, the decoded value of each frame so far.
+    values: Vec<Vec<DVec4>>,
+    pub cells: Vec<Cell>,
+    /// Three for each track.
+    pub places: Vec<Place>,
+    /// The place of each moving channel.
+    moving: Vec<usize>,
+}
+
+impl Pass {
+    pub fn new(draft: &mut Draft) -> Self {
+        let tracks = &draft.group.tracks;
+        let channels = || tracks.iter().flat_map(|track| &track.channels);
+        let moving: Vec<usize> =
+            channels().enumerate().filter(|(_, channel)| channel.moves).map(|(place, _)| place).collect();
+        let mut places: Vec<Place> =
+            channels().map(|channel| Place { step: channel.step(), ..Place::default() }).collect();
+        for (index, &place) in moving.iter().enumerate() {
+            let reference = tracks[place / 3].channels[place % 3].reference;
+            if reference.back > 0 {
+                (places[place].leader, places[place].gain) = (moving[index - reference.back], reference.gain());
+            }
+        }
+        draft.group.residuals.clear();
+        let values = vec![vec![DVec4::ZERO; draft.times.len()]; tracks.len()];
+        Self { values, cells: vec![Cell::default(); tracks.len()], places, moving }
+    }
+
+    /// Predicts every track at visit number `turn`.
+    pub fn begin(&mut self, job: &Job, draft: &Draft, turn: usize) {
+        let visit = &draft.group.visits[turn];
+        let weights = draft.group.frames[turn].weights(visit, &draft.times);
+        for (index, (track, lane)) in draft.group.tracks.iter().zip(&draft.lanes).enumerate() {
+            let (property, values) = (lane.property, &self.values[index]);
+            let repeats = turn == 1 && track.closed;
+            let predicted = match turn {
+                0 => job.skeleton.rest_value(lane.node, property),
+                _ if repeats => values[0],
+                _ => property.predict(visit.neighbours.map(|frame| values[frame]), &weights[track.filter as usize]),
+            };
+            let has_residual =
+                |axis: usize| if turn == 0 { axis < property.width() } else { track.channels[axis].moves && !repeats };
+            let places = [0, 1, 2].map(|axis| has_residual(axis).then_some(index * 3 + axis));
+            self.cells[index] =
+                Cell { predicted, exact: property.offset(predicted, draft.targets[index][visit.frame]), places };
+        }
+        self.places.iter_mut().for_each(|place| (place.offset, place.residual) = (0.0, 0));
+    }
+
+    /// What a channel takes over from its leader. The first frame has no references.
+    #[inline]
+    pub fn followed(&self, place: usize, turn: usize) -> f64 {
+        let Place { leader, gain, .. } = self.places[place];
+        if turn > 0 { self.places[leader].offset * gain } else { 0.0 }
+    }
+
+    #[inline]
+    pub fn set(&mut self, place: usize, followed: f64, residual: f64, step: f64) -> f64 {
+        let place = &mut self.places[place];
+        (place.residual, place.offset) = (residual as i64, followed + residual * step);
+        place.offset
+    }
+
+    /// Gives each of a track's channels its nearest residual.
+    pub fn round(&mut self, track: usize, turn: usize, factor: f64) {
+        let Cell { exact, places, .. } = self.cells[track];
+        for place in places.into_iter().flatten() {
+            let (followed, step) = (self.followed(place, turn), self.places[place].step * factor);
+            self.set(place, followed, nearest((exact[place % 3] - followed) / step), step);
+        }
+    }
+
+    /// A track's value with the residuals that it has now.
+    #[inline]
+    pub fn value(&self, track: usize, property: Property) -> DVec4 {
+        property.apply(self.cells[track].predicted, [0, 1, 2].map(|axis| self.places[track * 3 + axis].offset).into())
+    }
+
+    /// Keeps the residuals of this visit.
+    pub fn commit(&mut self, draft: &mut Draft, turn: usize) {
+        let frame = draft.group.visits[turn].frame;
+        for (track, lane) in draft.lanes.iter().enumerate() {
+            self.values[track][frame] = self.value(track, lane.property);
+        }
+        if turn == 0 {
+            let channels = draft.group.tracks.iter_mut().flat_map(|track| &mut track.channels);
+            channels.zip(&self.places).for_each(|(channel, place)| channel.first = place.residual);
+        } else {
+            draft.group.residuals.extend(self.moving.iter().map(|&place| self.places[place].residual));
+        }
+    }
+}
+
+/// The nearest whole number that the stream can hold. Adding and taking away 1.5 * 2^52 rounds without a library call.
+#[inline]
+pub(super) fn nearest(value: f64) -> f64 {
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    (value.clamp(-1e14, 1e14) + ROUNDER) - ROUNDER
+}
+
+/// Quantises a group with no look at the pose: each value lands within half a step of its target.
+pub(super) fn plainly(job: &Job, draft: &mut Draft) {
+    let mut pass = Pass::new(draft);
+    for turn in 0..draft.times.len() {
+        pass.begin(job, draft, turn);
+        (0..draft.lanes.len()).for_each(|track| pass.round(track, turn, 1.0));
+        pass.commit(draft, turn);
+    }
+}

@@ -1,0 +1,178 @@
+//! A part's nodes as the search sees them at one frame: where each should be, and how its channels move it.
+
+use std::collections::HashMap;
+
+use animc_core::{Clip, Tracks, Transform};
+use animc_format::codec::Property;
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use super::Job;
+use super::analysis::Draft;
+use super::feedback::{Cost, Twist};
+use super::parts::Part;
+use super::quantise::Cell;
+use super::verify::Gauge;
+
+pub(super) struct Actor<'a> {
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    /// Its translation, rotation and scale tracks in the draft.
+    pub tracks: [Option<usize>; 3],
+    /// Its source's tracks and its decoded ones, if any that is not in the draft moves.
+    others: Option<(&'a Tracks, &'a Tracks)>,
+    rest: (Transform, Transform),
+    pub offsets: DVec3,
+    /// The error that it may have.
+    pub limit: f64,
+    /// How much its points count.
+    pub weight: f64,
+
+    local: Transform,
+    /// Its decoded local transform, but for the draft's tracks.
+    pub given: Transform,
+    pub world: DAffine3,
+    /// What takes a turn about its own axes to one about the world's.
+    frame: DMat3,
+    /// The turn that its rotation is off by, where the draft has none for it.
+    pub given_turn: DVec3,
+    /// The world-space axis of each translation channel and of each rotation channel.
+    pub axes: [DMat3; 2],
+    pub gains: [[Twist; 3]; 2],
+    pub curvatures: [DVec3; 2],
+    /// What keeps each channel near its own target, in the units of its curvature.
+    pub stiffness: [DVec3; 2],
+}
+
+pub(super) struct Stage<'a> {
+    pub actors: Vec<Actor<'a>>,
+    pub roots: Vec<usize>,
+    costs: Vec<Cost>,
+}
+
+impl<'a> Stage<'a> {
+    /// `decoded` holds the tracks that are already quantised.
+    pub fn new(job: &Job, source: &'a Clip, decoded: &'a Clip, part: &Part, gauge: &Gauge, draft: &Draft) -> Self {
+        static NONE: std::sync::LazyLock<Tracks> = std::sync::LazyLock::new(Tracks::default);
+        let index_of: HashMap<usize, usize> = part.nodes.iter().copied().zip(0..).collect();
+        let (mut actors, mut roots) = (Vec::<Actor>::with_capacity(part.nodes.len()), Vec::new());
+        for (index, &node) in part.nodes.iter().enumerate() {
+            let parent = job.asset.rig.nodes[node].parent.map(|parent| index_of[&parent]);
+            parent.map_or(&mut roots, |parent| &mut actors[parent].children).push(index);
+            let [source, decoded] = [source, decoded].map(|clip| clip.tracks.get(&node).unwrap_or(&NONE));
+            let rest = (job.asset.rig.nodes[node].rest, job.skeleton.rig.nodes[node].rest);
+            actors.push(Actor {
+                parent,
+                children: Vec::new(),
+                tracks: [None; 3],
+                others: decoded.key_times().any(|times| times.len() > 1).then_some((source, decoded)),
+                rest,
+                offsets: gauge.offsets[index],
+                limit: gauge.limits[index],
+                weight: gauge.limits[index].powi(-2),
+                local: source.sample(&rest.0, draft.times[0]),
+                given: decoded.sample(&rest.1, draft.times[0]),
+                world: DAffine3::IDENTITY,
+                frame: DMat3::IDENTITY,
+                given_turn: DVec3::ZERO,
+                axes: [DMat3::ZERO; 2],
+                gains: Default::default(),
+                curvatures: [DVec3::ZERO; 2],
+                stiffness: [DVec3::ZERO; 2],
+            });
+        }
+        for (track, lane) in draft.lanes.iter().enumerate() {
+            let kind =
+                [Property::Translation, Property::Rotation].partition_point(|&property| property < lane.property);
+            actors[index_of[&lane.node]].tracks[kind] = Some(track);
+        }
+        Self { actors, roots, costs: Vec::new() }
+    }
+
+    /// Poses the source at a frame. `cells` has the predictions there, if it is being coded.
+    pub fn pose(&mut self, draft: &Draft, frame: usize, cells: Option<&[Cell]>) {
+        for index in 0..self.actors.len() {
+            let above = self.actors[index].parent.map_or(DAffine3::IDENTITY, |parent| self.actors[parent].world);
+            let actor = &mut self.actors[index];
+            if let Some((source, decoded)) = actor.others {
+                actor.local = source.sample(&actor.rest.0, draft.times[frame]);
+                actor.given = decoded.sample(&actor.rest.1, draft.times[frame]);
+            }
+            let [translation, rotation, scale] =
+                actor.tracks.map(|track| track.map(|track| draft.targets[track][frame]));
+            let local = Transform {
+                translation: translation.map_or(actor.local.translation, |value| value.truncate()),
+                rotation: rotation.map_or(actor.local.rotation, DQuat::from_vec4),
+                scale: scale.map_or(actor.local.scale, |value| value.truncate()),
+            };
+            let turned = above.matrix3 * DMat3::from_quat(local.rotation);
+            actor.world = DAffine3 {
+                matrix3: turned.mul_diagonal_scale(local.scale),
+                translation: above.transform_point3(local.translation),
+            };
+            // An axis of turning has no length, and a mirror reverses it.
+            let size = turned.x_axis.length().copysign(turned.determinant());
+            actor.frame = if size.abs() > 1e-12 { turned * (1.0 / size) } else { DMat3::ZERO };
+            actor.axes = [above.matrix3, actor.frame];
+            match (actor.tracks[1], cells) {
+                (Some(track), Some(cells)) if cells[track].exact.length_squared() > 1e-3 => {
+                    actor.axes[1] = actor.frame * turn_per_offset(cells[track].exact);
+                }
+                (None, _) => {
+                    actor.given_turn =
+                        actor.frame * Property::Rotation.offset(local.rotation.into(), actor.given.rotation.into())
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Works out each channel's curvature at the posed frame and, in the closed loop, its gain.
+    pub fn weigh(&mut self, has_residual: impl Fn(usize, usize) -> bool, closed_loop: bool) {
+        self.costs.clear();
+        let own = |actor: &Actor| Cost::of_points(&actor.world.matrix3.mul_diagonal_scale(actor.offsets), actor.weight);
+        self.costs.extend(self.actors.iter().map(own));
+        for index in (0..self.actors.len()).rev() {
+            let (above, below) = self.costs.split_at_mut(index);
+            let (actor, cost) = (&mut self.actors[index], &mut below[0]);
+            for kind in [1, 0] {
+                let Some(track) = actor.tracks[kind] else { continue };
+                for axis in (0..3).rev() {
+                    let direction = actor.axes[kind].col(axis);
+                    let (slope, curvature) =
+                        if kind == 1 { cost.along_turn(direction) } else { cost.along_shift(direction) };
+                    let curvature = curvature + actor.stiffness[kind][axis];
+                    actor.curvatures[kind][axis] = curvature;
+                    if closed_loop && has_residual(track, axis) {
+                        actor.gains[kind][axis] = cost.eliminate(&slope, curvature);
+                    }
+                }
+            }
+            let (parent, origin) = (actor.parent, actor.world.translation);
+            if let Some(parent) = parent {
+                above[parent].add_child(cost, origin - self.actors[parent].world.translation);
+            }
+        }
+    }
+}
+
+/// How a change in a rotation's offset turns the result about its own axes.
+fn turn_per_offset(offset: DVec3) -> DMat3 {
+    let p = offset / 4.0;
+    let square = p.length_squared();
+    let column =
+        |axis: DVec3| (axis * (1.0 - square) - 2.0 * p.cross(axis) + 2.0 * p * p.dot(axis)) / (1.0 + square).powi(2);
+    DMat3::from_cols(column(DVec3::X), column(DVec3::Y), column(DVec3::Z))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_slope_of_a_large_offset_matches_its_finite_difference() {
+        let (offset, change) = (DVec3::new(1.1, -0.7, 2.0), DVec3::new(2e-6, 1e-6, -3e-6));
+        let [from, to] =
+            [offset, offset + change].map(|offset| Property::Rotation.apply(DQuat::IDENTITY.into(), offset));
+        assert!(Property::Rotation.offset(from, to).abs_diff_eq(turn_per_offset(offset) * change, 1e-11));
+    }
+}
