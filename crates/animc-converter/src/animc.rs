@@ -1,9 +1,12 @@
 //! `.animc` in and out.
 
+use std::collections::BTreeMap;
+
+use animc_compactor::animc as search;
 use animc_core::{Asset, Diagnostic, Length, Result, Validated};
 use animc_format::{File, Tag};
 
-use crate::{Content, Input, Pattern, ReadLog, ReadOptions, Target, WriteOptions, Written};
+use crate::{Accuracy, Content, Input, Pattern, ReadLog, ReadOptions, Target, WriteOptions, Written};
 
 /// What only `.animc` outputs take.
 #[derive(Clone, Debug, Default)]
@@ -26,8 +29,24 @@ pub(crate) fn read(input: &Input, _: &ReadOptions, _: &mut ReadLog) -> Result<As
     Ok(open(input)?.to_asset()?.into_inner())
 }
 
-pub(crate) fn write(_: &Validated, _: &WriteOptions) -> Result<Written> {
-    Err(Diagnostic::new("writing .animc is not built yet"))
+pub(crate) fn write(asset: &Validated, options: &WriteOptions) -> Result<Written> {
+    let labels: Vec<String> = (0..asset.rig.nodes.len()).map(|node| asset.rig.label(node)).collect();
+    let mut node_tolerances = BTreeMap::new();
+    for (pattern, tolerance) in &options.animc.node_tolerances {
+        node_tolerances.extend(pattern.select(&labels, "node")?.into_iter().map(|node| (node, *tolerance)));
+    }
+    let &WriteOptions { tolerance, shell, effort, animc: Options { open_loop, with_model, ref sections, .. }, .. } =
+        options;
+    let sections = sections.clone();
+    let search = search::Options { tolerance, shell, effort, open_loop, node_tolerances, with_model, sections };
+    let compacted = search::compact(asset, &search)?;
+    let tolerance = search.node_tolerances.get(&compacted.worst.node).copied().unwrap_or(tolerance);
+    let mut written = Written::new(Content::File(compacted.bytes));
+    written.accuracy = Some(Accuracy::new(asset, compacted.worst, tolerance));
+    if options.animc.with_model && asset.model.is_none() {
+        written.warnings.push(Diagnostic::new("it has no boxes or meshes, so --with-model keeps none"));
+    }
+    Ok(written)
 }
 
 /// The warnings for converting an `.animc` with these options: what of it the output will not hold.

@@ -14,6 +14,7 @@ mod edit;
 pub mod gltf;
 mod input;
 pub mod mesh;
+mod naming;
 mod output;
 mod parts;
 mod read;
@@ -23,6 +24,7 @@ pub use edit::{Edits, Facing, Pattern};
 pub use input::{
     Format, Input, MAX_INPUT_BYTES, files_under, find_inputs, has_extension, is_hidden, is_pack, read_file,
 };
+pub(crate) use naming::naming;
 pub use output::{Accuracy, Content, Folder, Written};
 pub use parts::{Part, parts};
 pub use read::{Loaded, ReadLog, ReadOptions, read};

@@ -1,27 +1,39 @@
 //! Many inputs at once, reported in their order.
 
 use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
+use animc_core::{Diagnostic, Result};
+
 use crate::report::Reporter;
 
-/// Runs `work` on each job, on all cores if `parallel`, and hands the results to `report` in the jobs' order.
+/// Runs `work` on each job, on all cores if `parallel`, and hands the results to `report` in the jobs' order. It
+/// reports errors itself.
 pub fn run<J: AsRef<Path> + Sync, R: Send>(
     jobs: &[J],
     parallel: bool,
     reporter: &Reporter,
-    work: impl Fn(&J) -> R + Sync,
+    work: impl Fn(&J) -> Result<R> + Sync,
     mut report: impl FnMut(&J, R),
 ) {
     let bar = reporter.progress(jobs.len());
     let work = |job: &J| {
         bar.set_message(job.as_ref().display().to_string());
-        let result = work(job);
+        // Should one input meet a bug, the others are still done.
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(job))).unwrap_or_else(|_| {
+            Err(Diagnostic::new("animc failed on this input through a fault of its own")
+                .with_cure("report it, with the file and the lines above"))
+        });
         bar.inc(1);
         result
+    };
+    let mut report = |job: &J, result: Result<R>| match result {
+        Ok(done) => report(job, done),
+        Err(error) => reporter.error(&error.in_file(job)),
     };
     if jobs.len() < 2 || !parallel {
         return jobs.iter().for_each(|job| report(job, work(job)));

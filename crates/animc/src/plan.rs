@@ -90,6 +90,9 @@ pub fn convert_jobs(
     target: Target,
     reporter: &Reporter,
 ) -> Result<Vec<Job>> {
+    if output == Some(Path::new("-")) {
+        return Err(Diagnostic::new("outputs are files, and cannot go to standard output").with_cure("give -o a path"));
+    }
     let sources = without_earlier_outputs(sources, output, target);
     let is_file = target.extension().is_some();
     let job_at = |source: &Source, output: &Path| {

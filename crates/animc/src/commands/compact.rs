@@ -47,15 +47,12 @@ pub struct Args {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let jobs = plan_jobs(args, reporter)?;
     let (mut entries, mut status) = (Vec::new(), Status::Done);
-    let report = |job: &Job, outcome: Result<(Conversion, f64)>| match outcome {
-        Ok((conversion, saved)) => {
-            entries.push(conversion.report(reporter));
-            if args.check && saved > WORTH_SAVING {
-                reporter.line(format_args!("{}: --in-place would save {:.0}%", job.input.display(), saved * 100.0));
-                status = Status::Findings;
-            }
+    let report = |job: &Job, (conversion, saved): (Conversion, f64)| {
+        entries.push(conversion.report(reporter));
+        if args.check && saved > WORTH_SAVING {
+            reporter.line(format_args!("{}: --in-place would save {:.0}%", job.input.display(), saved * 100.0));
+            status = Status::Findings;
         }
-        Err(error) => reporter.error(&error.in_file(&job.input)),
     };
     batch::run(&jobs, true, reporter, |job| compact(job, args), report);
     reporter.json(serde_json::json!({ "conversions": entries }));

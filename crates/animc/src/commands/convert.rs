@@ -69,13 +69,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         // Jobs that merge into one pack take turns, each seeing what the last wrote.
         let parallel = jobs.iter().map(|job| &job.output).collect::<BTreeSet<_>>().len() == jobs.len();
         let mut entries = Vec::new();
-        let report = |job: &Job, outcome: Result<(Conversion, Vec<PathBuf>)>| match outcome {
-            Ok((conversion, files)) => {
-                entries.push(conversion.report(reporter));
-                watched.extend(files.iter().cloned());
-                converted.insert(job.input.clone(), files);
-            }
-            Err(error) => reporter.error(&error.in_file(&job.input)),
+        let report = |job: &Job, (conversion, files): (Conversion, Vec<PathBuf>)| {
+            entries.push(conversion.report(reporter));
+            watched.extend(files.iter().cloned());
+            converted.insert(job.input.clone(), files);
         };
         batch::run(&jobs, parallel, reporter, |job| convert(job, &settings), report);
         reporter.json(serde_json::json!({ "conversions": entries }));
