@@ -1,1 +1,103 @@
-//! The fewest Bedrock keys inside a tolerance.
+//! The fewest linear keys with which Bedrock plays a clip inside a tolerance.
+//!
+//! Bones are fitted parents first, each against what its parents really play. For one channel, the values that keep
+//! every point below the bone in bounds form a [`tube`] through time, and [`polyline`] threads it with as few keys as
+//! it can find. The rounded keys are then played by Bedrock's rules and compared with the source ([`playback`]).
+
+mod armature;
+mod budget;
+mod decimals;
+mod fit;
+mod keys;
+mod moments;
+mod motion;
+mod playback;
+mod polyline;
+mod relax;
+#[cfg(test)]
+mod tests;
+mod tube;
+
+use animc_core::measure::Worst;
+use animc_core::{Clip, LoopMode, Result, Rig};
+use rayon::prelude::*;
+
+pub use armature::{Armature, Drive, Follow, Pin};
+pub use keys::{BoneKeys, Key, Keys};
+pub use playback::Bounds;
+
+use crate::Effort;
+use budget::Budget;
+use fit::Fitter;
+use moments::Moments;
+use motion::{Extent, Motion};
+
+/// Each further try leaves more room for what a tube cannot see.
+const STRICTNESS: [f64; 5] = [1.0, 0.9, 0.7, 0.4, 0.15];
+
+/// Whether other animations play on the same bones at the same time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mixing {
+    /// Each clip plays alone, so a bone may make up for the errors of its parents.
+    #[default]
+    Alone,
+    /// Each bone keeps to a share of its own, so the tolerance holds whichever clip drives which bone.
+    Layered,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// In metres.
+    pub tolerance: f64,
+    pub effort: Effort,
+    pub mixing: Mixing,
+    /// Whether a channel that moves has keys at both ends of the clip. Those of a loop always do.
+    pub key_ends: bool,
+}
+
+/// One clip as keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Animated {
+    pub keys: Keys,
+    /// Of the keys as they are written. It is above the tolerance if that cannot be met.
+    pub worst: Worst,
+}
+
+/// The keys that make `armature` play each of the `clips` of `rig`.
+///
+/// # Errors
+/// If a clip has more poses than fit into memory.
+pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options) -> Result<Vec<Animated>> {
+    let sample = |clip: &Clip| {
+        let moments = Moments::of(clip, rig.nodes.len().max(armature.len()))?;
+        let locals = armature.sample(rig, clip, &moments);
+        Ok((moments, locals))
+    };
+    let shared = match options.mixing {
+        Mixing::Alone => None,
+        Mixing::Layered => {
+            let each = clips.par_iter().map(|clip| Ok(Extent::of_bones(armature, &sample(clip)?.1)));
+            each.collect::<Vec<Result<_>>>().into_iter().reduce(|a, b| Ok(Extent::merge(a?, &b?))).transpose()?
+        }
+    };
+    let animate = |(index, clip): (usize, &Clip)| {
+        let (moments, locals) = sample(clip)?;
+        let motion = Motion::new(armature, locals, shared.as_deref(), options.tolerance);
+        let pin_ends = options.key_ends || clip.looping == LoopMode::Loop;
+        let attempt = |strictness: f64| {
+            let budget = Budget::new(armature, &motion, options.mixing, strictness);
+            let keys = Fitter { armature, moments: &moments, motion: &motion, budget, options, pin_ends }.fit();
+            let (worst, bounds) = playback::measure(armature, rig, clip, &moments, &keys);
+            Animated { keys: Keys { bounds, ..keys }, worst: Worst { clip: index, ..worst } }
+        };
+        let mut best = attempt(STRICTNESS[0]);
+        for &strictness in &STRICTNESS[1..] {
+            if best.worst.error <= options.tolerance * playback::ACCEPTED {
+                break;
+            }
+            best = std::cmp::min_by(best, attempt(strictness), |a, b| a.worst.error.total_cmp(&b.worst.error));
+        }
+        Ok(best)
+    };
+    clips.par_iter().enumerate().map(animate).collect::<Vec<_>>().into_iter().collect()
+}

@@ -61,12 +61,13 @@ impl WriteArgs {
             ("--open-loop", self.animc.open_loop && !animc),
         ];
         let warning = |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name()));
-        flags.into_iter().filter(|&(_, unused)| unused).map(|(flag, _)| warning(flag)).collect()
+        let bedrock = self.bedrock.given().filter(|_| !matches!(target, Target::Bedrock | Target::Mcaddon));
+        flags.into_iter().filter(|&(_, unused)| unused).map(|(flag, _)| flag).chain(bedrock).map(warning).collect()
     }
 
     fn target(&self, output: Option<&Path>) -> Result<Target> {
         let Some(output) = output.filter(|&path| !plan::names_a_folder(path)) else {
-            return Ok(self.to.unwrap_or_default());
+            return Ok(self.to.or(self.bedrock.implied_target()).unwrap_or_default());
         };
         let refuse = |why: String, cure| Err(Diagnostic::new(why).with_cure(cure).in_file(output));
         let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -78,7 +79,7 @@ impl WriteArgs {
                 refuse(format!("--to {} writes a folder", to.name()), "name a folder, or end -o in .mcaddon")
             }
             (Some(target), _) | (None, Some(target)) => Ok(target),
-            (None, None) if extension.is_empty() => Ok(Target::Animc),
+            (None, None) if extension.is_empty() => Ok(self.bedrock.implied_target().unwrap_or_default()),
             (None, None) => refuse(
                 format!("animc writes no .{extension} files"),
                 "end -o in .animc, .glb or .mcaddon, or in / for a folder; or give --to",

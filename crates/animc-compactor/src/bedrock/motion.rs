@@ -1,0 +1,143 @@
+//! What a clip asks of each bone: its poses, which channels move, and how far they move things.
+
+use animc_bedrock::files::ChannelKind;
+use animc_core::Transform;
+use glam::{DAffine3, DVec3};
+
+use super::Armature;
+
+/// A channel that moves no point by more than this part of the tolerance is noise.
+const NOISE: f64 = 0.003;
+
+/// The value at a moment, of a list that has one for each moment or one for all.
+#[inline]
+pub fn at<T>(list: &[T], moment: usize) -> &T {
+    &list[moment.min(list.len() - 1)]
+}
+
+/// The most that the local transform of one bone does. Arrays are by [`ChannelKind`], in metres, radians and factors.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    /// From the parent's pivot.
+    distance: f64,
+    scale: f64,
+    from_first: [f64; 3],
+    from_rest: [f64; 3],
+}
+
+impl Extent {
+    pub fn of_bones(armature: &Armature, locals: &[Vec<Transform>]) -> Vec<Self> {
+        let of_bone = |(locals, rest): (&Vec<Transform>, &Transform)| {
+            let each = locals.iter().map(|local| Self {
+                distance: local.translation.length(),
+                scale: local.scale.abs().max_element(),
+                from_first: apart(local, &locals[0]),
+                from_rest: [0.0; 3],
+            });
+            Self { from_rest: apart(&locals[0], rest), ..each.fold(Self::default(), Self::max) }
+        };
+        locals.iter().zip(&armature.rest).map(of_bone).collect()
+    }
+
+    /// The most of two clips, and of the rest pose.
+    pub fn merge(ours: Vec<Self>, theirs: &[Self]) -> Vec<Self> {
+        ours.into_iter().zip(theirs).map(|(a, &b)| a.max(b).max(Self { scale: 1.0, ..b })).collect()
+    }
+
+    fn max(self, other: Self) -> Self {
+        let most = |a: [f64; 3], b: [f64; 3]| [0, 1, 2].map(|kind| a[kind].max(b[kind]));
+        Self {
+            distance: self.distance.max(other.distance),
+            scale: self.scale.max(other.scale),
+            from_first: most(self.from_first, other.from_first),
+            from_rest: most(self.from_rest, other.from_rest),
+        }
+    }
+}
+
+fn apart(a: &Transform, b: &Transform) -> [f64; 3] {
+    let turn = 2.0 * (a.rotation.conjugate() * b.rotation).xyz().length();
+    [a.translation.distance(b.translation), turn, (a.scale - b.scale).abs().max_element()]
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Rest,
+    /// Away from rest, but still.
+    Posed,
+    Moving,
+}
+
+/// One bone in one clip.
+pub struct BoneMotion {
+    /// For each moment, or one for all.
+    pub locals: Vec<Transform>,
+    /// Likewise.
+    pub worlds: Vec<DAffine3>,
+    /// By [`ChannelKind`].
+    pub states: [State; 3],
+    /// How many of its channels move in any clip that may play at the same time.
+    pub shared_channels: usize,
+    /// A bound on how far a point below the bone is from its pivot, in the bone's space.
+    pub reach: f64,
+    /// A bound on how much its parents magnify it.
+    pub gain: f64,
+    /// By [`ChannelKind`]: a bound on how far a point moves for a metre, a radian or a factor of 1.
+    pub levers: [f64; 3],
+}
+
+impl BoneMotion {
+    pub fn moves(&self, kind: ChannelKind) -> bool {
+        self.states[kind as usize] == State::Moving
+    }
+
+    pub fn is_still(&self) -> bool {
+        !self.states.contains(&State::Moving)
+    }
+}
+
+pub struct Motion {
+    pub bones: Vec<BoneMotion>,
+}
+
+impl Motion {
+    /// `shared` holds the extents over all clips, where they may be mixed.
+    pub fn new(armature: &Armature, locals: Vec<Vec<Transform>>, shared: Option<&[Extent]>, tolerance: f64) -> Self {
+        let own = Extent::of_bones(armature, &locals);
+        let extents = shared.unwrap_or(&own);
+        let farthest = |points: &Vec<DVec3>| points.iter().map(|point| point.length()).fold(0.0, f64::max);
+        let mut reach: Vec<f64> = armature.points.iter().map(farthest).collect();
+        for bone in (0..armature.len()).rev() {
+            if let Some(parent) = armature.parent(bone) {
+                reach[parent] = reach[parent].max(extents[bone].distance + extents[bone].scale * reach[bone]);
+            }
+        }
+        let mut bones: Vec<BoneMotion> = Vec::with_capacity(locals.len());
+        for (bone, mut locals) in locals.into_iter().enumerate() {
+            let parent = armature.parent(bone);
+            let gain = parent.map_or(1.0, |parent| bones[parent].gain * extents[parent].scale);
+            let levers = [gain, gain * extents[bone].scale * reach[bone], gain * reach[bone]];
+            let matters = |amounts: [f64; 3], kind: usize| amounts[kind] * levers[kind] > NOISE * tolerance;
+            let states = [0, 1, 2].map(|kind| match &own[bone] {
+                extent if matters(extent.from_first, kind) => State::Moving,
+                extent if matters(extent.from_rest, kind) => State::Posed,
+                _ => State::Rest,
+            });
+            if !states.contains(&State::Moving) {
+                locals = vec![locals[0]];
+            }
+            let above = parent.map_or(&[DAffine3::IDENTITY][..], |parent| &bones[parent].worlds);
+            let world = |moment: usize| *at(above, moment) * at(&locals, moment).to_affine();
+            let worlds = (0..above.len().max(locals.len())).map(world).collect();
+            let shared_channels = (0..3).filter(|&kind| matters(extents[bone].from_first, kind)).count();
+            bones.push(BoneMotion { locals, worlds, states, shared_channels, reach: reach[bone], gain, levers });
+        }
+        Self { bones }
+    }
+
+    /// Takes the space of `below` to that of its ancestor `bone`, without inverting a matrix that may be flat.
+    pub fn relative(&self, armature: &Armature, bone: usize, below: usize, moment: usize) -> DAffine3 {
+        let chain = armature.skeleton.lineage(below).take_while(|&link| link != bone);
+        chain.fold(DAffine3::IDENTITY, |rest, link| at(&self.bones[link].locals, moment).to_affine() * rest)
+    }
+}
