@@ -116,7 +116,7 @@ def judge(glb, pack, report):
     errors = [worst_error(source, np.concatenate(w, axis=1), np.stack(d, axis=1), shapes) for w, d in records]
     ends = np.cumsum([len(world[0]) for world in records[0][0]])
     plays = np.split(np.array(records[0][1]), ends)[1:-1]
-    dense = sum((len(play) - 1) * int((np.ptp(play, axis=0).max(axis=(1, 2)) > 1e-3).sum()) for play in plays)
+    dense = sum(len(play) * int((np.ptp(play, axis=0).max(axis=(1, 2)) > 1e-3).sum()) for play in plays)
     return Verdict(16 * np.max(errors), server.updates // 2, dense)
 
 

@@ -4,6 +4,7 @@
 //! tick. Between ticks nothing can be sent, so the error there is only measured.
 
 mod motion;
+mod overshoot;
 mod search;
 #[cfg(test)]
 mod tests;

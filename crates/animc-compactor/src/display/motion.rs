@@ -10,12 +10,15 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::{Bounds, Part};
 
 /// The share of the tolerance by which rounding one number may move a point.
-const ROUNDING: f64 = 0.005;
+const ROUNDING: f64 = 0.002;
 /// The share of the tolerance up to which shear is dropped.
 const SHEAR: f64 = 0.05;
 /// The share of the tolerance that the search uses. The rest is for the client's 32-bit floats, and for versions
 /// that do not normalise the rounded quaternions.
-const USED: f64 = 0.97;
+const USED: f64 = 0.99;
+
+/// The share of the tolerance within which a part does not count as moving.
+const STILL: f64 = 0.1;
 
 /// A world matrix, or `None` while hidden.
 pub(super) type Pose = Option<DAffine3>;
@@ -192,7 +195,11 @@ impl<'a> Motion<'a> {
     }
 
     pub fn moves(&self) -> bool {
-        self.runs.iter().flat_map(|run| &run.samples).any(|sample| sample.fields != self.first())
+        let first = self.first().to_affine();
+        self.runs
+            .iter()
+            .flat_map(|run| &run.samples)
+            .any(|sample| self.shape.error(&sample.wanted, &first) > sample.limit * STILL)
     }
 
     pub fn fits(&self, sample: &Sample, played: &DAffine3) -> bool {

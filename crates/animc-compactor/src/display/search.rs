@@ -5,6 +5,7 @@ use animc_display::{Fields, Update};
 
 use super::Track;
 use super::motion::{Motion, Run, Sample};
+use super::overshoot::overshoots;
 use crate::Effort;
 
 /// The longest blend, in ticks. A player who comes into range during one sees its end pose until the next.
@@ -79,10 +80,10 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(motion: &'a Motion<'a>, run: &'a Run, ending: Ending, effort: Effort) -> Self {
-        let (patience, overshoots): (usize, &[f64]) = match effort {
+        let (patience, shares): (usize, &[f64]) = match effort {
             Effort::Fast => (1, &[]),
-            Effort::Normal => (3, &[0.85]),
-            Effort::Max => (8, &[0.95, 0.65, 0.35]),
+            Effort::Normal => (2, &[0.98]),
+            Effort::Max => (6, &[0.98, 0.7, 0.4]),
         };
         let last = run.samples.len() - 1;
         let stops = (0..=last).map(|index| {
@@ -90,7 +91,7 @@ impl<'a> Search<'a> {
                 Ending::At(fields) if index == last => fields,
                 _ => run.samples[index].fields,
             };
-            let beside = overshoots.iter().filter_map(|&share| overshoot(motion, &run.samples, index, share));
+            let beside = shares.iter().flat_map(|&share| overshoots(motion, &run.samples, index, share));
             [Stop::new(exact, false), Stop::new(exact, true)]
                 .into_iter()
                 .chain(beside.map(|fields| Stop::new(fields, false)))
@@ -189,24 +190,4 @@ impl<'a> Search<'a> {
             .chain(1..span.div_ceil(2))
             .all(|step| self.motion.fits(&samples[step], &from.blend(to, step as f64 / span as f64).to_affine()))
     }
-}
-
-/// A pose on the outside of the path's bend at one sample, off by `share` of the error allowed. A chord between such
-/// poses errs to both sides of the path, so it can be longer. Poses that begin or end a hold stay exact.
-fn overshoot(motion: &Motion, samples: &[Sample], index: usize, share: f64) -> Option<Fields> {
-    let sample = &samples[index];
-    let neighbours =
-        |span: usize| Some((&samples[index.checked_sub(span)?].fields, &samples.get(index + span)?.fields));
-    let (before, after) = neighbours(1)?;
-    if sample.fields == *before || sample.fields == *after {
-        return None;
-    }
-    let (inside, depth) = [1, 2, 4, 8, 16]
-        .into_iter()
-        .map_while(neighbours)
-        .map(|(before, after)| before.blend(after, 0.5))
-        .map(|inside| (inside, motion.shape.error(&sample.wanted, &inside.to_affine())))
-        .find(|(_, depth)| *depth > sample.limit / 2.0)?;
-    let outside = inside.blend(&sample.fields, 1.0 + share * sample.limit / depth).rounded(motion.decimals);
-    motion.fits(sample, &outside.to_affine()).then_some(outside)
 }

@@ -137,9 +137,9 @@ fn check_size(asset: &Validated, parts: usize) -> Result<()> {
     Ok(())
 }
 
-/// The updates of a pack that sends every moving part on every tick.
+/// The updates of a pack that sends every moving part on every tick, from 0 to the last.
 fn dense_updates(asset: &Validated, compacted: &Compacted) -> usize {
-    asset.clips.iter().zip(&compacted.clips).map(|(clip, done)| done.moving * Ticks::of(clip).last() as usize).sum()
+    asset.clips.iter().zip(&compacted.clips).map(|(clip, done)| done.moving * (Ticks::of(clip).last() as usize + 1)).sum()
 }
 
 fn warn_of_changes(asset: &Validated, clips: &[String], warnings: &mut Vec<Diagnostic>) {
