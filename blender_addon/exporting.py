@@ -80,10 +80,10 @@ class Export(bpy.types.Operator):  # type: ignore[misc]
 
     def check(self, context: Any) -> bool:
         """Keeps the suffix in the file browser in step with the format."""
-        before = self.filepath
+        before = self.properties.filepath
         if not before.endswith(("/", "\\")):
-            self.filepath = with_suffix(before, self.format)
-        return bool(self.filepath != before)
+            self.properties.filepath = with_suffix(before, self.format)
+        return bool(self.properties.filepath != before)
 
     def draw(self, context: Any) -> None:
         settings.draw(self.layout, self, context.scene)
@@ -101,15 +101,20 @@ class Export(bpy.types.Operator):  # type: ignore[misc]
             return self._end(error)
         if not (interactive and self._conversion):
             return self._end()
-        self._timer, self._started = context.window_manager.event_timer_add(0.1, window=context.window), time.time()
+        self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
+        self._started = time.time()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[str]:
         if event.type != "ESC" and self._conversion and self._conversion.is_running():
-            context.workspace.status_text_set(f"animc: fitting keys, {time.time() - self._started:.0f} s (Esc stops it)")
+            context.workspace.status_text_set(
+                f"animc: fitting keys, {time.time() - self._started:.0f} s (Esc stops it)"
+            )
             return {"PASS_THROUGH"}
-        result = self._end(ExportError("the export was stopped", "nothing was written") if event.type == "ESC" else None)
+        result = self._end(
+            ExportError("the export was stopped", "nothing was written") if event.type == "ESC" else None
+        )
         self.cancel(context)
         return result
 
@@ -125,7 +130,10 @@ class Export(bpy.types.Operator):  # type: ignore[misc]
     def _chosen(self, scene: Any) -> SimpleNamespace:
         """What the caller set, then what that implies, and the scene's settings for the rest."""
         given = {name: getattr(self, name) for name in CHOICES if self.properties.is_property_set(name)}
-        implied = {"format": split_suffix(given.get("filepath", ""))[1], "scope": given.get("collection") and "COLLECTION"}
+        implied = {
+            "format": split_suffix(given.get("filepath", ""))[1],
+            "scope": given.get("collection") and "COLLECTION",
+        }
         saved = {name: implied.get(name) or getattr(scene.animc, name) for name in CHOICES}
         return SimpleNamespace(**(saved | given))
 

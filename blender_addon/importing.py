@@ -1,4 +1,4 @@
-"""The import operator: `animc` converts the file to a GLB, and that becomes an armature with an action for each clip."""
+"""The import operator: `animc` converts the file to a GLB, which becomes an armature with an action for each clip."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ class Import(bpy.types.Operator):  # type: ignore[misc]
     __annotations__ = {
         "filepath": StringProperty(subtype="FILE_PATH", options={"HIDDEN"}),
         "filter_glob": StringProperty(default="*.animc;*.json;*.mcpack;*.mcaddon;*.zip", options={"HIDDEN"}),
-        "entity": StringProperty(name="Entity", description="Which one, if the pack has several", options={"SKIP_SAVE"}),
+        "entity": StringProperty(
+            name="Entity", description="Which one, if the pack has several", options={"SKIP_SAVE"}
+        ),
     }
 
     def invoke(self, context: Any, event: Any) -> set[str]:

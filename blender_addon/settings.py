@@ -33,29 +33,29 @@ SCOPES = [
     ("SELECTION", "Selection", "The selected objects and their children"),
     ("COLLECTION", "Collection", "The objects of one collection"),
 ]
-LISTED_CLIPS = 40
+# From 4.5 on, a path that may start with // has to say so.
+RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 
-def choices(**common: Any) -> dict[str, Any]:
+def choices(options: set[str]) -> dict[str, Any]:
     """The properties that the scene and the export operator both have."""
 
-    def text(name: str, description: str, **more: Any) -> Any:
-        return StringProperty(name=name, description=description, **more, **common)
+    def text(name: str, description: str) -> Any:
+        return StringProperty(name=name, description=description, options=options)
+
+    def path(name: str, description: str) -> Any:
+        return StringProperty(name=name, description=description, subtype="FILE_PATH", options=options | RELATIVE)
 
     return {
-        "format": EnumProperty(name="Format", items=FORMATS, **common),
-        "clips_from": EnumProperty(name="Clips From", items=SOURCES, **common),
-        "scope": EnumProperty(name="Include", items=SCOPES, **common),
+        "filepath": path("Output", "The file or folder to write; empty for one beside the .blend"),
+        "format": EnumProperty(name="Format", items=FORMATS, options=options),
+        "clips_from": EnumProperty(name="Clips From", items=SOURCES, options=options),
+        "scope": EnumProperty(name="Include", items=SCOPES, options=options),
         "collection": text("Collection", "The collection to export"),
         "tolerance": text("Tolerance", "The largest error allowed, like 1mm or 0.1px; empty for the format's default"),
         "identifier": text("Identifier", "NAMESPACE:ID of the entity or pack; empty for one from the file's name"),
-        "rig": text("Onto Model", "A .geo.json to animate, in place of a model from the scene", subtype="FILE_PATH"),
+        "rig": path("Onto Model", "A .geo.json to animate, in place of a model from the scene"),
     }
-
-
-def relative_path() -> set[str]:
-    """From 4.5 on, a path that may start with // has to say so."""
-    return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 
 class SkippedClip(bpy.types.PropertyGroup):  # type: ignore[misc]
@@ -63,8 +63,7 @@ class SkippedClip(bpy.types.PropertyGroup):  # type: ignore[misc]
 
 
 class Settings(bpy.types.PropertyGroup):  # type: ignore[misc]
-    __annotations__ = choices(options=relative_path() & set()) | {
-        "filepath": StringProperty(name="Output", subtype="FILE_PATH", options=relative_path()),
+    __annotations__ = choices(set()) | {
         "skipped_clips": CollectionProperty(type=SkippedClip),
     }
 

@@ -121,7 +121,8 @@ MOVES = [
     Move("run", cycle(16, 2, lambda phase: stride(phase, reach=5.6, lift=4, lean=15)), steps(16), "loop"),
     Move("jab", {
         0: GUARD,
-        2: Pose(hips=(0, -1.6, -0.5), chest=(7, 2, 0), head=(-2, 13, 0), left=(6.4, 22.6, 6.8), left_foot=(3.2, 0.7, 3.6)),
+        2: Pose(hips=(0, -1.6, -0.5), chest=(7, 2, 0), head=(-2, 13, 0), left=(6.4, 22.6, 6.8),
+                left_foot=(3.2, 0.7, 3.6)),
         4: JAB,
         6: replace(JAB, left=(14, 24.3, 6.2), towel=(12, 6)),
         9: Pose(hips=(0, -1.5, 0.6), chest=(9, -8, 0), head=(-2, 22, 0), left_foot=(3.2, 0.6, 3.8), towel=(7, -5)),
@@ -167,7 +168,8 @@ MOVES = [
     Move("hit", {
         0: GUARD,
         2: REEL,
-        5: replace(REEL, hips=(0, -2, -3), chest=(-10, -14, 6), head=(-12, -16, 10), left=(10.4, 18.6, 6), towel=(22, -4)),
+        5: replace(REEL, hips=(0, -2, -3), chest=(-10, -14, 6), head=(-12, -16, 10), left=(10.4, 18.6, 6),
+                   towel=(22, -4)),
         10: Pose(hips=(0, -2.6, -1), chest=(16, -2, -3), head=(6, 22, -5), left=(7, 20.6, 7), right=(-6.4, 20.4, 6.4)),
         16: GUARD,
     }, [(0, "sound:game.player.hurt@chin")]),

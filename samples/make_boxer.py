@@ -14,12 +14,12 @@ import bpy
 from mathutils import Euler, Matrix, Vector
 
 HERE = Path(__file__).resolve().parent
-sys.path[:0] = [str(HERE), str(HERE.parent)]
+sys.path[:0] = [str(HERE.parent)]
 
 from blender_addon import exporter  # noqa: E402
 from blender_addon.exporter.animation import action_curves  # noqa: E402
-from boxer_moves import MOVES, Move, Pose, Vec3  # noqa: E402
-from boxer_skin import BOXES, SIDE, Box, Rect, lay_out, paint  # noqa: E402
+from samples.boxer_moves import MOVES, Move, Pose, Vec3  # noqa: E402
+from samples.boxer_skin import BOXES, SIDE, Box, Rect, lay_out, paint  # noqa: E402
 
 BODY_TO_BLENDER = Matrix(((1, 0, 0), (0, 0, -1), (0, 1, 0)))
 TOWEL = ["towel", "towel_mid", "towel_tip"]

@@ -1,4 +1,4 @@
-"""Samples a Blender scene into animc's dump. It has no user interface: the addon and the `animc` binary both hold it."""
+"""Samples a Blender scene into animc's dump. It draws nothing: the addon and the `animc` binary both hold it."""
 
 from .dump import write_dump
 from .options import ExportError, Options

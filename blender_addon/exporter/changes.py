@@ -29,7 +29,7 @@ class Values:
     def restore(self) -> None:
         for block, path, value in self._saved:
             if value is not None and _copied(resolve(block, path)) != value:
-                _store(block, path, value)
+                store(block, path, value)
                 block.update_tag()
 
 
@@ -37,19 +37,24 @@ def _copied(value: Any) -> Any:
     return tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
 
 
-def _store(block: Any, path: str, value: Any) -> None:
+def store(block: Any, path: str, value: Any) -> None:
     if isinstance(value, tuple):
         target = block.path_resolve(path)
         for index, component in enumerate(value):
             target[index] = component
     elif path.endswith('"]'):
-        cut = path.rindex('["')
-        owner = block.path_resolve(path[:cut]) if cut else block
-        owner[bpy.utils.unescape_identifier(path[cut + 2 : -2])] = value
+        owner, name = custom_property(block, path)
+        owner[name] = value
     else:
         owner_path, _, name = path.rpartition(".")
         with suppress(AttributeError):  # A curve can point at what is read-only; then it changes nothing either.
             setattr(block.path_resolve(owner_path) if owner_path else block, name, value)
+
+
+def custom_property(block: Any, path: str) -> tuple[Any, str]:
+    """The owner and the name of the property at a path that ends in `["name"]`."""
+    cut = path.rindex('["')
+    return block.path_resolve(path[:cut]) if cut else block, bpy.utils.unescape_identifier(path[cut + 2 : -2])
 
 
 def animated_blocks() -> Iterator[Any]:

@@ -39,8 +39,9 @@ def check_scene(scene: Any, nodes: list[Node], warnings: Warnings) -> None:
             warnings.add(f"camera {node.name!r} is exported as a perspective camera", "set its type to Perspective")
     exported = {node.obj for node in nodes if node.obj.instance_type != "COLLECTION"}
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        if instance.is_instance and (obj := instance.parent.original) in exported:
-            if instance.object.original != obj or obj.type == "MESH":  # A text or a curve "instances" its own surface.
-                exported.remove(obj)
-                cure = "realize them in the node tree, or use Object > Apply > Make Instances Real"
-                warnings.add(f"the instances that {obj.name!r} scatters are left out", cure)
+        obj = instance.parent.original if instance.is_instance else None
+        # A text or a curve "instances" its own surface.
+        if obj and obj in exported and (instance.object.original != obj or obj.type == "MESH"):
+            exported.remove(obj)
+            cure = "realize them in the node tree, or use Object > Apply > Make Instances Real"
+            warnings.add(f"the instances that {obj.name!r} scatters are left out", cure)

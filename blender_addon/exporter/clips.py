@@ -103,7 +103,10 @@ def _is_lone_character(scene: Any, objects: list[Any], clips: list[Clip]) -> boo
             movers.add(deforming_armature(obj) or (obj.parent if obj.parent_type == "BONE" else obj))
         if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
             return False
-    return len(movers) == 1
+    targets = {target for obj in objects for target in constraint_targets(obj)}
+    return len(movers) == 1 and all(
+        obj.pose or obj not in targets for obj in movers
+    )  # A lone IK target is no character.
 
 
 def _follows_time(curve: Any) -> bool:

@@ -110,7 +110,7 @@ def _role(obj: Any, has_children: bool) -> str:
 
 def objects_shown(hiding_flag: str) -> set[Any]:
     """The objects that some collection shows, `hiding_flag` being `hide_viewport` or `hide_render`."""
-    shown = set()
+    shown: set[Any] = set()
     pending = [bpy.context.view_layer.layer_collection]
     for layer in pending:
         if not getattr(layer.collection, hiding_flag):

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .animation import action_curves, assign, played_curves, strips
-from .changes import REST_CHANNELS, Changes, Values, go_to
+from .animation import action_curves, all_curves, assign, played_curves, resolve, strips
+from .changes import REST_CHANNELS, Changes, Values, custom_property, go_to, store
 from .clips import Clip, constraint_targets
 from .options import Warnings
 
@@ -16,7 +16,7 @@ SIMULATED = ("CLOTH", "SOFT_BODY")
 
 
 def skip_meshes(changes: Changes) -> None:
-    """Turns off the modifiers on whose result no transform can depend. They can cost fifty times the rest of a frame."""
+    """Turns off the modifiers that no transform can depend on. They can cost fifty times the rest of a frame."""
     modified = [obj for obj in bpy.data.objects if obj.type == "MESH" and obj.modifiers and not obj.rigid_body]
     users = bpy.data.user_map(subset=modified, value_types={"OBJECT"}) if modified else {}
     for obj, others in users.items():
@@ -48,8 +48,20 @@ def run_up(scene: Any, clip: Clip, warnings: Warnings) -> None:
             go_to(scene, frame)
 
 
+def _reset_setting(block: Any, path: str) -> None:
+    """A shape key or a custom property that is being played holds that action's value, not one of its own."""
+    if not isinstance(resolve(block, path), int | float):
+        return
+    if path.endswith('"]'):
+        owner, name = custom_property(block, path)
+        store(block, path, owner.id_properties_ui(name).as_dict()["default"])
+    elif block.id_type == "KEY" and path.endswith(".value"):
+        store(block, path, 0.0)
+    block.update_tag()
+
+
 class Solo:
-    """Plays clips that play alone. Whatever a clip does not key is as on the scene's first frame, and bones rest."""
+    """Plays clips that play alone. Bones that a clip does not key rest, and objects are as on the first frame."""
 
     def __init__(self, changes: Changes, clips: list[Clip], blocks: list[Any], rigs: list[Any], first: float) -> None:
         keyed = [
@@ -63,6 +75,9 @@ class Solo:
             keyed += [(block, curve.data_path) for user in users for curve in played_curves(user)]
         changes.keep(keyed)
         go_to(changes.scene, first)
+        for block in blocks:
+            for curve in all_curves(block.animation_data):
+                _reset_setting(block, curve.data_path)
         self._start = Values(keyed)
         self._rigs = rigs
         players = [block for clip in clips for block, _ in clip.players]

@@ -62,7 +62,7 @@ class Sampler:
         self.stand_ins = {obj: _add_stand_in(changes, obj) for obj in disabled if with_meshes}
         self._objects = bpy.data.objects
         object_row = {obj: row for row, obj in enumerate(self._objects)}
-        row = {(obj, None): object_row[obj] for obj, _ in sources}
+        row: dict[tuple[Any, str | None], int] = {(obj, None): object_row[obj] for obj, _ in sources}
         self._poses = []
         self._rows = len(object_row)
         for rig in (obj for obj, bone in sources if bone is None and obj.pose and obj in evaluated):

@@ -1,0 +1,92 @@
+"""Whole scenes against the matrices that Blender itself gave for them."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import bedrock_error
+import truth_error
+from pose_error import Glb
+
+TO_BLENDER_AND_BACK = """
+import os, sys
+root, program, entity, geometry, output = sys.argv[1:]
+sys.path.insert(0, root)
+os.environ["PATH"] = os.path.dirname(program)
+import bpy, blender_addon
+bpy.ops.wm.read_factory_settings(use_empty=True)
+blender_addon.register()
+try:
+    bpy.ops.import_scene.animc(filepath=entity)
+    bpy.ops.export_scene.animc(filepath=output, format="BEDROCK", rig=geometry)
+finally:
+    sys.stdout.flush()
+    os._exit(sys.exc_info()[0] is not None)
+"""
+
+
+def distance_from_truth(reference_data, scene, glb):
+    truth = json.loads((reference_data / "blender" / f"{scene}.truth.json").read_bytes())
+    return truth_error.compare(truth, Glb(glb), 0.1)["max"]
+
+
+@pytest.fixture(scope="module")
+def converted(animc, reference_data, tmp_path_factory):
+    """`converted(scene)` is the GLB of a scene, made once."""
+    folder = tmp_path_factory.mktemp("scenes")
+
+    def convert(scene):
+        if not (glb := folder / f"{scene}.glb").exists():
+            animc("convert", reference_data / "blender" / f"{scene}.blend", "-o", glb)
+        return glb
+
+    return convert
+
+
+@pytest.mark.parametrize("scene", ["boxer", "props", "nasty", "rigid", "crowd"])
+def test_the_glb_is_what_blender_evaluates(converted, reference_data, scene):
+    assert distance_from_truth(reference_data, scene, converted(scene)) < 0.0005
+
+
+# The crowd's pack takes minutes to fit and to judge.
+@pytest.mark.parametrize("scene", ["boxer", "props", "nasty", "rigid"])
+def test_the_pack_plays_like_the_glb(animc, converted, reference_data, tmp_path, scene):
+    animc("convert", reference_data / "blender" / f"{scene}.blend", "-o", tmp_path / "pack", "--to", "bedrock")
+    report = bedrock_error.compare(Glb(converted(scene)), *bedrock_error.load_pack(tmp_path / "pack"), 0.1)
+    assert report["max_px"] <= 0.1
+
+
+def test_the_boxer_survives_animc(animc, reference_data, tmp_path):
+    animc("convert", reference_data / "blender" / "boxer.blend", "-o", tmp_path / "boxer.animc")
+    animc("convert", tmp_path / "boxer.animc", "-o", tmp_path / "boxer.glb")
+    assert distance_from_truth(reference_data, "boxer", tmp_path / "boxer.glb") <= 0.001
+
+
+def test_the_noise_in_bone_matrices_gives_no_tracks_and_no_helpers(converted):
+    glb = Glb(converted("boxer"))
+    assert len(glb.nodes) == 41
+    assert not [path for clip in glb.clips.values() for _, path in clip if path == "scale"]
+    assert not [node for node, _ in glb.clips["idle"] if glb.names[node].startswith(("root", "head", "glove", "cube"))]
+
+
+def test_the_spin_and_the_step_between_frames(converted):
+    glb = Glb(converted("nasty"))
+
+    def world(name, frames):
+        return glb.world(glb.clips["scene"], (np.array(frames) + 10) * 1.001 / 30)[glb.names.index(name)]
+
+    frames = np.arange(0, 9, 0.07)
+    assert world("Spin200PerFrame", frames)[:, 0, 2] == pytest.approx(np.sin(np.radians(200 * frames)), abs=1e-4)
+    assert world("Stepped", [30, 30.49, 30.5, 31])[:, 1, 3] == pytest.approx([1, 1, 2, 2])
+
+
+def test_the_camel_goes_through_blender_and_back_onto_its_model(animc, reference_data, root, tmp_path):
+    vanilla = reference_data / "bedrock" / "vanilla"
+    entity, geometry = vanilla / "entity" / "camel.entity.json", vanilla / "models" / "entity" / "camel.geo.json"
+    command = [sys.executable, "-c", TO_BLENDER_AND_BACK, root, animc.path, entity, geometry, tmp_path / "pack"]
+    subprocess.run(command, check=True, timeout=300)
+    (animation,) = (tmp_path / "pack").rglob("*.animation.json")
+    animc("diff", entity, animation, "--geometry", geometry, "--tolerance", "0.2px")
