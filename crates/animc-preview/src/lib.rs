@@ -1,1 +1,12 @@
-//! The preview page and pictures (internal).
+//! Shows an asset as a web page, a contact sheet or a GIF. Internal to animc: it may change freely.
+
+mod framing;
+mod page;
+mod picture;
+mod show;
+mod style;
+
+pub use framing::View;
+pub use page::page;
+pub use picture::{Picture, PictureOptions, contact_sheet, gif};
+pub use show::{Against, Show, Subject, Target};

@@ -1,0 +1,140 @@
+//! Where the camera stands so that a clip stays in sight.
+
+use std::str::FromStr;
+
+use animc_core::{Clip, Diagnostic, Role};
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::Subject;
+
+/// Poses of a clip that are looked at.
+const POSES: u32 = 24;
+/// A clip whose poses spread over this many times the size of one travels, and the camera goes along.
+const TRAVELS: f64 = 1.9;
+/// The tangent of half the angle that the camera sees from top to bottom.
+pub const HALF_VIEW: f64 = 0.25;
+
+/// The direction from which the model is seen, in degrees: round from its front towards its left, and up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub yaw: f64,
+    pub pitch: f64,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { yaw: -35.0, pitch: 16.0 }
+    }
+}
+
+impl FromStr for View {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        let degrees = |text: &str| text.trim().parse().ok().filter(|angle: &f64| angle.is_finite());
+        let angles = match text {
+            "front" => Some((0.0, 0.0)),
+            "left" => Some((90.0, 0.0)),
+            "back" => Some((180.0, 0.0)),
+            "right" => Some((-90.0, 0.0)),
+            "top" => Some((0.0, 90.0)),
+            _ => text.split_once(',').and_then(|(yaw, pitch)| degrees(yaw).zip(degrees(pitch))),
+        };
+        angles.filter(|(_, pitch)| pitch.abs() <= 90.0).map(|(yaw, pitch)| Self { yaw, pitch }).ok_or_else(|| {
+            let cure = "give front, left, back, right, top, or YAW,PITCH in degrees with the pitch from -90 to 90";
+            Diagnostic::new(format!("{text:?} is no view")).with_cure(cure)
+        })
+    }
+}
+
+impl View {
+    /// The camera's right, its up, and the way back towards it.
+    pub(crate) fn axes(self) -> DMat3 {
+        DMat3::from_rotation_y(self.yaw.to_radians()) * DMat3::from_rotation_x(-self.pitch.to_radians())
+    }
+}
+
+/// The room that some clips take.
+pub(crate) struct Framing {
+    /// The node above whose place on the ground all else is counted, if the clips travel.
+    pub anchor: Option<usize>,
+    pub center: DVec3,
+    /// All that must be in sight, from the centre.
+    points: Vec<DVec3>,
+}
+
+/// The place on the ground below a node.
+fn below(world: &DAffine3) -> DVec3 {
+    world.translation.with_y(0.0)
+}
+
+fn bounds<'a>(points: impl IntoIterator<Item = &'a DVec3>) -> (DVec3, DVec3) {
+    points.into_iter().map(|&point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+}
+
+fn diagonal<'a>(points: impl IntoIterator<Item = &'a DVec3>) -> f64 {
+    let (low, high) = bounds(points);
+    low.distance(high)
+}
+
+impl Framing {
+    pub fn of(subject: &Subject, clips: &[Clip]) -> Self {
+        let rig = &subject.asset.rig;
+        let marks: Vec<(usize, DVec3)> = match &subject.asset.model {
+            Some(model) if !model.cubes.is_empty() => {
+                let some = model.cubes.iter().step_by(model.cubes.len().div_ceil(512));
+                some.flat_map(|cube| cube.corners().map(|corner| (cube.node, corner))).collect()
+            }
+            _ => {
+                let links = subject.links();
+                let joints = links.iter().flat_map(|link| [link.from, link.to]);
+                let loose = (0..rig.nodes.len()).filter(|&node| links.is_empty() && rig.nodes[node].role != Role::Control);
+                joints.chain(loose).map(|node| (node, DVec3::ZERO)).collect()
+            }
+        };
+        let moments = clips.iter().flat_map(|clip| (0..=POSES).map(move |step| (clip, f64::from(step) / f64::from(POSES))));
+        let poses = Vec::from_iter(moments.map(|(clip, share)| clip.drawn_pose(rig, clip.start + clip.duration * share)));
+        let shown = |pose: &Vec<DAffine3>| {
+            let visible = marks.iter().filter(|&&(node, _)| pose[node].matrix3 != DMat3::ZERO);
+            Vec::from_iter(visible.map(|&(node, mark)| pose[node].transform_point3(mark)).filter(|point| point.is_finite()))
+        };
+        let mut clouds: Vec<Vec<DVec3>> = poses.iter().map(shown).collect();
+
+        let (whole, largest) = (diagonal(clouds.iter().flatten()), clouds.iter().map(diagonal).fold(0.0, f64::max));
+        let carries_all = |node: usize| marks.iter().all(|&(mark, _)| rig.lineage(mark).any(|above| above == node));
+        let travel = |node: usize| diagonal(&Vec::from_iter(poses.iter().map(|pose| below(&pose[node]))));
+        let candidates = marks.first().filter(|_| largest > 0.0 && whole > TRAVELS * largest).into_iter().flat_map(|&(node, _)| rig.lineage(node));
+        let anchor = candidates.filter(|&node| travel(node) > (whole - largest) / 2.0).last().filter(|&node| carries_all(node));
+        if let Some(anchor) = anchor {
+            for (cloud, pose) in clouds.iter_mut().zip(&poses) {
+                cloud.iter_mut().for_each(|point| *point -= below(&pose[anchor]));
+            }
+        }
+
+        let targets = subject.targets.iter().filter(|_| anchor.is_none()).map(|target| target.point);
+        let mut points: Vec<DVec3> = clouds.into_iter().flatten().chain(targets).collect();
+        let (low, high) = bounds(&points);
+        let center = low.midpoint(high);
+        points.iter_mut().for_each(|point| *point -= center);
+        if low.distance(high) < 1e-6 {
+            points.extend([DVec3::splat(-0.5), DVec3::splat(0.5)]);
+        }
+        Self { anchor, center, points }
+    }
+
+    /// The point that the camera looks at in this pose.
+    pub fn focus(&self, pose: &[DAffine3]) -> DVec3 {
+        self.center + self.anchor.map_or(DVec3::ZERO, |anchor| below(&pose[anchor]))
+    }
+
+    pub fn radius(&self) -> f64 {
+        self.points.iter().map(|point| point.length()).fold(0.0, f64::max)
+    }
+
+    /// How far back the camera must stand, for a picture of that ratio of width to height.
+    pub fn distance(&self, view: View, aspect: f64) -> f64 {
+        let to_camera = view.axes().transpose();
+        let needed = |point: DVec3| point.z + (point.x.abs() / aspect).max(point.y.abs()) / HALF_VIEW * 1.14;
+        self.points.iter().map(|&point| needed(to_camera * point)).fold(self.radius() * 1.5, f64::max)
+    }
+}

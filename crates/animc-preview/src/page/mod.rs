@@ -1,0 +1,62 @@
+//! The page: one HTML file that holds its data and its script, and asks the network for nothing.
+
+mod data;
+mod pool;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use animc_core::Result;
+
+use crate::{Show, View};
+
+const BODY: &str = include_str!("../../assets/page.html");
+const STYLE: &str = include_str!("../../assets/page.css");
+/// They share one scope, and each uses only those before it.
+const SCRIPTS: [&str; 8] = [
+    include_str!("../../assets/maths.js"),
+    include_str!("../../assets/pose.js"),
+    include_str!("../../assets/camera.js"),
+    include_str!("../../assets/stage.js"),
+    include_str!("../../assets/overlay.js"),
+    include_str!("../../assets/timeline.js"),
+    include_str!("../../assets/panels.js"),
+    include_str!("../../assets/main.js"),
+];
+const RELOADER: &str = include_str!("../../assets/reload.js");
+
+/// The page. A `live` one loads itself again whenever its file changes.
+pub fn page(show: &Show, view: View, live: bool) -> Result<String> {
+    // `<` only occurs inside JSON's strings, and without it no name can end the script or open a comment.
+    let data = data::document(show, view)?.to_string().replace('<', "\\u003c");
+    let title = show.subject.name.replace('&', "&amp;").replace('<', "&lt;");
+    let (frames, reloader) = if live {
+        let mut hasher = DefaultHasher::new();
+        data.hash(&mut hasher);
+        ("; frame-src 'self' file:", format!("<script data-stamp=\"{:x}\">\n{RELOADER}</script>\n", hasher.finish()))
+    } else {
+        ("", String::new())
+    };
+    let scripts = SCRIPTS.join("\n");
+    let page = format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:{frames}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title} · animc</title>
+{reloader}<style>
+{STYLE}</style>
+</head>
+<body>
+{BODY}<script type="application/json" id="data">{data}</script>
+<script type="module">
+{scripts}</script>
+</body>
+</html>
+"#
+    );
+    // A checkout on Windows may have given the assets other line ends.
+    Ok(page.replace("\r\n", "\n"))
+}

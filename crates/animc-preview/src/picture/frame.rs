@@ -1,0 +1,191 @@
+//! One moment of a show as a picture.
+
+use animc_core::measure::axis_lengths;
+use animc_core::{Clip, Role};
+use animc_mixer::ZoneKind;
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
+
+use super::canvas::Canvas;
+use super::raster::{Camera, Projected, draw_ground, fill_quad, rimmed};
+use crate::framing::Framing;
+use crate::show::{Link, Quad};
+use crate::{Show, Subject, View, style};
+
+/// By what share of its distance a surface yields to one that lies in the same place.
+const YIELD: f64 = 2e-4;
+
+/// A subject, with what it is drawn from.
+struct Figure<'a> {
+    subject: &'a Subject,
+    quads: Vec<Quad>,
+    links: Vec<Link>,
+}
+
+pub struct Painter<'a> {
+    show: &'a Show,
+    view: View,
+    figure: Figure<'a>,
+    other: Option<Figure<'a>>,
+}
+
+/// A picture in the making, at twice its size.
+struct Shot {
+    canvas: Canvas,
+    camera: Camera,
+    nearness: Vec<f64>,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(show: &'a Show, view: View) -> Self {
+        let figure = |subject: &'a Subject| Figure { subject, quads: subject.quads(), links: subject.links() };
+        Self { show, view, figure: figure(&show.subject), other: show.against.as_ref().map(|against| figure(&against.subject)) }
+    }
+
+    /// `clip`, which is number `index`, at `time` on its own clock.
+    pub fn paint(&self, index: usize, clip: &Clip, time: f64, framing: &Framing, [width, height]: [usize; 2]) -> Canvas {
+        let pose = clip.drawn_pose(&self.show.subject.asset.rig, time);
+        let (focus, distance) = (framing.focus(&pose), framing.distance(self.view, width as f64 / height as f64));
+        let mut canvas = Canvas::new(width * 2, height * 2, style::SKY);
+        let camera = Camera::new(focus, self.view.axes(), distance, &canvas);
+        draw_ground(&mut canvas, &camera, focus, (framing.radius() * 2.2).max(1.2));
+        let mut shot = Shot { nearness: vec![0.0; canvas.pixels.len()], canvas, camera };
+        shot.shadow(&self.figure, &pose);
+        shot.model(&self.figure, &pose);
+        let thickness = (height as f64 / 55.0).clamp(2.0, 9.0);
+        if self.figure.quads.is_empty() {
+            shot.skeleton(&self.figure, &pose, thickness, None);
+        }
+        if let Some((other, against)) = self.other.as_ref().zip(self.show.against.as_ref())
+            && let Some(pairing) = against.pairing(index)
+        {
+            let asset = &other.subject.asset;
+            shot.ghost(other, &asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift), thickness);
+        }
+        shot.markers(&self.show.subject, &pose, thickness);
+        shot.canvas.halved()
+    }
+}
+
+fn is_shown(world: &DAffine3) -> bool {
+    world.matrix3 != DMat3::ZERO
+}
+
+fn on_ground(point: DVec3) -> DVec3 {
+    let [x, z] = style::SHADOW_SLANT.map(|slant| slant * point.y.max(0.0));
+    DVec3::new(point.x + x, 0.0, point.z + z)
+}
+
+impl Figure<'_> {
+    /// Each quad with its corners in the world.
+    fn posed<'a>(&'a self, pose: &'a [DAffine3]) -> impl Iterator<Item = (&'a Quad, [DVec3; 4])> {
+        self.quads.iter().map(|quad| (quad, quad.corners.map(|corner| pose[quad.node].transform_point3(corner))))
+    }
+
+    fn bones<'a>(&'a self, pose: &'a [DAffine3]) -> impl Iterator<Item = (&'a Link, [DVec3; 2])> {
+        let shown = self.links.iter().filter(|link| is_shown(&pose[link.to]));
+        shown.map(|link| (link, [link.from, link.to].map(|node| pose[node].translation)))
+    }
+
+    fn texel(&self, quad: &Quad, weights: [f64; 4]) -> (Vec3, f32) {
+        let uv: DVec2 = quad.uv.iter().zip(weights).map(|(&uv, weight)| uv * weight).sum();
+        // Pulled in a little, so that the very edge does not take the next texel.
+        let uv = uv.lerp(quad.uv[0].midpoint(quad.uv[2]), 1e-6);
+        let texel = self.subject.asset.model.as_ref().map_or([0; 4], |model| model.texture.texel(uv)).map(f32::from);
+        (Vec3::from_slice(&texel), texel[3] / 255.0)
+    }
+}
+
+impl Shot {
+    fn shadow(&mut self, figure: &Figure, pose: &[DAffine3]) {
+        let mut shaded = vec![false; self.nearness.len()];
+        for (quad, corners) in figure.posed(pose) {
+            let Some(corners) = self.camera.project_all(corners.map(on_ground)) else { continue };
+            fill_quad(&mut self.canvas, corners, |_, index, _, weights| shaded[index] = shaded[index] || figure.texel(quad, weights).1 > 0.5);
+        }
+        for (index, _) in shaded.iter().enumerate().filter(|(_, shaded)| **shaded) {
+            self.canvas.blend(index, style::INK, style::SHADOW);
+        }
+        for (_, ends) in figure.bones(pose).filter(|_| figure.quads.is_empty()) {
+            let Some(ends) = self.camera.project_all(ends.map(on_ground)) else { continue };
+            self.canvas.stroke(ends.map(|end| end.at), [2.5; 2], style::GRID, |_, _, _| 1.0);
+        }
+    }
+
+    fn model(&mut self, figure: &Figure, pose: &[DAffine3]) {
+        for translucent in [false, true] {
+            for (quad, world) in figure.posed(pose) {
+                let Some(corners) = self.camera.project_all(world) else { continue };
+                let (normal, to_eye) = ((world[1] - world[0]).cross(world[2] - world[1]).normalize_or_zero(), self.camera.eye - world[0]);
+                let light = style::brightness(normal * normal.dot(to_eye).signum());
+                let matrix = pose[quad.node].matrix3;
+                let is_back = (normal.dot(to_eye) < 0.0) != (matrix.determinant() < 0.0);
+                fill_quad(&mut self.canvas, corners, |canvas, index, nearness, weights| {
+                    // The later of two faces in one place loses, and so does the back of a flat box.
+                    let nearness = nearness * if is_back { 1.0 - YIELD } else { 1.0 };
+                    if nearness > self.nearness[index] * (1.0 + 1e-7) {
+                        let (colour, opacity) = figure.texel(quad, weights);
+                        if (opacity < 0.98) == translucent {
+                            canvas.blend(index, colour * light, opacity);
+                            self.nearness[index] = if translucent { self.nearness[index] } else { nearness };
+                        }
+                    }
+                });
+            }
+        }
+    }
+
+    fn skeleton(&mut self, figure: &Figure, pose: &[DAffine3], thickness: f64, colour: Option<Vec3>) {
+        let mut bones: Vec<(&Link, [Projected; 2])> = figure.bones(pose).filter_map(|(link, ends)| Some((link, self.camera.project_all(ends)?))).collect();
+        bones.sort_by(|(_, a), (_, b)| (a[0].nearness + a[1].nearness).total_cmp(&(b[0].nearness + b[1].nearness)));
+        for (link, ends) in bones {
+            rimmed(&mut self.canvas, ends.map(|end| end.at), [thickness, thickness * 0.45], colour.unwrap_or(style::LIMBS[link.limb as usize]));
+        }
+        let loose = pose.iter().filter(|world| figure.links.is_empty() && is_shown(world));
+        for joint in loose.filter_map(|world| self.camera.project(world.translation)) {
+            rimmed(&mut self.canvas, [joint.at; 2], [thickness; 2], colour.unwrap_or(style::LIMBS[0]));
+        }
+    }
+
+    /// The edges of the other's boxes, filled where they stand out of the model.
+    fn ghost(&mut self, figure: &Figure, pose: &[DAffine3], thickness: f64) {
+        if figure.quads.is_empty() {
+            return self.skeleton(figure, pose, thickness * 0.45, Some(style::OTHER));
+        }
+        let quads = Vec::from_iter(figure.posed(pose).filter_map(|(_, corners)| self.camera.project_all(corners)));
+        let mut outside = vec![false; self.nearness.len()];
+        for &corners in &quads {
+            fill_quad(&mut self.canvas, corners, |canvas, index, nearness, _| {
+                if nearness * (1.0 - 5.0 * YIELD) > self.nearness[index] {
+                    canvas.blend(index, style::OTHER, if outside[index] { 0.0 } else { 0.25 });
+                    (outside[index], self.nearness[index]) = (true, nearness);
+                }
+            });
+        }
+        for [from, to] in quads.iter().flat_map(|corners| (0..4).map(|edge| [corners[edge], corners[(edge + 1) % 4]])) {
+            self.canvas.stroke([from.at, to.at], [1.1; 2], style::OTHER, |index, along, _| {
+                let nearness = from.nearness + (to.nearness - from.nearness) * along;
+                f32::from(nearness * (1.0 + 15.0 * YIELD) >= self.nearness[index])
+            });
+        }
+    }
+
+    fn markers(&mut self, subject: &Subject, pose: &[DAffine3], thickness: f64) {
+        for zone in subject.zones.iter().filter(|zone| is_shown(&pose[zone.node])) {
+            let world = &pose[zone.node];
+            let Some(ends) = self.camera.project_all(zone.ends.map(|end| world.transform_point3(end))) else { continue };
+            let radii = ends.map(|end| self.camera.pixels(zone.radius * axis_lengths(world).max_element(), end));
+            let colour = style::ZONES[usize::from(zone.kind == ZoneKind::Striker)];
+            self.canvas.stroke(ends.map(|end| end.at), radii, colour, |_, _, inside| if inside < 2.5 { 0.9 } else { 0.16 });
+        }
+        let locators = subject.asset.rig.nodes.iter().zip(pose).filter(|(node, world)| node.role == Role::Locator && is_shown(world));
+        for locator in locators.filter_map(|(_, world)| self.camera.project(world.translation)) {
+            rimmed(&mut self.canvas, [locator.at; 2], [thickness * 0.8; 2], style::LOCATOR);
+        }
+        for target in &subject.targets {
+            let bone = target.node.map_or(target.point, |node| pose[node].translation);
+            let Some([point, bone]) = self.camera.project_all([target.point, bone]) else { continue };
+            self.canvas.stroke([point.at, bone.at], [1.2; 2], style::TARGET, |_, _, _| 0.6);
+            self.canvas.stroke([point.at; 2], [thickness * 2.0; 2], style::TARGET, |_, _, inside| f32::from(inside < 3.0 || inside > thickness * 1.4));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Pictures, drawn with no browser and no GPU.
+
+mod animation;
+mod canvas;
+mod frame;
+mod palette;
+mod raster;
+mod sheet;
+
+use animc_core::Diagnostic;
+pub use animation::gif;
+pub use sheet::contact_sheet;
+
+use crate::{Show, View};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PictureOptions {
+    pub view: View,
+    /// The width and height of one frame.
+    pub size: Option<[u16; 2]>,
+    /// Frames of each clip on a contact sheet.
+    pub frames: Option<usize>,
+}
+
+/// An image file, and what did not fit into it.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The clip's name and, in a comparison, how far it is off.
+fn caption(show: &Show, clip: usize) -> String {
+    let name = show.subject.clip_label(clip);
+    match show.against.as_ref().map(|against| (&against.subject.name, against.pairing(clip))) {
+        Some((other, Some(pairing))) => format!("{name}: {} from {other}", pairing.worst.error),
+        Some((other, None)) => format!("{name}: not in {other}"),
+        None => name,
+    }
+}
+
+/// The warning for a picture that holds only the first `shown` clips.
+fn left_out(show: &Show, shown: usize) -> Vec<Diagnostic> {
+    let names = Vec::from_iter((shown..show.subject.asset.clips.len()).map(|clip| show.subject.clip_label(clip)));
+    let warning = Diagnostic::new(format!("the picture has no room for the clips {}", names.join(", ")));
+    Vec::from_iter((!names.is_empty()).then(|| warning.with_cure("choose clips with --clip")))
+}
