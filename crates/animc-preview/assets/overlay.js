@@ -1,0 +1,132 @@
+// What is drawn over the model: skeletons, markers and axes. And finding what lies under the pointer.
+const isShown = (matrix) => longestAxis(matrix) > 0;
+
+class Overlay {
+  constructor(canvas, camera) {
+    this.context = blankContext(canvas);
+    this.camera = camera;
+    this.labels = [];
+  }
+
+  /** The outline of two circles and all between them. */
+  capsule(from, to, fromRadius, toRadius, fill, rim, rimWidth = 1.5) {
+    const { context } = this;
+    const angle = Math.atan2(to.y - from.y, to.x - from.x);
+    context.beginPath();
+    context.arc(from.x, from.y, fromRadius, angle + Math.PI / 2, angle - Math.PI / 2);
+    context.arc(to.x, to.y, toRadius, angle - Math.PI / 2, angle + Math.PI / 2);
+    context.closePath();
+    Object.assign(context, { fillStyle: fill, strokeStyle: rim, lineWidth: rimWidth });
+    context.stroke();
+    context.fill();
+  }
+
+  line(from, to, colour, width) {
+    this.capsule(from, to, width / 2, width / 2, colour, "transparent");
+  }
+
+  /** Left out where it would cover another. */
+  label(at, text, colour, gap) {
+    const { context } = this;
+    const box = { x: at.x + gap, y: at.y, width: context.measureText(text).width };
+    const covers = (placed) => Math.abs(placed.y - box.y) < 13 && placed.x < box.x + box.width && box.x < placed.x + placed.width;
+    if (this.labels.some(covers)) return;
+    this.labels.push(box);
+    Object.assign(context, { fillStyle: css(colour), strokeStyle: css(style.paper, 0.9), lineWidth: 3 });
+    context.strokeText(text, box.x, box.y);
+    context.fillText(text, box.x, box.y);
+  }
+
+  /** `colourOf` gets each link. */
+  skeleton(subject, pose, thickness, colourOf) {
+    const joints = pose.map((matrix) => (isShown(matrix) ? this.camera.project(origin(matrix)) : null));
+    const bones = subject.links.length ? subject.links : subject.nodes.map((_, node) => [node, node, 0]);
+    const depth = ([from, to]) => joints[from].depth + joints[to].depth;
+    for (const link of bones.filter(([from, to]) => joints[from] && joints[to]).sort((a, b) => depth(b) - depth(a))) {
+      const [from, to] = link;
+      this.capsule(joints[from], joints[to], thickness, from === to ? thickness : thickness * 0.45, css(colourOf(link)), css(style.paper), 2);
+    }
+  }
+
+  boneShadows(pose) {
+    const onGround = ([x, y, z]) => this.camera.project([x + style.slant[0] * Math.max(y, 0), 0, z + style.slant[1] * Math.max(y, 0)]);
+    for (const link of main.links.filter(([, to]) => isShown(pose[to]))) {
+      const [from, to] = link.slice(0, 2).map((node) => onGround(origin(pose[node])));
+      if (from && to) this.line(from, to, css(style.grid), 3);
+    }
+  }
+
+  zones(pose) {
+    for (const zone of main.zones.filter(({ node }) => isShown(pose[node]))) {
+      const [from, to] = zone.ends.map((end) => this.camera.project(transform(pose[zone.node], end)));
+      if (!from || !to) continue;
+      const [radius, colour] = [zone.radius * longestAxis(pose[zone.node]), style.zones[Number(zone.strikes)]];
+      this.capsule(from, to, radius * from.pixels, radius * to.pixels, css(colour, 0.14), css(colour));
+      this.label(to, zone.name, colour, radius * to.pixels + 4);
+    }
+  }
+
+  locators(pose) {
+    main.nodes.forEach(({ name, role }, node) => {
+      const at = ["locator", "camera"].includes(role) && isShown(pose[node]) && this.camera.project(origin(pose[node]));
+      if (!at) return;
+      this.capsule(at, at, 4.5, 4.5, css(role === "camera" ? style.ink : style.locator), css(style.paper), 3);
+      this.label(at, name, style.ink, 9);
+    });
+  }
+
+  targets(pose) {
+    for (const { name, point, node } of main.targets) {
+      const [at, bone] = [point, node === null ? point : origin(pose[node])].map((end) => this.camera.project(end));
+      if (!at || !bone) continue;
+      this.line(at, bone, css(style.target, 0.6), 1.5);
+      this.capsule(at, at, 9, 9, "transparent", css(style.target), 2);
+      this.line(at, at, css(style.target), 5);
+      this.label(at, name, style.target, 14);
+    }
+  }
+
+  /** The pivot and the axes of one node. */
+  pivot(matrix) {
+    const at = this.camera.project(origin(matrix));
+    if (!at) return;
+    style.axes.forEach((colour, axis) => {
+      const direction = matrix.slice(axis * 3, axis * 3 + 3);
+      const tip = this.camera.project(add(origin(matrix), scale(direction, 42 / at.pixels / (Math.hypot(...direction) || 1))));
+      if (tip) this.capsule(at, tip, 1.2, 1.2, css(colour), css(style.paper), 2);
+    });
+    this.capsule(at, at, 4, 4, css(style.accent), css(style.paper), 3);
+  }
+
+  compass() {
+    const { right, up, back, size } = this.camera;
+    const centre = { x: 46, y: size[1] - 42 };
+    this.context.textAlign = "center";
+    for (const axis of [0, 1, 2].sort((a, b) => back[a] - back[b])) {
+      const tip = { x: centre.x + right[axis] * 26, y: centre.y - up[axis] * 26 };
+      this.line(centre, tip, css(style.axes[axis]), 2);
+      this.line(tip, tip, css(style.axes[axis]), 16);
+      this.context.fillStyle = css(style.paper);
+      this.context.fillText("XYZ"[axis], tip.x, tip.y + 0.5);
+    }
+  }
+}
+
+/** The node of the nearest box under a place on the canvas, or else of a joint close to it. */
+function nodeAt(x, y, camera, pose, layers) {
+  const nearest = (candidates) => candidates.reduce((a, b) => (b.distance < a.distance ? b : a), { distance: Infinity }).node;
+  const joints = pose.map((matrix, node) => {
+    const at = camera.project(origin(matrix));
+    return { node, distance: at && isShown(matrix) ? Math.hypot(at.x - x, at.y - y) : Infinity };
+  });
+  const boxes = [...(layers.model ? quadsOf(main) : [])].flatMap(({ node, corners }) => {
+    const quad = corners.map((corner) => camera.project(transform(pose[node], corner)));
+    if (quad.includes(null)) return [];
+    const sides = quad.map((a, at) => (a.x - x) * (quad[(at + 1) % 4].y - y) - (a.y - y) * (quad[(at + 1) % 4].x - x));
+    if (!sides.every((side) => side > 0) && !sides.every((side) => side < 0)) return [];
+    const [down, across] = [sides[3] / (sides[3] + sides[1]), sides[0] / (sides[0] + sides[2])];
+    return { node, distance: quad[0].depth + (quad[1].depth - quad[0].depth) * down + (quad[3].depth - quad[0].depth) * across };
+  });
+  const joint = (reach) => nearest(joints.filter(({ distance }) => layers.skeleton && distance < reach));
+  return joint(7) ?? nearest(boxes) ?? joint(20) ?? null;
+}
