@@ -88,23 +88,33 @@ impl Framing {
             _ => {
                 let links = subject.links();
                 let joints = links.iter().flat_map(|link| [link.from, link.to]);
-                let loose = (0..rig.nodes.len()).filter(|&node| links.is_empty() && rig.nodes[node].role != Role::Control);
+                let loose =
+                    (0..rig.nodes.len()).filter(|&node| links.is_empty() && rig.nodes[node].role != Role::Control);
                 joints.chain(loose).map(|node| (node, DVec3::ZERO)).collect()
             }
         };
-        let moments = clips.iter().flat_map(|clip| (0..=POSES).map(move |step| (clip, f64::from(step) / f64::from(POSES))));
-        let poses = Vec::from_iter(moments.map(|(clip, share)| clip.drawn_pose(rig, clip.start + clip.duration * share)));
+        let moments =
+            clips.iter().flat_map(|clip| (0..=POSES).map(move |step| (clip, f64::from(step) / f64::from(POSES))));
+        let poses =
+            Vec::from_iter(moments.map(|(clip, share)| clip.drawn_pose(rig, clip.start + clip.duration * share)));
         let shown = |pose: &Vec<DAffine3>| {
             let visible = marks.iter().filter(|&&(node, _)| pose[node].matrix3 != DMat3::ZERO);
-            Vec::from_iter(visible.map(|&(node, mark)| pose[node].transform_point3(mark)).filter(|point| point.is_finite()))
+            Vec::from_iter(
+                visible.map(|&(node, mark)| pose[node].transform_point3(mark)).filter(|point| point.is_finite()),
+            )
         };
         let mut clouds: Vec<Vec<DVec3>> = poses.iter().map(shown).collect();
 
         let (whole, largest) = (diagonal(clouds.iter().flatten()), clouds.iter().map(diagonal).fold(0.0, f64::max));
         let carries_all = |node: usize| marks.iter().all(|&(mark, _)| rig.lineage(mark).any(|above| above == node));
         let travel = |node: usize| diagonal(&Vec::from_iter(poses.iter().map(|pose| below(&pose[node]))));
-        let candidates = marks.first().filter(|_| largest > 0.0 && whole > TRAVELS * largest).into_iter().flat_map(|&(node, _)| rig.lineage(node));
-        let anchor = candidates.filter(|&node| travel(node) > (whole - largest) / 2.0).last().filter(|&node| carries_all(node));
+        let candidates = marks
+            .first()
+            .filter(|_| largest > 0.0 && whole > TRAVELS * largest)
+            .into_iter()
+            .flat_map(|&(node, _)| rig.lineage(node));
+        let anchor =
+            candidates.filter(|&node| travel(node) > (whole - largest) / 2.0).last().filter(|&node| carries_all(node));
         if let Some(anchor) = anchor {
             for (cloud, pose) in clouds.iter_mut().zip(&poses) {
                 cloud.iter_mut().for_each(|point| *point -= below(&pose[anchor]));

@@ -9,4 +9,4 @@ mod style;
 pub use framing::View;
 pub use page::page;
 pub use picture::{Picture, PictureOptions, contact_sheet, gif};
-pub use show::{Against, Show, Subject, Target};
+pub use show::{Against, Show, Subject, Target, Zone};

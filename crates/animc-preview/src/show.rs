@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use animc_converter::diff::{ClipComparison, Comparison};
 use animc_core::{Asset, Clip, Role, Side, Validated};
-use animc_mixer::Zone;
 use glam::{DVec2, DVec3};
 
 /// One input.
@@ -15,6 +14,17 @@ pub struct Subject {
     pub asset: Validated,
     pub zones: Vec<Zone>,
     pub targets: Vec<Target>,
+}
+
+/// A sphere or a capsule in a node's space.
+#[derive(Clone, Debug)]
+pub struct Zone {
+    pub name: String,
+    /// Whether it hits, rather than is hit.
+    pub strikes: bool,
+    pub node: usize,
+    pub ends: [DVec3; 2],
+    pub radius: f64,
 }
 
 /// A point in the world that a script aims a bone at.
@@ -96,7 +106,10 @@ impl Subject {
         let is_joint = |index: usize| match rig.nodes[index].role {
             Role::Bone | Role::Helper => true,
             // A root that never moves only holds the rig.
-            Role::Object => !has_bones && (rig.nodes[index].parent.is_some() || clips.iter().any(|clip| clip.tracks.contains_key(&index))),
+            Role::Object => {
+                !has_bones
+                    && (rig.nodes[index].parent.is_some() || clips.iter().any(|clip| clip.tracks.contains_key(&index)))
+            }
             _ => false,
         };
         let rest = Vec::from_iter(rig.rest_world().iter().map(|world| world.translation));
@@ -108,7 +121,10 @@ impl Subject {
             _ => Limb::Middle,
         };
         let pairs = (0..rest.len()).filter_map(|to| Some((rig.nodes[to].parent?, to)));
-        pairs.filter(|&(from, to)| is_joint(from) && is_joint(to)).map(|(from, to)| Link { from, to, limb: limb(to) }).collect()
+        pairs
+            .filter(|&(from, to)| is_joint(from) && is_joint(to))
+            .map(|(from, to)| Link { from, to, limb: limb(to) })
+            .collect()
     }
 }
 

@@ -3,7 +3,6 @@
 use animc_converter::diff::ClipComparison;
 use animc_converter::mesh::encode_png;
 use animc_core::{Clip, JUMP_LEAD, Result, Tracks};
-use animc_mixer::ZoneKind;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use glam::{DQuat, DVec3};
@@ -18,7 +17,8 @@ pub fn document(show: &Show, view: View) -> Result<Value> {
     let mut main = subject(shown, pool);
     for (index, clip) in shown.clips().iter().enumerate() {
         let (framing, entry) = (Framing::of(shown, std::slice::from_ref(clip)), &mut main["clips"][index]);
-        entry["framing"] = json!({"center": framing.center.to_array(), "radius": framing.radius(), "anchor": framing.anchor});
+        entry["framing"] =
+            json!({"center": framing.center.to_array(), "radius": framing.radius(), "anchor": framing.anchor});
         if let Some(against) = &show.against
             && let Some(pairing) = against.pairing(index)
         {
@@ -26,7 +26,8 @@ pub fn document(show: &Show, view: View) -> Result<Value> {
         }
     }
     if let Some(model) = &shown.asset.model {
-        main["texture"] = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(encode_png(&model.texture)?)).into();
+        main["texture"] =
+            format!("data:image/png;base64,{}", BASE64_STANDARD.encode(encode_png(&model.texture)?)).into();
     }
     let tolerance = show.against.as_ref().map(|against| against.comparison.worst.tolerance);
     Ok(json!({
@@ -44,21 +45,28 @@ fn subject(subject: &Subject, pool: &mut Pool) -> Value {
     let rig = &subject.asset.rig;
     let nodes = rig.nodes.iter().enumerate().map(|(index, node)| {
         let (rest, visible) = (node.rest, [f64::from(node.visible)]);
-        let rest = pool.add([&rest.translation.to_array()[..], &rest.rotation.to_array(), &rest.scale.to_array(), &visible].concat());
+        let rest = pool.add(
+            [&rest.translation.to_array()[..], &rest.rotation.to_array(), &rest.scale.to_array(), &visible].concat(),
+        );
         json!({"name": rig.label(index), "parent": node.parent, "role": node.role.name(), "rest": rest})
     });
     let nodes = Vec::from_iter(nodes);
-    let clips = Vec::from_iter(subject.clips().iter().enumerate().map(|(index, found)| clip(subject.clip_label(index), found, pool)));
+    let clips = Vec::from_iter(
+        subject.clips().iter().enumerate().map(|(index, found)| clip(subject.clip_label(index), found, pool)),
+    );
     // For each quad its node, then the position and the UV of each corner.
     let quads = subject.quads().into_iter().flat_map(|quad| {
         let corners = quad.corners.into_iter().zip(quad.uv).flat_map(|(at, uv)| [at.x, at.y, at.z, uv.x, uv.y]);
         std::iter::once(quad.node as f64).chain(corners)
     });
     let zones = subject.zones.iter().map(|zone| {
-        let (strikes, ends) = (zone.kind == ZoneKind::Striker, zone.ends.map(|end| end.to_array()));
-        json!({"name": zone.name, "strikes": strikes, "node": zone.node, "ends": ends, "radius": zone.radius})
+        let ends = zone.ends.map(|end| end.to_array());
+        json!({"name": zone.name, "strikes": zone.strikes, "node": zone.node, "ends": ends, "radius": zone.radius})
     });
-    let targets = subject.targets.iter().map(|target| json!({"name": target.label, "point": target.point.to_array(), "node": target.node}));
+    let targets = subject
+        .targets
+        .iter()
+        .map(|target| json!({"name": target.label, "point": target.point.to_array(), "node": target.node}));
     json!({
         "name": subject.name,
         "nodes": nodes,

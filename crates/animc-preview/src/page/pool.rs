@@ -31,7 +31,12 @@ impl Pool {
     }
 
     /// Gives `[times, values, steps]`, with times counted from `start`. The page only holds keys or joins them.
-    pub fn curve<T: KeyValue, const N: usize>(&mut self, curve: &Curve<T>, start: f64, numbers: impl Fn(T) -> [f64; N]) -> Value {
+    pub fn curve<T: KeyValue, const N: usize>(
+        &mut self,
+        curve: &Curve<T>,
+        start: f64,
+        numbers: impl Fn(T) -> [f64; N],
+    ) -> Value {
         let keys = match (curve.constant_value(), &curve.interpolation) {
             (Some(value), _) => vec![(start, value)],
             (_, Interpolation::Cubic(_)) => straightened(curve),

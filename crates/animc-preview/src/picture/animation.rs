@@ -42,7 +42,12 @@ pub fn gif(show: &Show, options: &PictureOptions) -> Result<Picture> {
         let (clip, [width, height]) = (&clips[moment.clip], size.map(usize::from));
         let framing = shared.as_ref().unwrap_or(&own[moment.clip]);
         let mut canvas = painter.paint(moment.clip, clip, clip.start + moment.elapsed, framing, [width, height]);
-        canvas.write([12, height.saturating_sub(28)], width.saturating_sub(24), &caption(show, moment.clip), style::INK);
+        canvas.write(
+            [12, height.saturating_sub(28)],
+            width.saturating_sub(24),
+            &caption(show, moment.clip),
+            style::INK,
+        );
         let played = if clip.duration > 0.0 { moment.elapsed / clip.duration } else { 0.0 };
         canvas.fill([0, height - 3], [(played * width as f64) as usize, 3], style::ACCENT);
         canvas
@@ -65,9 +70,15 @@ fn schedule(show: &Show) -> (Vec<Moment>, Vec<Diagnostic>) {
         }
         let moment = |elapsed, hundredths| Moment { clip: index, elapsed, hundredths };
         // The steps divide the clip evenly, so that a loop closes.
-        moments.extend((0..steps.min(MAX_FRAMES)).map(|step| moment(clip.duration * step as f64 / steps as f64, FRAME_HUNDREDTHS)));
+        moments.extend(
+            (0..steps.min(MAX_FRAMES)).map(|step| moment(clip.duration * step as f64 / steps as f64, FRAME_HUNDREDTHS)),
+        );
         if cut {
-            let message = format!("the GIF shows only the first {} s of {:?}", MAX_FRAMES as f64 * FRAME_SECONDS, show.subject.clip_label(0));
+            let message = format!(
+                "the GIF shows only the first {} s of {:?}",
+                MAX_FRAMES as f64 * FRAME_SECONDS,
+                show.subject.clip_label(0)
+            );
             let warning = Diagnostic::new(message).with_cure("write an .html page to see all of it");
             return (moments, [vec![warning], left_out(show, 1)].concat());
         }
@@ -78,7 +89,11 @@ fn schedule(show: &Show) -> (Vec<Moment>, Vec<Diagnostic>) {
     (moments, Vec::new())
 }
 
-fn encode([width, height]: [u16; 2], mut palette: Palette, frames: impl Iterator<Item = (Canvas, u16)>) -> Result<Vec<u8>, EncodingError> {
+fn encode(
+    [width, height]: [u16; 2],
+    mut palette: Palette,
+    frames: impl Iterator<Item = (Canvas, u16)>,
+) -> Result<Vec<u8>, EncodingError> {
     let mut table = palette.colours.concat();
     table.resize(3 * 256, 0);
     let mut encoder = Encoder::new(Vec::new(), width, height, &table)?;

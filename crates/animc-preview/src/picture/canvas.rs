@@ -22,7 +22,9 @@ impl Canvas {
     pub fn within(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = (usize, DVec2)> + use<> {
         let (width, columns) = (self.width, low.x as usize..((high.x + 1.0) as usize).min(self.width));
         let rows = low.y as usize..((high.y + 1.0) as usize).min(self.height);
-        rows.flat_map(move |y| columns.clone().map(move |x| (y * width + x, DVec2::new(x as f64 + 0.5, y as f64 + 0.5))))
+        rows.flat_map(move |y| {
+            columns.clone().map(move |x| (y * width + x, DVec2::new(x as f64 + 0.5, y as f64 + 0.5)))
+        })
     }
 
     pub fn blend(&mut self, index: usize, colour: Vec3, opacity: f32) {
@@ -31,7 +33,13 @@ impl Canvas {
 
     /// A stroke with round ends of these radii. `opacity` gets each pixel's index, its share of the way along, and how
     /// far inside the edge it lies.
-    pub fn stroke(&mut self, ends: [DVec2; 2], radii: [f64; 2], colour: Vec3, opacity: impl Fn(usize, f64, f64) -> f32) {
+    pub fn stroke(
+        &mut self,
+        ends: [DVec2; 2],
+        radii: [f64; 2],
+        colour: Vec3,
+        opacity: impl Fn(usize, f64, f64) -> f32,
+    ) {
         let ([from, to], reach) = (ends, radii[0].max(radii[1]));
         for (index, at) in self.within(from.min(to) - reach, from.max(to) + reach) {
             let along = ((at - from).dot(to - from) / from.distance_squared(to).max(1e-12)).clamp(0.0, 1.0);
@@ -76,7 +84,13 @@ impl Canvas {
     /// Half as wide and high, which smooths edges.
     pub fn halved(&self) -> Self {
         let (width, height) = (self.width / 2, self.height / 2);
-        let mean = |x: usize, y: usize| [0, 1, self.width, self.width + 1].map(|step| self.pixels[2 * (y * self.width + x) + step]).iter().sum::<Vec3>() / 4.0;
+        let mean = |x: usize, y: usize| {
+            [0, 1, self.width, self.width + 1]
+                .map(|step| self.pixels[2 * (y * self.width + x) + step])
+                .iter()
+                .sum::<Vec3>()
+                / 4.0
+        };
         Self { width, height, pixels: (0..height).flat_map(|y| (0..width).map(move |x| mean(x, y))).collect() }
     }
 

@@ -2,7 +2,6 @@
 
 use animc_core::measure::axis_lengths;
 use animc_core::{Clip, Role};
-use animc_mixer::ZoneKind;
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use super::canvas::Canvas;
@@ -38,11 +37,23 @@ struct Shot {
 impl<'a> Painter<'a> {
     pub fn new(show: &'a Show, view: View) -> Self {
         let figure = |subject: &'a Subject| Figure { subject, quads: subject.quads(), links: subject.links() };
-        Self { show, view, figure: figure(&show.subject), other: show.against.as_ref().map(|against| figure(&against.subject)) }
+        Self {
+            show,
+            view,
+            figure: figure(&show.subject),
+            other: show.against.as_ref().map(|against| figure(&against.subject)),
+        }
     }
 
     /// `clip`, which is number `index`, at `time` on its own clock.
-    pub fn paint(&self, index: usize, clip: &Clip, time: f64, framing: &Framing, [width, height]: [usize; 2]) -> Canvas {
+    pub fn paint(
+        &self,
+        index: usize,
+        clip: &Clip,
+        time: f64,
+        framing: &Framing,
+        [width, height]: [usize; 2],
+    ) -> Canvas {
         let pose = clip.drawn_pose(&self.show.subject.asset.rig, time);
         let (focus, distance) = (framing.focus(&pose), framing.distance(self.view, width as f64 / height as f64));
         let mut canvas = Canvas::new(width * 2, height * 2, style::SKY);
@@ -100,7 +111,9 @@ impl Shot {
         let mut shaded = vec![false; self.nearness.len()];
         for (quad, corners) in figure.posed(pose) {
             let Some(corners) = self.camera.project_all(corners.map(on_ground)) else { continue };
-            fill_quad(&mut self.canvas, corners, |_, index, _, weights| shaded[index] = shaded[index] || figure.texel(quad, weights).1 > 0.5);
+            fill_quad(&mut self.canvas, corners, |_, index, _, weights| {
+                shaded[index] = shaded[index] || figure.texel(quad, weights).1 > 0.5
+            });
         }
         for (index, _) in shaded.iter().enumerate().filter(|(_, shaded)| **shaded) {
             self.canvas.blend(index, style::INK, style::SHADOW);
@@ -115,7 +128,8 @@ impl Shot {
         for translucent in [false, true] {
             for (quad, world) in figure.posed(pose) {
                 let Some(corners) = self.camera.project_all(world) else { continue };
-                let (normal, to_eye) = ((world[1] - world[0]).cross(world[2] - world[1]).normalize_or_zero(), self.camera.eye - world[0]);
+                let (normal, to_eye) =
+                    ((world[1] - world[0]).cross(world[2] - world[1]).normalize_or_zero(), self.camera.eye - world[0]);
                 let light = style::brightness(normal * normal.dot(to_eye).signum());
                 let matrix = pose[quad.node].matrix3;
                 let is_back = (normal.dot(to_eye) < 0.0) != (matrix.determinant() < 0.0);
@@ -135,10 +149,16 @@ impl Shot {
     }
 
     fn skeleton(&mut self, figure: &Figure, pose: &[DAffine3], thickness: f64, colour: Option<Vec3>) {
-        let mut bones: Vec<(&Link, [Projected; 2])> = figure.bones(pose).filter_map(|(link, ends)| Some((link, self.camera.project_all(ends)?))).collect();
+        let mut bones: Vec<(&Link, [Projected; 2])> =
+            figure.bones(pose).filter_map(|(link, ends)| Some((link, self.camera.project_all(ends)?))).collect();
         bones.sort_by(|(_, a), (_, b)| (a[0].nearness + a[1].nearness).total_cmp(&(b[0].nearness + b[1].nearness)));
         for (link, ends) in bones {
-            rimmed(&mut self.canvas, ends.map(|end| end.at), [thickness, thickness * 0.45], colour.unwrap_or(style::LIMBS[link.limb as usize]));
+            rimmed(
+                &mut self.canvas,
+                ends.map(|end| end.at),
+                [thickness, thickness * 0.45],
+                colour.unwrap_or(style::LIMBS[link.limb as usize]),
+            );
         }
         let loose = pose.iter().filter(|world| figure.links.is_empty() && is_shown(world));
         for joint in loose.filter_map(|world| self.camera.project(world.translation)) {
@@ -172,12 +192,25 @@ impl Shot {
     fn markers(&mut self, subject: &Subject, pose: &[DAffine3], thickness: f64) {
         for zone in subject.zones.iter().filter(|zone| is_shown(&pose[zone.node])) {
             let world = &pose[zone.node];
-            let Some(ends) = self.camera.project_all(zone.ends.map(|end| world.transform_point3(end))) else { continue };
+            let Some(ends) = self.camera.project_all(zone.ends.map(|end| world.transform_point3(end))) else {
+                continue;
+            };
             let radii = ends.map(|end| self.camera.pixels(zone.radius * axis_lengths(world).max_element(), end));
-            let colour = style::ZONES[usize::from(zone.kind == ZoneKind::Striker)];
-            self.canvas.stroke(ends.map(|end| end.at), radii, colour, |_, _, inside| if inside < 2.5 { 0.9 } else { 0.16 });
+            let colour = style::ZONES[usize::from(zone.strikes)];
+            self.canvas.stroke(
+                ends.map(|end| end.at),
+                radii,
+                colour,
+                |_, _, inside| if inside < 2.5 { 0.9 } else { 0.16 },
+            );
         }
-        let locators = subject.asset.rig.nodes.iter().zip(pose).filter(|(node, world)| node.role == Role::Locator && is_shown(world));
+        let locators = subject
+            .asset
+            .rig
+            .nodes
+            .iter()
+            .zip(pose)
+            .filter(|(node, world)| node.role == Role::Locator && is_shown(world));
         for locator in locators.filter_map(|(_, world)| self.camera.project(world.translation)) {
             rimmed(&mut self.canvas, [locator.at; 2], [thickness * 0.8; 2], style::LOCATOR);
         }
@@ -185,7 +218,9 @@ impl Shot {
             let bone = target.node.map_or(target.point, |node| pose[node].translation);
             let Some([point, bone]) = self.camera.project_all([target.point, bone]) else { continue };
             self.canvas.stroke([point.at, bone.at], [1.2; 2], style::TARGET, |_, _, _| 0.6);
-            self.canvas.stroke([point.at; 2], [thickness * 2.0; 2], style::TARGET, |_, _, inside| f32::from(inside < 3.0 || inside > thickness * 1.4));
+            self.canvas.stroke([point.at; 2], [thickness * 2.0; 2], style::TARGET, |_, _, inside| {
+                f32::from(inside < 3.0 || inside > thickness * 1.4)
+            });
         }
     }
 }

@@ -7,8 +7,8 @@ mod palette;
 mod raster;
 mod sheet;
 
-use animc_core::Diagnostic;
 pub use animation::gif;
+use animc_core::Diagnostic;
 pub use sheet::contact_sheet;
 
 use crate::{Show, View};

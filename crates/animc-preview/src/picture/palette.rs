@@ -35,7 +35,12 @@ impl Palette {
     }
 
     pub fn index(&mut self, colour: Colour) -> u8 {
-        let search = || (0..=u8::MAX).zip(&self.colours).min_by_key(|&(_, &other)| distance(colour, other)).map_or(0, |found| found.0);
+        let search = || {
+            (0..=u8::MAX)
+                .zip(&self.colours)
+                .min_by_key(|&(_, &other)| distance(colour, other))
+                .map_or(0, |found| found.0)
+        };
         *self.nearest.entry(colour).or_insert_with(search)
     }
 }

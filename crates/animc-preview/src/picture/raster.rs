@@ -67,7 +67,9 @@ pub fn draw_ground(canvas: &mut Canvas, camera: &Camera, focus: DVec3, reach: f6
             continue;
         }
         let pixel_size = (camera.ground(pixel + DVec2::X) - at).abs() + (camera.ground(pixel + DVec2::Y) - at).abs();
-        let coverage = |distance: DVec2, half_width: f64| (half_width + 0.5 - distance.abs() / pixel_size).max(DVec2::ZERO).min(DVec2::ONE).as_vec2();
+        let coverage = |distance: DVec2, half_width: f64| {
+            (half_width + 0.5 - distance.abs() / pixel_size).max(DVec2::ZERO).min(DVec2::ONE).as_vec2()
+        };
         let crowding = (1.0 - pixel_size.max_element() * 6.0).max(0.0) as f32;
         let (lines, axes) = (coverage(at - at.round(), 1.0), coverage(at, 1.4));
         let colour = style::GROUND.lerp(style::GRID, lines.max_element() * crowding);
@@ -76,14 +78,25 @@ pub fn draw_ground(canvas: &mut Canvas, camera: &Camera, focus: DVec3, reach: f6
 }
 
 /// Calls `visit` with each pixel's index, its nearness and the weights of the corners. Each pixel is visited once.
-pub fn fill_quad(canvas: &mut Canvas, corners: [Projected; 4], mut visit: impl FnMut(&mut Canvas, usize, f64, [f64; 4])) {
+pub fn fill_quad(
+    canvas: &mut Canvas,
+    corners: [Projected; 4],
+    mut visit: impl FnMut(&mut Canvas, usize, f64, [f64; 4]),
+) {
     let places = corners.map(|corner| corner.at);
-    let (low, high) = (places.into_iter().fold(DVec2::INFINITY, DVec2::min), places.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max));
+    let (low, high) = (
+        places.into_iter().fold(DVec2::INFINITY, DVec2::min),
+        places.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max),
+    );
     let winding = (places[2] - places[0]).perp_dot(places[3] - places[1]).signum();
     for (index, at) in canvas.within(low, high) {
         let edge = |from: usize, to: usize| (places[from] - at).perp_dot(places[to] - at) * winding;
         let diagonal = edge(2, 0);
-        let areas = if diagonal >= 0.0 { [edge(1, 2), diagonal, edge(0, 1), 0.0] } else { [edge(2, 3), 0.0, edge(3, 0), -diagonal] };
+        let areas = if diagonal >= 0.0 {
+            [edge(1, 2), diagonal, edge(0, 1), 0.0]
+        } else {
+            [edge(2, 3), 0.0, edge(3, 0), -diagonal]
+        };
         let area: f64 = areas.iter().sum();
         if area > 1e-9 && areas.iter().all(|&part| part >= 0.0) {
             let weights: [f64; 4] = std::array::from_fn(|corner| areas[corner] / area * corners[corner].nearness);

@@ -49,13 +49,17 @@ pub fn contact_sheet(show: &Show, options: &PictureOptions) -> Result<Picture> {
             let elapsed = step * frame as f64;
             let mut cell = painter.paint(index, clip, clip.start + elapsed, &framing, size);
             cell.write([6, 4], size[0], &format!("{elapsed:.2} s"), style::FAINT_INK);
-            let events = clip.events.iter().filter(|event| ((event.time - clip.start) / step).round() as usize == frame);
+            let events =
+                clip.events.iter().filter(|event| ((event.time - clip.start) / step).round() as usize == frame);
             let names = Vec::from_iter(events.map(|event| event.payload.as_str())).join(", ");
             cell.write([6, size[1].saturating_sub(20)], size[0].saturating_sub(12), &names, style::ACCENT);
             cell
         };
         for (frame, cell) in (0..count).into_par_iter().map(cell).collect::<Vec<_>>().iter().enumerate() {
-            sheet.paste([GAP + frame % columns * (size[0] + GAP), tops[index] + HEADING + frame / columns * (size[1] + GAP)], cell);
+            sheet.paste(
+                [GAP + frame % columns * (size[0] + GAP), tops[index] + HEADING + frame / columns * (size[1] + GAP)],
+                cell,
+            );
         }
     }
     Ok(Picture { bytes: encode_png(&sheet.to_texture())?, warnings: left_out(show, shown) })

@@ -1,0 +1,71 @@
+//! Reads an input together with its hit zones and target points.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use animc_converter::{Edits, Format, Input, Pattern, ReadOptions, bedrock_read};
+use animc_core::{Diagnostic, Result, Rig};
+use animc_preview::{Subject, Target};
+use glam::DVec3;
+
+use crate::report::Reporter;
+
+pub struct Opened {
+    pub subject: Subject,
+    pub format: Format,
+}
+
+/// Adds all that it reads to `files`.
+pub fn open(
+    path: &Path,
+    options: &ReadOptions,
+    edits: &Edits,
+    files: &mut Vec<PathBuf>,
+    reporter: &Reporter,
+) -> Result<Opened> {
+    files.push(path.to_owned());
+    let name = path.file_name().map_or_else(|| Input::stem_of(path), |name| name.to_string_lossy().into_owned());
+    let input = Input::open(path)?;
+    let loaded = animc_converter::read(&input, options)?;
+    reporter.warn_all(&loaded.warnings);
+    files.extend(loaded.files);
+    let mut subject = Subject::new(name, loaded.asset);
+    if input.format.is_bedrock() {
+        let points = bedrock_read::target_points(&input, &options.bedrock).map_err(|error| error.in_file(path))?;
+        subject.targets.extend(points.into_iter().map(|(label, point)| Target { label, point, node: None }));
+    }
+    subject.asset = edits.apply(subject.asset).map_err(|error| error.in_file(path))?;
+    let scale = edits.scale.unwrap_or(1.0);
+    for zone in &mut subject.zones {
+        (zone.ends, zone.radius) = (zone.ends.map(|end| end * scale), zone.radius * scale);
+    }
+    Ok(Opened { subject, format: input.format })
+}
+
+/// A `--target`.
+#[derive(Clone, Debug)]
+pub struct Aim {
+    bone: Pattern,
+    point: DVec3,
+}
+
+impl FromStr for Aim {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let aim = text.rsplit_once('=').and_then(|(bone, point)| {
+            let numbers: Vec<f64> = point.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
+            Some(Self { bone: Pattern::new(bone), point: DVec3::from_array(numbers.try_into().ok()?) })
+        });
+        aim.filter(|aim| aim.point.is_finite())
+            .ok_or_else(|| Diagnostic::new("give a bone and three numbers, like head=0,1.5,2"))
+    }
+}
+
+impl Aim {
+    pub fn on(&self, rig: &Rig) -> Result<Target> {
+        let names = Vec::from_iter((0..rig.nodes.len()).map(|node| rig.label(node)));
+        let node = self.bone.select(&names, "bone")?[0];
+        Ok(Target { label: format!("target of {}", names[node]), point: self.point, node: Some(node) })
+    }
+}
