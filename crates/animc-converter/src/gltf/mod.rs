@@ -3,6 +3,8 @@
 mod container;
 mod extras;
 mod read;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub(crate) use read::read;
