@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use animc_core::measure::Worst;
 use animc_core::{Clip, Diagnostic, Result};
 use animc_format::codec::{Borrowed, ClipStream, Group, Motion, Property, Unpacked};
 use glam::DVec3;
@@ -85,7 +86,7 @@ fn attempt(
             gauge.judge(job, clip, part, &decoded)
         } else {
             let mut draft =
-                Draft::new(part.led.iter().map(|&lane| &lanes[lane]).collect(), &part.times, source.frame_rate)?;
+                Draft::new(job, part.led.iter().map(|&lane| &lanes[lane]).collect(), &part.times, source.frame_rate)?;
             let mut search = Search::new(job, Stage::new(job, source, &given, part, &gauge, &draft), &mut draft);
             let verdict = lead(job, clip, part, &gauge, (&mut search, &mut draft), pool, &mut decoded)?;
             groups.push(draft.group);
@@ -95,7 +96,7 @@ fn attempt(
         misses.extend(part_misses);
     }
     if let Some(node) = verify::wrong_scalar(job, source, &decoded) {
-        misses.push(Miss { worst: animc_core::measure::Worst { clip, node, ..Default::default() }, share: 1.5 });
+        misses.push(Miss { worst: Worst { clip, node, ..Default::default() }, share: 1.5 });
     }
     groups[1..].sort_by_key(|group| group.tracks[0].slot);
     Ok((ClipStream { groups, borrowed }, worst, misses))
@@ -113,7 +114,11 @@ fn lead(
 ) -> Result<(Miss, Vec<Miss>)> {
     let mut repairs = 0;
     loop {
-        search.run(draft);
+        if let Err(actor) = search.run(draft) {
+            let node = part.nodes[actor];
+            let miss = Miss { worst: Worst { error: job.tolerances[node], clip, node, time: draft.times[0] }, share: 1.5 };
+            return Ok((miss, vec![miss]));
+        }
         add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;
         let (worst, misses) = gauge.judge(job, clip, part, decoded);
         repairs += 1;
@@ -165,7 +170,7 @@ pub(super) fn plain_groups(
     let hold = tune("CONST", 0.3);
     let quantise = |(index, members): (usize, &Vec<usize>)| {
         let times = if index == 0 { &[0.0][..] } else { &lanes[members[0]].times };
-        let mut draft = Draft::new(members.iter().map(|&member| lanes[member]).collect(), times, frame_rate)?;
+        let mut draft = Draft::new(job, members.iter().map(|&member| lanes[member]).collect(), times, frame_rate)?;
         for (track, lane) in members.iter().map(|&member| lanes[member]).enumerate() {
             let steps = match lane.property {
                 Property::Visibility => DVec3::splat(0.5),

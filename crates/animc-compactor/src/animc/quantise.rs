@@ -52,22 +52,20 @@ impl Pass {
                 (places[place].leader, places[place].gain) = (moving[index - reference.back], reference.gain());
             }
         }
-        draft.group.residuals.clear();
         let values = vec![vec![DVec4::ZERO; draft.times.len()]; tracks.len()];
         Self { values, cells: vec![Cell::default(); tracks.len()], places, moving }
     }
 
     /// Predicts every track at visit number `turn`.
     pub fn begin(&mut self, job: &Job, draft: &Draft, turn: usize) {
-        let visit = &draft.group.visits[turn];
-        let weights = draft.group.frames[turn].weights(visit, &draft.times);
+        let (visit, weights) = &draft.visits[turn];
         for (index, (track, lane)) in draft.group.tracks.iter().zip(&draft.lanes).enumerate() {
             let (property, values) = (lane.property, &self.values[index]);
             let repeats = turn == 1 && track.closed;
             let predicted = match turn {
                 0 => job.skeleton.rest_value(lane.node, property),
                 _ if repeats => values[0],
-                _ => property.predict(visit.neighbours.map(|frame| values[frame]), &weights[track.filter as usize]),
+                _ => property.predict(visit.neighbours.map(|frame| values[frame]), weights[usize::from(track.straight)]),
             };
             let has_residual =
                 |axis: usize| if turn == 0 { axis < property.width() } else { track.channels[axis].moves && !repeats };
@@ -109,11 +107,12 @@ impl Pass {
 
     /// Keeps the residuals of this visit.
     pub fn commit(&mut self, draft: &mut Draft, turn: usize) {
-        let frame = draft.group.visits[turn].frame;
+        let frame = draft.visits[turn].0.frame;
         for (track, lane) in draft.lanes.iter().enumerate() {
             self.values[track][frame] = self.value(track, lane.property);
         }
         if turn == 0 {
+            draft.group.residuals.clear();
             let channels = draft.group.tracks.iter_mut().flat_map(|track| &mut track.channels);
             channels.zip(&self.places).for_each(|(channel, place)| channel.first = place.residual);
         } else {

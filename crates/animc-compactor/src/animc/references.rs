@@ -8,8 +8,8 @@ use crate::Effort;
 
 /// How many channels back the search looks.
 const WINDOW: usize = 127;
-/// How many visits judge the likeness of two channels.
-const VISITS: usize = 128;
+/// How many visits judge a reference; the first half of them find the candidates.
+pub(super) const VISITS: usize = 512;
 
 struct Signal {
     step: f64,
@@ -19,8 +19,8 @@ struct Signal {
     shape: Vec<f32>,
 }
 
-/// `residuals` has, for each track, what its filter leaves at each visit, in steps.
-pub(super) fn choose(group: &mut Group, residuals: &[&[[f32; 3]]], effort: Effort) {
+/// `residuals` has, for each track, what its prediction leaves at each visit, in steps.
+pub(super) fn choose(group: &mut Group, residuals: &[Vec<[f32; 3]>], effort: Effort) {
     let shortlist = tune("SHORT", if effort == Effort::Max { 12.0 } else { 3.0 }) as usize;
     let (toll, keep) = (tune("RTOLL", 9.0) as f32, tune("RKEEP", 0.8) as f32);
     let mut signals: Vec<Signal> = Vec::new();
@@ -54,7 +54,7 @@ pub(super) fn choose(group: &mut Group, residuals: &[&[[f32; 3]]], effort: Effor
 impl Signal {
     fn new(step: f64, misses: Vec<f32>) -> Self {
         let even = |miss: &f32| miss / (miss.abs() + 1.0).sqrt();
-        let mut shape: Vec<f32> = misses.iter().take(VISITS).map(even).collect();
+        let mut shape: Vec<f32> = misses.iter().take(VISITS / 2).map(even).collect();
         shape.resize(shape.len().next_multiple_of(8), 0.0);
         let length = dot(&shape, &shape).sqrt().max(1e-9);
         shape.iter_mut().for_each(|part| *part /= length);
@@ -77,7 +77,7 @@ fn follow(signal: &Signal, leader: &Signal, back: usize) -> Option<(Reference, f
     let mut gain = 0.0;
     for _ in 0..3 {
         let (mut above, mut below) = (0.0, 1e-9);
-        for (&own, &led) in pairs().take(2 * VISITS) {
+        for (&own, &led) in pairs().take(VISITS / 2) {
             let weight = 1.0 / ((own - gain * led) * (own - gain * led) + 0.5);
             above += weight * own * led;
             below += weight * (led * led + NOISE.min(led * led));

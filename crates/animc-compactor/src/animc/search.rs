@@ -4,8 +4,10 @@
 //! answering the error above them; one whose subtree then misses tries its next best. Only when that fails are the
 //! frame's steps made finer.
 
+use std::ops::Range;
+
 use animc_core::measure::point_error;
-use animc_format::codec::{Frame, Property};
+use animc_format::codec::{Property, REFINE_BITS, step_factor};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::analysis::Draft;
@@ -16,7 +18,7 @@ use super::{Job, tune};
 use crate::Effort;
 
 /// Past this refinement, what misses is not the draft's doing.
-const HOPELESS: i32 = 12 << Frame::REFINE_BITS;
+const HOPELESS: i32 = 8 << REFINE_BITS;
 
 #[derive(Clone, Copy)]
 struct Settings {
@@ -39,6 +41,7 @@ pub(super) struct Search<'a> {
     settings: Settings,
     /// The share of each node's limit that each frame may use.
     pub shares: Vec<f64>,
+    played: Vec<(DAffine3, DVec3)>,
 }
 
 impl<'a> Search<'a> {
@@ -56,12 +59,13 @@ impl<'a> Search<'a> {
             rounds: tune("ROUNDS", rounds) as usize,
             patience: if closed_loop { tune("PATIENCE", patience) } else { 0.0 },
             optimism: tune("OPT", optimism) as i32,
-            dead_zone: tune("DZ", 0.25),
+            dead_zone: tune("DZ", 0.42),
             dead_slope: tune("DS", 2.0),
             alternatives: tune("ALT", 3.0) as usize,
-            climb: tune("CLIMB", 2.0) as usize,
+            climb: tune("CLIMB", 4.0) as usize,
         };
-        let mut search = Self { job, stage, settings, shares: vec![1.0; draft.times.len()] };
+        let played = vec![(DAffine3::IDENTITY, DVec3::ZERO); stage.actors.len()];
+        let mut search = Self { job, stage, settings, shares: vec![1.0; draft.times.len()], played };
         search.set_steps(draft);
         for _ in 0..settings.rounds {
             search.balance(draft);
@@ -89,7 +93,7 @@ impl<'a> Search<'a> {
         };
         self.stage.actors.iter_mut().for_each(|actor| actor.stiffness = [DVec3::ZERO; 2]);
         let mut curvatures = mean_curvatures(&mut self.stage, false);
-        let stiff = tune("STIFF", 0.02);
+        let stiff = tune("STIFF", 0.07);
         for (actor, open) in self.stage.actors.iter_mut().zip(&mut curvatures) {
             for kind in 0..2 {
                 // The floor is for a node that is scaled to nothing at the sampled frames.
@@ -102,7 +106,7 @@ impl<'a> Search<'a> {
         if self.settings.closed_loop {
             curvatures = mean_curvatures(&mut self.stage, true);
         }
-        let (size, hold) = (tune("SIZE", 1.6), tune("HOLD", 0.3));
+        let (size, hold) = (tune("SIZE", 2.0), tune("HOLD", 0.3));
         for (actor, curvatures) in self.stage.actors.iter().zip(curvatures) {
             for (kind, track) in actor.tracks.into_iter().enumerate() {
                 let Some(track) = track else { continue };
@@ -158,7 +162,7 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        let (target, power) = (tune("TARGET", 0.5), tune("POWER", 1.0));
+        let (target, power) = (tune("TARGET", 0.35), tune("POWER", 1.0));
         for (actor, strain) in self.stage.actors.iter_mut().zip(strain) {
             let typical = (strain / (samples * draws) as f64).sqrt();
             actor.weight *= (typical / target).clamp(0.2, 8.0).powf(power);
@@ -187,53 +191,73 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Fills in the draft's residuals. A frame that cannot be brought inside the limits is left for the judge to find.
-    pub fn run(&mut self, draft: &mut Draft) {
-        let Settings { closed_loop, optimism, patience, .. } = self.settings;
+    /// Fills in the draft's residuals, or gives the actor that no refinement brings inside its limit.
+    pub fn run(&mut self, draft: &mut Draft) -> Result<(), usize> {
         let mut pass = Pass::new(draft);
-        let count = self.stage.actors.len();
-        let mut played = vec![(DAffine3::IDENTITY, DVec3::ZERO); count];
         let mut liveliness = vec![1.0; pass.places.len()];
-        let mut usual = 0.0_f64;
-        let (coarse, first, inertia) = (tune("COARSE", 0.0), tune("FIRST", 0.0) as i32, tune("INERTIA", 0.15));
-        for turn in 0..draft.times.len() {
-            let visit = draft.group.visits[turn];
-            pass.begin(self.job, draft, turn);
-            self.stage.pose(draft, visit.frame, Some(&pass.cells));
-            if closed_loop {
-                self.stage.weigh(|track, axis| pass.cells[track].places[axis].is_some(), true);
-            }
-            let gap = (visit.neighbours[2] - visit.neighbours[1]).clamp(2, 16);
-            let extra = if turn < 2 { first } else { (f64::from((gap - 1).ilog2()) * coarse).round() as i32 };
-            let start = usual.round() as i32 - optimism + extra;
-            let mut refine = start;
-            loop {
-                let mut trial = Trial {
-                    stage: &self.stage,
-                    settings: &self.settings,
-                    pass: &mut pass,
-                    played: &mut played,
-                    liveliness: &liveliness,
-                    turn,
-                    factor: Frame { refine, ..Frame::default() }.step_factor(),
-                    share: if refine < HOPELESS { self.shares[visit.frame] } else { f64::INFINITY },
-                    spare: (patience * count as f64) as isize,
-                };
-                if self.stage.roots.iter().all(|&root| trial.settle(root).is_ok()) || refine >= HOPELESS {
-                    break;
-                }
-                refine += 1 + (refine - start) / 3;
-            }
-            draft.group.frames[turn].refine = refine;
-            pass.commit(draft, turn);
-            if turn > 0 {
-                let reached = f64::from((refine - extra).min(start + 8)) - if optimism == 0 { 0.3 } else { 0.0 };
-                usual = (usual + (reached - usual) * inertia.max(1.0 / turn as f64)).clamp(-6.0, 16.0);
-                for (lively, place) in liveliness.iter_mut().zip(&pass.places) {
-                    *lively += (place.residual.unsigned_abs().min(2) as f64 - *lively) * 0.25;
-                }
+        let (coarse, inertia) = (tune("COARSE", 0.0), tune("INERTIA", 0.15));
+        let optimism = self.settings.optimism;
+
+        // A closed track's last frame is settled by its first, so a last frame that fails needs a finer first.
+        let mut first = tune("FIRST", 0.0) as i32;
+        loop {
+            self.code_frame(draft, &mut pass, &liveliness, 0, first..first + HOPELESS)?;
+            match self.code_frame(draft, &mut pass, &liveliness, 1, 0..first + 16) {
+                Err(actor) if first > HOPELESS => return Err(actor),
+                Err(_) => first = draft.group.refines[0] + 4 + first / 2,
+                Ok(()) => break,
             }
         }
+
+        let mut usual = 0.0_f64;
+        for turn in 2..draft.times.len() {
+            let [_, left, right, _] = draft.visits[turn].0.neighbours;
+            let extra = (f64::from(((right - left).min(16) - 1).ilog2()) * coarse).round() as i32;
+            let start = usual.round() as i32 - optimism + extra;
+            self.code_frame(draft, &mut pass, &liveliness, turn, start..start + HOPELESS)?;
+            let reached = f64::from(draft.group.refines[turn].min(start + 8) - extra) - if optimism == 0 { tune("DRIFT", 0.3) } else { 0.0 };
+            usual = (usual + (reached - usual) * inertia.max(1.0 / turn as f64)).clamp(-16.0, 24.0);
+            for (lively, place) in liveliness.iter_mut().zip(&pass.places) {
+                *lively += (place.residual.unsigned_abs().min(2) as f64 - *lively) * 0.25;
+            }
+        }
+        Ok(())
+    }
+
+    /// Codes one visit at the coarsest of `refines` that works.
+    fn code_frame(&mut self, draft: &mut Draft, pass: &mut Pass, liveliness: &[f64], turn: usize, refines: Range<i32>) -> Result<(), usize> {
+        let frame = draft.visits[turn].0.frame;
+        pass.begin(self.job, draft, turn);
+        self.stage.pose(draft, frame, Some(&pass.cells));
+        if self.settings.closed_loop {
+            let tracks = &draft.group.tracks;
+            self.stage.weigh(|track, axis| tracks[track].channels[axis].moves && pass.cells[track].places[axis].is_some(), true);
+        }
+        let mut refine = refines.start;
+        loop {
+            let mut trial = Trial {
+                stage: &self.stage,
+                settings: &self.settings,
+                pass,
+                played: &mut self.played,
+                liveliness,
+                turn,
+                factor: step_factor(refine),
+                share: self.shares[frame],
+                spare: (self.settings.patience * self.stage.actors.len() as f64) as isize,
+                missed: 0,
+            };
+            if self.stage.roots.iter().all(|&root| trial.settle(root).is_ok()) {
+                break;
+            }
+            refine += 1 + (refine - refines.start) / 3;
+            if refine >= refines.end {
+                return Err(trial.missed);
+            }
+        }
+        draft.group.refines[turn] = refine;
+        pass.commit(draft, turn);
+        Ok(())
     }
 }
 
@@ -251,6 +275,8 @@ struct Trial<'a> {
     share: f64,
     /// How many more placings the attempt may take.
     spare: isize,
+    /// The last actor that was out of bounds.
+    missed: usize,
 }
 
 impl Trial<'_> {
@@ -285,6 +311,7 @@ impl Trial<'_> {
         let stage = self.stage;
         self.spare -= 1;
         if !self.place(index, flipped, doubts) {
+            self.missed = index;
             return Err(0);
         }
         stage.actors[index].children.iter().try_for_each(|&child| self.settle(child))

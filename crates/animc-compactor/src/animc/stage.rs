@@ -142,9 +142,8 @@ impl<'a> Stage<'a> {
                         if kind == 1 { cost.along_turn(direction) } else { cost.along_shift(direction) };
                     let curvature = curvature + actor.stiffness[kind][axis];
                     actor.curvatures[kind][axis] = curvature;
-                    if closed_loop && has_residual(track, axis) {
-                        actor.gains[kind][axis] = cost.eliminate(&slope, curvature);
-                    }
+                    let answers = closed_loop && has_residual(track, axis);
+                    actor.gains[kind][axis] = if answers { cost.eliminate(&slope, curvature) } else { Twist::default() };
                 }
             }
             let (parent, origin) = (actor.parent, actor.world.translation);

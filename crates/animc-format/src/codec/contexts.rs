@@ -59,16 +59,13 @@ lay_out! {
     TICK_FIRST: 2,
     TICK_STEP: 6,
     TICK_NUDGE: 4,
-    FILTER: 3 * 3,
+    TRACK_MODE: 2 * 3,
     CLOSED: 2,
     MOVES: 2 * 3,
     STEP: 3 * 5,
     REFERENCE: 3 * 7,
     GAIN: 7,
-    SPLIT: 2 * 4,
     REFINE: 5,
-    TWEAKED: 2,
-    TWEAK: 7,
 }
 
 /// Contexts for one expected size of residual.

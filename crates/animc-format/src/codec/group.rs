@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use super::{Grid, Property, Visit};
+use super::{Grid, Property, schedule};
 
 /// A rung of a ladder that doubles every `1 << bits` rungs and is 1 at rung 0. Each is exact in floating point.
 #[inline]
@@ -10,21 +10,14 @@ pub fn ladder(rung: i32, bits: u32) -> f64 {
     f64::from_bits((1.0_f64.to_bits() as i64 + (i64::from(rung) << (52 - bits))) as u64)
 }
 
-/// What a tweak of 1 adds to a weight.
-pub const TWEAK_UNIT: f64 = 1.0 / 128.0;
+/// By how many rungs every step is finer at one frame may lie this far from 0.
+pub const MAX_REFINE: i32 = 32 << REFINE_BITS;
+pub const REFINE_BITS: u32 = 3;
 
-/// How a track's frames are predicted from their neighbours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Filter {
-    /// By the cubic with each frame's own tweaks.
-    #[default]
-    Tweaked,
-    Cubic,
-    Linear,
-}
-
-impl Filter {
-    pub const ALL: [Self; 3] = [Self::Tweaked, Self::Cubic, Self::Linear];
+/// What a frame's refinement multiplies every step by.
+#[inline]
+pub fn step_factor(refine: i32) -> f64 {
+    ladder(-refine, REFINE_BITS)
 }
 
 /// An earlier channel whose departure from its prediction this one follows.
@@ -67,36 +60,12 @@ impl Channel {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Track {
     pub slot: usize,
-    pub filter: Filter,
+    /// Whether it is predicted by straight lines, not by cubics.
+    pub straight: bool,
     /// Whether its last frame repeats its first.
     pub closed: bool,
     /// Those beyond the width of its property stay as they are by default.
     pub channels: [Channel; 3],
-}
-
-/// What all tracks share at one frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Frame {
-    /// By how many rungs every step is finer here.
-    pub refine: i32,
-    /// Added shares of the three differences between the four neighbours.
-    pub tweaks: [i32; 3],
-}
-
-impl Frame {
-    pub const REFINE_BITS: u32 = 3;
-    pub const MAX_REFINE: i32 = 32 << Self::REFINE_BITS;
-
-    pub fn step_factor(&self) -> f64 {
-        ladder(-self.refine, Self::REFINE_BITS)
-    }
-
-    /// The weights of the neighbours under each of [`Filter::ALL`].
-    pub fn weights(&self, visit: &Visit, times: &[f64]) -> [[f64; 4]; 3] {
-        let cubic = visit.cubic_weights(times);
-        let [a, b, c] = self.tweaks.map(|tweak| f64::from(tweak) * TWEAK_UNIT);
-        [[cubic[0] - a, cubic[1] + (a - b), cubic[2] + (b - c), cubic[3] + c], cubic, visit.linear_weights(times)]
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -106,9 +75,8 @@ pub struct Group {
     pub stepped: bool,
     /// In rising slot order.
     pub tracks: Vec<Track>,
-    pub visits: Vec<Visit>,
     /// One for each visit.
-    pub frames: Vec<Frame>,
+    pub refines: Vec<i32>,
     /// A row for each visit but the first, with one for each moving channel.
     pub residuals: Vec<i64>,
 }
@@ -124,13 +92,13 @@ impl Group {
         let mut values = vec![DVec4::ZERO; times.len() * width];
         for ((track, &(property, rest)), value) in self.tracks.iter().zip(origins).zip(&mut values) {
             let offset =
-                track.channels.map(|channel| channel.first as f64 * (channel.step() * self.frames[0].step_factor()));
+                track.channels.map(|channel| channel.first as f64 * (channel.step() * step_factor(self.refines[0])));
             *value = property.apply(rest, offset.into());
         }
 
         let mut offsets = vec![0.0; self.moving_channels().count()];
-        for (turn, (visit, frame)) in self.visits.iter().zip(&self.frames).enumerate().skip(1) {
-            let (weights, factor) = (frame.weights(visit, times), frame.step_factor());
+        for (turn, (visit, &refine)) in schedule(times.len()).iter().zip(&self.refines).enumerate().skip(1) {
+            let (weights, factor) = (visit.weights(times), step_factor(refine));
             let residuals = &self.residuals[(turn - 1) * offsets.len()..];
             let mut next = 0;
             for (column, (track, &(property, _))) in self.tracks.iter().zip(origins).enumerate() {
@@ -149,7 +117,7 @@ impl Group {
                 values[visit.frame * width + column] = if repeats {
                     around[0]
                 } else {
-                    property.apply(property.predict(around, &weights[track.filter as usize]), offset)
+                    property.apply(property.predict(around, weights[usize::from(track.straight)]), offset)
                 };
             }
         }

@@ -36,7 +36,7 @@ impl Property {
 
     /// The differences from each neighbour to the next, with quaternions brought to the side of the second.
     #[inline]
-    pub fn differences(self, [a, b, c, d]: [DVec4; 4]) -> [DVec4; 3] {
+    fn differences(self, [a, b, c, d]: [DVec4; 4]) -> [DVec4; 3] {
         if self != Self::Rotation {
             return [b - a, c - b, d - c];
         }
@@ -46,11 +46,11 @@ impl Property {
         [b - beside(a, b), c - b, beside(d, c) - c]
     }
 
-    /// The weighted sum of the neighbours, taken over their differences so that a value that holds stays exact.
+    /// The left neighbour plus shares of the differences, so that a value that holds stays exact.
     #[inline]
-    pub fn predict(self, around: [DVec4; 4], weights: &[f64; 4]) -> DVec4 {
+    pub fn predict(self, around: [DVec4; 4], weights: [f64; 3]) -> DVec4 {
         let [first, second, third] = self.differences(around);
-        let sum = around[1] - first * weights[0] + second * (weights[2] + weights[3]) + third * weights[3];
+        let sum = around[1] + first * weights[0] + second * weights[1] + third * weights[2];
         match (self, sum.length_squared()) {
             (Self::Rotation, square) if square > 1e-6 => sum * (1.0 / square.sqrt()),
             (Self::Rotation, _) => around[1],

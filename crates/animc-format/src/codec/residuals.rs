@@ -5,36 +5,16 @@
 
 use animc_core::Result;
 
-use super::Group;
 use super::contexts::{BUCKET_WIDTH, Contexts, RESIDUALS};
 use super::range::Coder;
+use super::{Group, Track, schedule};
 
 const MAX_LENGTH: u32 = 48;
+/// The size expected of a residual with none before it.
+pub(crate) const FIRST_GUESS: i32 = 1024;
 /// The first buckets for a track's first frame, and for the two visits after it, which have no history to go by.
 const FIRST_BUCKETS: usize = 28;
 const EARLY_BUCKETS: usize = 36;
-
-pub static TUNE: [std::sync::atomic::AtomicI32; 16] = {
-    use std::sync::atomic::AtomicI32 as A;
-    [
-        A::new(12),
-        A::new(4),
-        A::new(14),
-        A::new(16),
-        A::new(14),
-        A::new(40),
-        A::new(16),
-        A::new(4),
-        A::new(64),
-        A::new(384),
-        A::new(4),
-        A::new(1),
-        A::new(2),
-        A::new(4),
-        A::new(0),
-        A::new(0),
-    ]
-};
 
 /// `256 * log2(2 * |residual| + 1)`, linear within each octave.
 #[inline]
@@ -89,17 +69,16 @@ fn bucket_of(expected: i32) -> usize {
 
 /// The residuals of every visit but the first.
 pub(crate) fn code_rows<C: Coder>(coder: &mut C, group: &mut Group) -> Result<()> {
-    let t: [i32; 16] = std::array::from_fn(|i| TUNE[i].load(std::sync::atomic::Ordering::Relaxed));
-    let moving = |track: &super::Track| track.channels.iter().filter(|channel| channel.moves).count();
-    let closed: Vec<bool> =
-        group.tracks.iter().flat_map(|track| std::iter::repeat_n(track.closed, moving(track))).collect();
+    let moving = |track: &Track| track.channels.iter().filter(|channel| channel.moves).count();
+    let closed: Vec<bool> = group.tracks.iter().flat_map(|track| std::iter::repeat_n(track.closed, moving(track))).collect();
     let width = closed.len();
     // A row for each visit, in their order.
     let mut sizes = vec![0_i16; width];
-    let mut turn_of = vec![0; group.visits.len()];
-    let (mut quick, mut slow) = (vec![0; width], vec![0; width]);
+    let mut turn_of = vec![0; group.refines.len()];
+    // Two running means of each channel's sizes.
+    let mut means = vec![(0, 0); width];
 
-    for (turn, visit) in group.visits.iter().enumerate().skip(1) {
+    for (turn, visit) in schedule(group.refines.len()).iter().enumerate().skip(1) {
         coder.check()?;
         if C::READS {
             group.residuals.resize(turn * width, 0);
@@ -110,40 +89,34 @@ pub(crate) fn code_rows<C: Coder>(coder: &mut C, group: &mut Group) -> Result<()
         let residuals = &mut group.residuals[(turn - 1) * width..][..width];
 
         if turn < 3 {
-            let mut recent = 1024;
+            let mut recent = FIRST_GUESS;
             for channel in (0..width).filter(|&channel| turn == 2 || !closed[channel]) {
                 residuals[channel] = code_unforeseen(coder, EARLY_BUCKETS, &mut recent, residuals[channel]);
                 let size = size_of(residuals[channel]);
-                (row[channel], quick[channel], slow[channel]) = (size as i16, size, size);
+                (row[channel], means[channel]) = (size as i16, (size, size));
             }
             continue;
         }
 
         // The end frames say little about the motion between them, so the first split stands in for them.
         let [outer, left, right, _] = visit.neighbours.map(|frame| turn_of[frame].max(2));
-        let sizes_at = |turn: usize| &earlier[turn * width..][..width];
-        let (newer, older, outer) = (sizes_at(left.max(right)), sizes_at(left.min(right)), sizes_at(outer));
-        let (mut frame_miss, mut track_miss, mut seen) = (-t[14] * 16, 0, t[13]);
-        for channel in 0..width {
-            let history = (t[0] * i32::from(newer[channel])
-                + t[1] * i32::from(older[channel])
-                + t[2] * i32::from(outer[channel])
-                + t[3] * quick[channel]
-                + t[4] * slow[channel])
-                >> 6;
+        let [parent, outer] = [left.max(right), outer].map(|turn| &earlier[turn * width..][..width]);
+        let slow_shift = (turn / 4 + 2).ilog2().min(4);
+        // By how much the channels so far, and the last few, have been larger than their own past suggested.
+        let (mut frame_surprise, mut near_surprise) = (0, 0);
+        for (channel, (quick, slow)) in means.iter_mut().enumerate() {
+            let past = (3 * i32::from(parent[channel]) + 2 * i32::from(outer[channel]) + 5 * *quick + 4 * *slow) >> 4;
             // A channel that has been silent neither follows the others nor says much about them.
-            let liveliness = (history + t[8]).min(t[9]) * 256 / t[9];
-            let expected = (history + (((t[5] * frame_miss + t[6] * track_miss) * liveliness) >> 14)).max(0);
-            let residual = code_residual(coder, bucket_of(expected), expected, residuals[channel]);
-            residuals[channel] = residual;
+            let liveliness = (past * 3 / 4 + 40).min(256);
+            let expected = (past + (((5 * frame_surprise + 2 * near_surprise) * liveliness) >> 11)).max(0);
+            residuals[channel] = code_residual(coder, bucket_of(expected), expected, residuals[channel]);
 
-            let size = size_of(residual);
+            let size = size_of(residuals[channel]);
             row[channel] = size as i16;
-            seen = (seen + 1).min(t[7] * 8);
-            frame_miss += (size - history - ((frame_miss * liveliness) >> 8)) / seen;
-            track_miss += (size - history - track_miss) >> t[11];
-            quick[channel] += (size - quick[channel]) >> t[12];
-            slow[channel] += (size - slow[channel]) / (turn as i32 / t[10] + 2).min(16 + t[15] * 4);
+            frame_surprise += (size - past - ((frame_surprise * liveliness) >> 8)) >> if channel < 8 { 3 } else { 4 };
+            near_surprise += (size - past - near_surprise) >> 1;
+            *quick += (size - *quick) >> 2;
+            *slow += (size - *slow) >> slow_shift;
         }
     }
     coder.check()

@@ -1,6 +1,6 @@
 //! The order in which a group's frames are coded, and how each is predicted from those before it.
 //!
-//! The first and last frames come first. Each later one splits a gap between coded frames, breadth first, and is
+//! The first and last frames come first. Each later one halves a gap between coded frames, breadth first, and is
 //! interpolated from the coded frames around it. Interpolating damps the error in those frames, where extrapolating
 //! from the past would amplify it, so smooth motion leaves residuals of 0.
 
@@ -16,11 +16,8 @@ pub struct Visit {
     pub neighbours: Neighbours,
 }
 
-/// The visits to `count` frames. `split(turn, left, right)` names a frame between those two, or fails.
-pub fn schedule<E>(
-    count: usize,
-    mut split: impl FnMut(usize, usize, usize) -> Result<usize, E>,
-) -> Result<Vec<Visit>, E> {
+/// The visits to `count` frames.
+pub fn schedule(count: usize) -> Vec<Visit> {
     let last = count - 1;
     let mut visits = vec![Visit { frame: 0, neighbours: [0; 4] }];
     if last > 0 {
@@ -33,63 +30,58 @@ pub fn schedule<E>(
         if right - left < 2 {
             continue;
         }
-        let frame = split(visits.len(), left, right)?;
+        let frame = (left + right) / 2;
         visits.push(Visit { frame, neighbours: [before[left] as usize, left, right, after[right] as usize] });
         (before[frame], after[frame]) = (left as u32, right as u32);
         (after[left], before[right]) = (frame as u32, frame as u32);
         gaps.extend([(left, frame), (frame, right)]);
     }
-    Ok(visits)
+    visits
 }
 
-impl Visit {
-    /// The weights of the neighbours on a straight line between the inner two.
-    pub fn linear_weights(&self, times: &[f64]) -> [f64; 4] {
-        let [_, left, right, _] = self.neighbours.map(|frame| times[frame]);
-        let fraction = if right > left { (times[self.frame] - left) / (right - left) } else { 0.0 };
-        [0.0, 1.0 - fraction, fraction, 0.0]
-    }
+/// The shares of the three differences from each neighbour to the next: on a cubic, and on a straight line.
+pub type Weights = [[f64; 3]; 2];
 
-    /// Their weights on the polynomial through them. An outer one that lies close to its inner one is left out, since
-    /// it would amplify their errors.
-    pub fn cubic_weights(&self, times: &[f64]) -> [f64; 4] {
+impl Visit {
+    pub fn weights(&self, times: &[f64]) -> Weights {
         let at = self.neighbours.map(|frame| times[frame] - times[self.frame]);
         let gap = at[2] - at[1];
         if gap <= 0.0 {
-            return self.linear_weights(times);
+            return [[0.0; 3]; 2];
         }
-        // Not a round ratio, so that no even grid lies on the edge of the rule.
+        // An outer neighbour close to its inner one would amplify their errors. The ratio is not round, so that no
+        // even grid lies on the edge of the rule.
         let close = gap * 0.123;
         let used = [at[1] - at[0] > close, true, true, at[3] - at[2] > close];
-        std::array::from_fn(|this| {
+        let lagrange = |this: usize| -> f64 {
             let others = (0..4).filter(|&other| other != this && used[other]);
             if used[this] { others.map(|other| at[other] / (at[other] - at[this])).product() } else { 0.0 }
-        })
+        };
+        [[-lagrange(0), lagrange(2) + lagrange(3), lagrange(3)], [0.0, -at[1] / gap, 0.0]]
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use glam::DVec4;
 
-    fn halving(count: usize) -> Vec<Visit> {
-        schedule::<()>(count, |_, left, right| Ok((left + right) / 2)).unwrap()
-    }
+    use super::super::Property;
+    use super::*;
 
     #[test]
     fn frames_come_coarse_to_fine_with_their_nearest_coded_neighbours() {
-        let visits = halving(9);
+        let visits = schedule(9);
         assert_eq!(visits.iter().map(|visit| visit.frame).collect::<Vec<_>>(), [0, 8, 4, 2, 6, 1, 3, 5, 7]);
         assert_eq!(visits[6].neighbours, [1, 2, 4, 6]);
         assert_eq!(visits[8].neighbours, [5, 6, 8, 8]);
     }
 
     #[test]
-    fn cubic_weights_reproduce_a_cubic_on_uneven_times() {
+    fn the_weights_reproduce_a_cubic_on_uneven_times() {
         let times: Vec<f64> = (0..9).map(|key| f64::from(key).powf(1.2)).collect();
-        let visit = halving(9)[6];
-        let terms = visit.cubic_weights(&times).into_iter().zip(visit.neighbours);
-        let predicted: f64 = terms.map(|(weight, frame)| weight * times[frame].powi(3)).sum();
-        assert!((predicted - times[3].powi(3)).abs() < 1e-9);
+        let visit = schedule(9)[6];
+        let around = visit.neighbours.map(|frame| DVec4::X * times[frame].powi(3));
+        let predicted = Property::Translation.predict(around, visit.weights(&times)[0]);
+        assert!((predicted.x - times[3].powi(3)).abs() < 1e-9);
     }
 }

@@ -4,11 +4,11 @@ use animc_core::Result;
 use animc_core::limits::MAX_KEYS;
 
 use super::contexts::{
-    BORROW_INDEX, BORROW_SLOT, CLOSED, FILTER, GAIN, GROUP, GROUP_MODE, MOVES, REFERENCE, REFINE, SHARED_COUNT,
-    SHARED_MOVES, SLOT_COUNT, SLOT_NODE, SLOT_PROPERTY, SLOT_STEP, SLOT_USUAL, SPLIT, STEP, TWEAK, TWEAKED, USE,
+    BORROW_INDEX, BORROW_SLOT, CLOSED, GAIN, GROUP, GROUP_MODE, MOVES, REFERENCE, REFINE, SHARED_COUNT,
+    SHARED_MOVES, SLOT_COUNT, SLOT_NODE, SLOT_PROPERTY, SLOT_STEP, SLOT_USUAL, STEP, TRACK_MODE, USE,
 };
 use super::range::{Coder, Decoder, Encoder, Tally, out_of_range};
-use super::{Channel, Filter, Frame, Grid, Group, Property, Reference, Skeleton, Track, residuals, schedule};
+use super::{Channel, Grid, Group, MAX_REFINE, Property, Reference, Skeleton, Track, residuals};
 use crate::malformed;
 
 /// Slots in a file, and tracks in a stream.
@@ -232,7 +232,7 @@ fn code_groups(coder: &mut impl Coder, groups: &mut [Group], slots: &[Slot]) -> 
             return Err(malformed(format_args!("a stream holds more than {MAX_KEYS} keys")).with_code("limit"));
         }
         code_tracks(coder, group, slots)?;
-        code_frames(coder, group)?;
+        code_refines(coder, group)?;
         residuals::code_rows(coder, group)?;
     }
     Ok(())
@@ -240,14 +240,15 @@ fn code_groups(coder: &mut impl Coder, groups: &mut [Group], slots: &[Slot]) -> 
 
 fn code_tracks(coder: &mut impl Coder, group: &mut Group, slots: &[Slot]) -> Result<()> {
     let frames = group.grid.ticks.len();
-    let (mut filter, mut closed, mut moved) = (Filter::Tweaked, true, true);
-    let (mut moving, mut recent_size, mut track_drift) = (0, 1024, 0);
+    let (mut straight, mut closed, mut moved) = (false, true, true);
+    let (mut moving, mut recent_size, mut track_drift) = (0, residuals::FIRST_GUESS, 0);
     for track in &mut group.tracks {
         let slot = &slots[track.slot];
         if frames > 2 {
-            filter = Filter::ALL[coder.below(FILTER.row(filter as usize, 3), track.filter as usize, 3, "a filter")?];
+            // Higher modes are left for later versions.
+            straight = coder.below(TRACK_MODE.row(usize::from(straight), 3), usize::from(track.straight), 2, "a track's mode")? == 1;
             closed = coder.bit(CLOSED.nth(usize::from(closed)), track.closed);
-            (track.filter, track.closed) = (filter, closed);
+            (track.straight, track.closed) = (straight, closed);
         }
         let mut drift = track_drift;
         for (axis, channel) in track.channels.iter_mut().enumerate().take(slot.property.width()) {
@@ -281,38 +282,14 @@ fn code_reference(coder: &mut impl Coder, reference: &mut Reference, axis: usize
     Ok(())
 }
 
-fn code_frames(coder: &mut impl Coder, group: &mut Group) -> Result<()> {
-    let count = group.grid.ticks.len();
-    group.visits = schedule(count, |turn, left, right| {
-        let middle = (left + right) / 2;
-        if right - left == 2 {
-            return Ok(middle);
+fn code_refines(coder: &mut impl Coder, group: &mut Group) -> Result<()> {
+    group.refines.resize(group.grid.ticks.len(), 0);
+    let mut last = 0;
+    if group.refines.len() > 1 {
+        for refine in &mut group.refines {
+            last = coder.near(REFINE, *refine, last, MAX_REFINE, "a refinement")?;
+            *refine = last;
         }
-        let known = group.visits.get(turn).map_or(middle, |visit| visit.frame);
-        let frame =
-            middle as i64 + coder.signed(SPLIT.row(usize::from(right - left > 6), 4), known as i64 - middle as i64);
-        coder.check()?;
-        usize::try_from(frame)
-            .ok()
-            .filter(|&frame| left < frame && frame < right)
-            .ok_or_else(|| out_of_range("a split"))
-    })?;
-    group.frames.resize(count, Frame::default());
-    if count == 1 {
-        return Ok(());
     }
-    let tweakable = group.tracks.iter().any(|track| track.filter == Filter::Tweaked);
-    let (mut refine, mut tweaked) = (0, false);
-    for (turn, frame) in group.frames.iter_mut().enumerate() {
-        refine = coder.near(REFINE, frame.refine, refine, Frame::MAX_REFINE, "a refinement")?;
-        frame.refine = refine;
-        if turn >= 2 && tweakable {
-            tweaked = coder.bit(TWEAKED.nth(usize::from(tweaked)), frame.tweaks != [0; 3]);
-            for tweak in frame.tweaks.iter_mut().filter(|_| tweaked) {
-                *tweak = coder.near(TWEAK, *tweak, 0, 1024, "a tweak")?;
-            }
-        }
-        coder.check()?;
-    }
-    Ok(())
+    coder.check()
 }
