@@ -14,6 +14,15 @@ from .exporter import ExportError
 from .program import Conversion, describe
 
 
+def with_animations(source: Path) -> Path:
+    """A geometry file holds no animations: they are in the pack around it, or in the file beside it of its name."""
+    if not source.name.lower().endswith(".geo.json"):
+        return source
+    packs = [folder.parent for folder in source.parents if folder.name == "models"]
+    twin = source.with_name(source.name[: -len(".geo.json")] + ".animation.json")
+    return twin if twin.is_file() else next((pack for pack in packs if (pack / "animations").is_dir()), source)
+
+
 class Import(bpy.types.Operator):  # type: ignore[misc]
     """Import an .animc, or a Bedrock model with its animations"""
 
@@ -37,7 +46,9 @@ class Import(bpy.types.Operator):  # type: ignore[misc]
         try:
             with closing(Conversion()) as conversion:
                 glb = conversion.folder / "import.glb"
-                conversion.start(source, glb, {"to": "glb", "entity": self.entity})
+                animated = with_animations(source)
+                geometry = str(source) if animated != source else ""
+                conversion.start(animated, glb, {"to": "glb", "entity": self.entity, "geometry": geometry})
                 warnings = conversion.finish()["warnings"]
                 name = self.entity.rpartition(":")[2] or source.name.partition(".")[0] or "Imported"
                 warnings += importer.load(glb.read_bytes(), name)

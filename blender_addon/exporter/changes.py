@@ -84,13 +84,14 @@ class Changes(ExitStack):
     def begin(self) -> None:
         """Notes all that stepping through the frames would lose."""
         scene, active = self.scene, bpy.context.view_layer.objects.active
+        animated = list(animated_blocks())
+        unkeyed = self.keep((block, curve.data_path) for block in animated for curve in all_curves(block.animation_data))
         if active is not None and active.mode == "EDIT":  # What is edited reaches the object only on leaving.
             bpy.ops.object.mode_set(mode="OBJECT")
+            self.callback(unkeyed.restore)
             self.callback(bpy.ops.object.mode_set, mode="EDIT")
         self.callback(bpy.context.view_layer.update)
         self.push(self._edited)
-        animated = list(animated_blocks())
-        self.keep((block, curve.data_path) for block in animated for curve in all_curves(block.animation_data))
         self.callback(lambda: bpy.data.batch_remove(self._helpers) if self._helpers else None)
         self.callback(setattr, scene, "camera", scene.camera)
         self.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)

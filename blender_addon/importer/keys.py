@@ -15,6 +15,8 @@ CLOSEST = 0.02
 """Blender merges keys that are fewer frames apart."""
 SNAP = 0.003
 """How far times with four decimals can be from the frame that they mean."""
+TOLERANCE = 1e-4
+"""In each component: 0.1 mm, or 0.01 degrees."""
 LONGEST_ARC = math.radians(15)
 """Blender blends quaternions along the chord. Over this angle that stays within 0.005 degrees of the arc."""
 
@@ -67,7 +69,25 @@ def read(glb: Glb, sampler: Json, start: float, rate: float) -> Keys:
     if is_rotation:
         flips = np.cumprod(np.where((values[1:] * values[:-1]).sum(axis=1) < 0, -1, 1))
         values = values / np.linalg.norm(values, axis=1, keepdims=True) * np.append(1, flips)[:, None]
-    return Keys(_spread(snap((times - start) * rate)), values, holds)
+    frames = (times - start) * rate
+    kept = _needed(frames, values, holds)
+    return Keys(_spread(snap(frames[kept])), values[kept], holds[kept])
+
+
+def _needed(frames: Array, values: Array, held: Array) -> Array:
+    """Thins baked keys by Douglas and Peucker's method, to what an animator can edit and Blender can keep apart."""
+    kept = held | np.roll(held, 1)
+    pending = list(pairwise(np.flatnonzero(kept)))
+    for first, last in pending:
+        inner = np.arange(first + 1, last)
+        inner = inner[np.minimum(frames[inner] - frames[first], frames[last] - frames[inner]) >= CLOSEST]
+        if len(inner):
+            share = (frames[inner, None] - frames[first]) / (frames[last] - frames[first])
+            errors = np.abs(values[first] + share * (values[last] - values[first]) - values[inner]).max(axis=1)
+            if errors.max() > TOLERANCE:
+                kept[worst := inner[errors.argmax()]] = True
+                pending += [(first, worst), (worst, last)]
+    return np.asarray(kept)
 
 
 def snap(frames: Array) -> Array:
@@ -80,7 +100,7 @@ def _between(pieces: float) -> list[float]:
 
 
 def _spread(frames: Array) -> Array:
-    """Moves keys earlier where they crowd the next."""
+    """Moves the first key of each jump far enough ahead of the second."""
     room = np.arange(len(frames)) * CLOSEST
     spread = np.minimum.accumulate((frames - room)[::-1])[::-1] + room
     return np.where(spread < frames - 1e-9, spread, frames)

@@ -118,7 +118,7 @@ def test_the_panel_lists_the_clips(boxer):
 
 def test_an_animc_comes_back_with_its_model_events_and_loops(samples, animc, tmp_path, export):
     source = tmp_path / "boxer.animc"
-    animc("convert", samples / "boxer.dump.json", "-o", source, "--with-model", "--clip=walk", "--clip=[jk]*")
+    animc("convert", samples / "boxer.dump.json", "-o", source, "--with-model", "--clip=walk", "--clip=jab", "--clip=kn*")
     assert bpy.ops.import_scene.animc(filepath=str(source)) == {"FINISHED"}
     assert bpy.data.actions.keys() == ["jab", "knockdown", "walk"]
     assert {(len(mesh.vertices), len(mesh.polygons)) for mesh in bpy.data.meshes} == {(8, 6)}
