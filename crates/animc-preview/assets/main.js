@@ -1,7 +1,7 @@
 // The page's state, and what changes it.
 /** Seconds for which a clip that does not loop keeps its last pose before it is played again. */
 const REST = 0.6;
-/** The step of a clip that has no frame rate: one tick of the game. */
+/** A clip that has no frame rate steps from key to key, but by at most one tick of the game. */
 const TICKS_PER_SECOND = 20;
 
 const camera = new Camera();
@@ -29,10 +29,16 @@ function frame(now) {
   draw(currentClip(), shownTime());
 }
 
+/** The other's pose: in the partner of this clip, or at rest if this clip moves nothing. */
+function ghostOf({ against, tracks }, time) {
+  if (against) return poseOf(other, other.clips[against.clip], time + against.offset);
+  return Object.keys(tracks).length ? null : poseOf(other, null, 0);
+}
+
 function draw(clip, time) {
   const { layers, picked } = state;
   const pose = poseOf(main, clip, time);
-  const ghost = layers.other && clip.against ? poseOf(other, other.clips[clip.against.clip], time + clip.against.offset) : null;
+  const ghost = layers.other ? ghostOf(clip, time) : null;
   camera.aim(clip.framing, pose, ...fitCanvas(element("overlay")));
   stage?.draw(camera, layers.model ? pose : null, ghost, picked);
 
@@ -42,6 +48,7 @@ function draw(clip, time) {
   if (layers.skeleton) overlay.skeleton(main, pose, thickness, ([from, , limb]) => (from === picked ? style.accent : style.limbs[limb]));
   if (ghost && !(other.boxes && stage)) overlay.skeleton(other, ghost, thickness * 0.45, () => style.other);
   for (const layer of ["targets", "locators", "zones"]) if (layers[layer]) overlay[layer](pose);
+  overlay.writeLabels();
   if (picked !== null) overlay.pivot(pose[picked]);
   overlay.compass();
   new Timeline(element("chart"), clip).draw(time, picked);
@@ -52,7 +59,7 @@ function draw(clip, time) {
   element("clock").textContent = `${time.toFixed(2)} / ${clip.duration.toFixed(2)} s${frameText}`;
   element("picked").hidden = picked === null;
   if (picked !== null) {
-    const place = origin(pose[picked]).map((metres) => (Math.round(metres * 160) / 10 + 0).toFixed(1));
+    const place = origin(pose[picked]).map((metres) => (Math.round(metres * 160) / 10).toFixed(1));
     element("picked").textContent = `${main.nodes[picked].name} at ${place.join(", ")} px`;
   }
   drawn = { clip: state.clip, time, pose, ghost, places: pose.map((matrix) => camera.project(origin(matrix))) };
@@ -63,10 +70,12 @@ function seek(time) {
   redraw();
 }
 
-function step(frames) {
-  const rate = currentClip().rate ?? TICKS_PER_SECOND;
-  const from = shownTime() * rate;
-  seek(((frames > 0 ? Math.floor(from + 1e-3) : Math.ceil(from - 1e-3)) + frames) / rate);
+/** `way` is 1 or -1. */
+function step(way) {
+  const [{ rate, keys }, time] = [currentClip(), shownTime()];
+  if (rate) return seek((way * Math.floor(way * time * rate + 1e-3) + way) / rate);
+  const key = numbers(keys)[countUpTo(numbers(keys), time + way * 1e-4) + Math.min(way, 0)] ?? way * Infinity;
+  seek(clamp(key, time - 1 / TICKS_PER_SECOND, time + 1 / TICKS_PER_SECOND));
 }
 
 function togglePlay() {

@@ -25,16 +25,25 @@ class Overlay {
     this.capsule(from, to, width / 2, width / 2, colour, "transparent");
   }
 
-  /** Left out where it would cover another. */
+  /** Beside a marker that takes `gap` pixels around `at`. Labels are written last, by `writeLabels`. */
   label(at, text, colour, gap) {
+    this.labels.push({ at, text, colour, gap });
+  }
+
+  /** Each on the side of its marker that is free, and left out if neither is. */
+  writeLabels() {
     const { context } = this;
-    const box = { x: at.x + gap, y: at.y, width: context.measureText(text).width };
-    const covers = (placed) => Math.abs(placed.y - box.y) < 13 && placed.x < box.x + box.width && box.x < placed.x + placed.width;
-    if (this.labels.some(covers)) return;
-    this.labels.push(box);
-    Object.assign(context, { fillStyle: css(colour), strokeStyle: css(style.paper, 0.9), lineWidth: 3 });
-    context.strokeText(text, box.x, box.y);
-    context.fillText(text, box.x, box.y);
+    const taken = this.labels.map(({ at }) => ({ x: at.x - 6, y: at.y, width: 12 }));
+    for (const { at, text, colour, gap } of this.labels) {
+      const { width } = context.measureText(text);
+      const covers = (x) => taken.some((box) => Math.abs(box.y - at.y) < 13 && box.x < x + width && x < box.x + box.width);
+      const x = [at.x + gap, at.x - gap - width].find((left) => left + width < this.camera.size[0] && left > 0 && !covers(left));
+      if (x === undefined) continue;
+      taken.push({ x, y: at.y, width });
+      Object.assign(context, { fillStyle: css(colour), strokeStyle: css(style.paper, 0.9), lineWidth: 3 });
+      context.strokeText(text, x, at.y);
+      context.fillText(text, x, at.y);
+    }
   }
 
   /** `colourOf` gets each link. */
@@ -100,10 +109,10 @@ class Overlay {
 
   compass() {
     const { right, up, back, size } = this.camera;
-    const centre = { x: 46, y: size[1] - 42 };
+    const centre = { x: 48, y: size[1] - 46 };
     this.context.textAlign = "center";
     for (const axis of [0, 1, 2].sort((a, b) => back[a] - back[b])) {
-      const tip = { x: centre.x + right[axis] * 26, y: centre.y - up[axis] * 26 };
+      const tip = { x: centre.x + right[axis] * 34, y: centre.y - up[axis] * 34 };
       this.line(centre, tip, css(style.axes[axis]), 2);
       this.line(tip, tip, css(style.axes[axis]), 16);
       this.context.fillStyle = css(style.paper);
@@ -125,7 +134,7 @@ function nodeAt(x, y, camera, pose, layers) {
     const sides = quad.map((a, at) => (a.x - x) * (quad[(at + 1) % 4].y - y) - (a.y - y) * (quad[(at + 1) % 4].x - x));
     if (!sides.every((side) => side > 0) && !sides.every((side) => side < 0)) return [];
     const [down, across] = [sides[3] / (sides[3] + sides[1]), sides[0] / (sides[0] + sides[2])];
-    return { node, distance: quad[0].depth + (quad[1].depth - quad[0].depth) * down + (quad[3].depth - quad[0].depth) * across };
+    return { node: holders[node], distance: quad[0].depth + (quad[1].depth - quad[0].depth) * down + (quad[3].depth - quad[0].depth) * across };
   });
   const joint = (reach) => nearest(joints.filter(({ distance }) => layers.skeleton && distance < reach));
   return joint(7) ?? nearest(boxes) ?? joint(20) ?? null;

@@ -57,16 +57,16 @@ function listBones(pick) {
 /** Adds a switch for each layer that has something in it, and sets `layers` as they are switched. */
 function listLayers(layers, hasModel, changed) {
   const hasRole = (...roles) => main.nodes.some(({ role }) => roles.includes(role));
-  for (const [key, label, colour, present] of [
-    ["model", "Model", style.ink, hasModel],
-    ["skeleton", "Skeleton", style.limbs[1], true],
-    ["locators", hasRole("locator") ? "Locators" : "Cameras", style.locator, hasRole("locator", "camera")],
-    ["zones", "Hit zones", style.zones[0], main.zones.length],
-    ["targets", "Targets", style.target, main.targets.length],
-    ["other", other?.name, style.other, other],
+  for (const [key, label, colour, present, on] of [
+    ["model", "Model", style.ink, hasModel, true],
+    ["skeleton", "Skeleton", style.limbs[1], true, !hasModel],
+    ["locators", hasRole("locator") ? "Locators" : "Cameras", style.locator, hasRole("locator", "camera"), show.markers],
+    ["zones", "Hit zones", style.zones[0], main.zones.length, show.markers],
+    ["targets", "Targets", style.target, main.targets.length, show.markers],
+    ["other", other?.name, style.other, other, true],
   ]) {
     if (!present) continue;
-    layers[key] ??= key !== "skeleton" || !hasModel;
+    layers[key] ??= on;
     const button = make("button", { title: `Show or hide: ${label}` }, label);
     button.style.setProperty("--dot", css(colour));
     button.setAttribute("aria-pressed", layers[key]);

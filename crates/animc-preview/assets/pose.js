@@ -40,6 +40,13 @@ function poseOf(subject, clip, time) {
   return pose;
 }
 
+/** For each node, the bone or moving node that it is fixed to; itself if it is one, or if there is none. */
+const holders = main.nodes.reduce((found, { parent, role }, node) => {
+  const isFree = (index) => main.nodes[index].role !== "object" || main.clips.some(({ tracks }) => tracks[index]);
+  found.push(isFree(node) || parent === null || !isFree(found[parent]) ? node : found[parent]);
+  return found;
+}, []);
+
 function* quadsOf(subject) {
   const all = numbers(subject.quads);
   for (let at = 0; at < all.length; at += QUAD_LENGTH) {

@@ -1,7 +1,7 @@
 // The ground and the boxes, in WebGL 2.
 const glsl = (values) => `vec${values.length}(${values.map((value) => value.toFixed(4))})`;
 const glslColour = (colour) => glsl(scale(colour, 1 / 255));
-/** Nodes in one row of the texture that holds a pose. */
+/** Nodes in one row of the texture that holds a pose. Each takes 5 texels: its matrix, and whether it is picked. */
 const POSE_ROW = 256;
 const PASS = { solid: 0, translucent: 1, shadow: 2, ghostFill: 3, ghostEdges: 4 };
 
@@ -11,7 +11,7 @@ precision highp int;
 uniform vec3 eye, right, up, back, focus;
 uniform vec2 lens, range;
 uniform float reach;
-uniform int pass, picked;
+uniform int pass;
 // \`yield\` moves a surface back by that share of its distance, to settle which of two in one place shows.
 vec4 project(vec3 world, float yield) {
   vec3 seen = (world - eye) * mat3(right, up, back) * (1.0 + yield);
@@ -45,7 +45,7 @@ uniform highp sampler2D pose;
 out vec2 uv, across;
 flat out vec4 uvBounds;
 flat out float light, highlight;
-vec3 column(int index) { return texelFetch(pose, ivec2(int(node) % ${POSE_ROW} * 4 + index, int(node) / ${POSE_ROW}), 0).xyz; }
+vec3 column(int index) { return texelFetch(pose, ivec2(int(node) % ${POSE_ROW} * 5 + index, int(node) / ${POSE_ROW}), 0).xyz; }
 void main() {
   int corner = int[](0, 1, 3, 2)[gl_VertexID];
   mat3 axes = mat3(column(0), column(1), column(2));
@@ -55,7 +55,7 @@ void main() {
   normal *= sign(facing) / max(length(normal), 1e-30);
   vec4 lights = ${glsl(style.light)};
   light = dot(normal * normal, normal.y < 0.0 ? lights.xwz : lights.xyz);
-  highlight = float(int(node) == picked);
+  highlight = column(4).x;
   uv = vec2[](uv0, uv1, uv2, uv3)[corner];
   uvBounds = vec4(min(uv0, uv2) + 1e-3, max(uv0, uv2) - 1e-3);
   across = vec2(gl_VertexID & 1, gl_VertexID >> 1);
@@ -164,16 +164,15 @@ class Stage {
     gl.enable(gl.DEPTH_TEST);
     const uniform = this.use(this.boxes, camera);
     gl.uniform1i(uniform("pose"), 1);
-    gl.uniform1i(uniform("picked"), picked ?? -1);
     for (const [subject, matrices, passes] of [
       [main, pose, [PASS.shadow, PASS.solid, PASS.translucent]],
       [other, ghost, [PASS.ghostFill, PASS.ghostEdges]],
     ]) {
       if (!matrices || !subject.boxes) continue;
       const rows = Math.ceil(matrices.length / POSE_ROW);
-      const texels = new Float32Array(rows * POSE_ROW * 12);
-      matrices.forEach((matrix, node) => texels.set(matrix, node * 12));
-      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB32F, POSE_ROW * 4, rows, 0, gl.RGB, gl.FLOAT, texels);
+      const texels = new Float32Array(rows * POSE_ROW * 15);
+      matrices.forEach((matrix, node) => texels.set([...matrix, node === picked || holders[node] === picked], node * 15));
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB32F, POSE_ROW * 5, rows, 0, gl.RGB, gl.FLOAT, texels);
       gl.bindVertexArray(this.meshes.get(subject));
       for (const pass of passes) {
         gl.uniform1i(uniform("pass"), pass);

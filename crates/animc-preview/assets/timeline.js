@@ -61,24 +61,25 @@ class Timeline {
     if (this.clip.tracks[picked]) ticks(this.clip.tracks[picked].keys, css(style.accent), 2.5);
   }
 
+  /** Events that lie too close to tell apart share one label. */
   events() {
     const y = this.height - 58;
-    const { events } = this.clip;
-    events.forEach(({ time, kind, payload }, index) => {
-      const x = this.x(time);
+    const groups = [];
+    for (const { time, kind, payload } of this.clip.events) {
+      const [x, name] = [this.x(time), kind === "marker" ? payload : `${kind}: ${payload}`];
+      if (x - groups.at(-1)?.x < 10) groups.at(-1).text += `, ${name}`;
+      else groups.push({ x, text: name });
       this.box(x - 1, y, 2, 34, css(style.locator));
       this.box(x - 5, y - 5, 10, 10, css(style.locator), 5);
-      const together = events.filter((event) => Math.abs(this.x(event.time) - x) < 10);
-      if (together.at(-1) !== events[index]) return;
-      const later = events[index + 1];
-      const room = (later ? this.x(later.time) - 8 : this.width) - x - 9;
-      const full = together.length > 1 ? together.map((event) => event.payload).join(", ") : kind === "marker" ? payload : `${kind}: ${payload}`;
-      const fitting = (space) => (full.length * 6.5 <= space ? full : `${full.slice(0, Math.max(space / 6.5 - 1, 0))}…`);
-      const before = x - 17 - (events.length > together.length ? this.x(events[index - together.length]?.time ?? time) + 160 : 0);
-      if (!later && room < Math.min(full.length * 6.5, before)) {
-        const text = fitting(before);
-        this.text(text, x - 9 - this.context.measureText(text).width, y, style.ink);
-      } else if (room > 20) this.text(fitting(room), x + 9, y, style.ink);
+    }
+    let free = 0;
+    groups.forEach(({ x, text }, index) => {
+      const [after, before] = [(groups[index + 1]?.x ?? this.width) - x - 18, x - free - 18];
+      const { width } = this.context.measureText(text);
+      const room = Math.max(after, before);
+      const fitting = width <= room ? text : `${text.slice(0, Math.max((text.length * room) / width - 2, 0))}…`;
+      const left = after >= Math.min(width, before) ? x + 9 : x - 9 - this.context.measureText(fitting).width;
+      free = room > 20 ? Math.max(x, this.text(fitting, left, y, style.ink)) : x;
     });
   }
 
@@ -103,7 +104,8 @@ class Timeline {
   draw(time, picked) {
     const { against } = this.clip;
     if (against) this.plot(against);
-    if (other) this.text(against ? `Difference now: ${lengthText(errorAt(against, time))}` : `This clip is not in ${other.name}`, MARGIN, 7, style.other);
+    const note = against ? `Difference now: ${lengthText(errorAt(against, time))}` : other && `${other.name} has no such clip`;
+    if (note) this.text(note, MARGIN, 7, style.other);
     this.ruler();
     this.keys(picked);
     this.events();

@@ -48,6 +48,8 @@ pub struct Against {
 pub struct Show {
     pub subject: Subject,
     pub against: Option<Against>,
+    /// Whether locators, hit zones and targets are drawn. A page can switch them on again.
+    pub markers: bool,
 }
 
 /// One visible side of a box, in its node's space, counter-clockwise from outside.

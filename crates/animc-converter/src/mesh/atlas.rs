@@ -8,7 +8,7 @@ use animc_core::{Cube, Face, Texture};
 use glam::{DVec2, UVec2};
 
 use super::Material;
-use super::shading::{Shading, size_of, tinted};
+use super::shading::{Shading, texture_size, tinted};
 
 /// An image up to this many texels goes into a shared atlas whole, however little of it shows.
 const SMALL_IMAGE: u32 = 256 * 256;
@@ -51,7 +51,7 @@ impl Atlas {
         if texels.iter().all(|texel| *texel == texels[0]) {
             picture = Texture::plain(1, 1, texels[0]);
         }
-        let face = Face::upright(DVec2::ZERO, size_of(&picture));
+        let face = Face::upright(DVec2::ZERO, texture_size(&picture));
         self.add_picture(slot, picture, face);
     }
 
@@ -131,7 +131,7 @@ fn compose(pieces: &[Piece], alone: bool, cubes: &mut [Cube]) -> (Texture, u32) 
     };
     let mut atlas = Texture::plain(extent.x, extent.y, [0; 4]);
     for ((piece, size), place) in pieces.iter().zip(sizes).zip(places) {
-        let (inside, scale) = ((place + piece.margin).as_dvec2(), size.as_dvec2() / size_of(&piece.texture));
+        let (inside, scale) = ((place + piece.margin).as_dvec2(), size.as_dvec2() / texture_size(&piece.texture));
         let end = place + size + 2 * piece.margin;
         for (x, y) in (place.y..end.y).flat_map(|y| (place.x..end.x).map(move |x| (x, y))) {
             let texel = piece.texture.texel((UVec2::new(x, y).as_dvec2() + 0.5 - inside) / scale);

@@ -19,9 +19,11 @@ use std::collections::BTreeSet;
 
 use animc_core::limits::{MAX_CUBES, MAX_MAGNITUDE};
 use animc_core::{Cube, Diagnostic, Model, Rig, Side};
-use glam::{DMat3, DVec2, UVec2};
+use glam::{DMat3, DVec2, DVec3, UVec2};
 pub use image::{decode_image, encode_png};
 pub use scene::{Image, Influence, Joint, Material, Mesh, Pixels, Primitive, Scene, Wrap};
+
+pub(crate) use shading::texture_size;
 
 use self::atlas::Atlas;
 use self::paint::{Canvas, Layout, picture_size};
@@ -135,7 +137,7 @@ impl Builder<'_> {
         for (number, side) in Side::ALL.into_iter().enumerate() {
             let Some(canvas) = Canvas::new(&cube, side) else { continue };
             // A node that rests at a scale of 0 is shown later, most likely at 1.
-            let metres = |edge: glam::DVec3| {
+            let metres = |edge: DVec3| {
                 Some((to_world * edge).length()).filter(|&length| length > 0.0).unwrap_or(edge.length())
             };
             let texels = DVec2::from_array(canvas.edges().map(metres)) * STAND_IN_TEXELS_PER_METRE;

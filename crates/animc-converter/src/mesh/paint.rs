@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use animc_core::{Cube, Face, Side, Texture};
 use glam::{DVec2, DVec3, UVec2, Vec4};
 
-use super::shading::{Shading, size_of};
+use super::shading::{Shading, texture_size};
 use super::triangles::Triangle;
 use super::{Material, Wrap};
 
@@ -58,7 +58,7 @@ impl Canvas {
     pub fn layout<'a>(&self, halves: &[Triangle; 2], shading: &'a Shading) -> Layout<'a> {
         let material = shading.material(&halves[0]);
         let image = shading.image(material).or_else(|| shading.image(shading.material(&halves[1])));
-        let size = image.map_or(DVec2::ZERO, size_of);
+        let size = image.map_or(DVec2::ZERO, texture_size);
         let mut uv = [None::<DVec2>; 4];
         let (mut even_colour, mut seamless) = (true, material == shading.material(&halves[1]));
         for (half, corner) in halves.iter().flat_map(|half| (0..3).map(move |corner| (half, corner))) {

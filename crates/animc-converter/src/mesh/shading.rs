@@ -56,7 +56,7 @@ impl<'a> Shading<'a> {
         let material = self.material(triangle);
         let texel = self.image(material).map_or([u8::MAX; 4], |image| {
             let uv: DVec2 = (0..3).map(|corner| triangle.uv(corner) * weights[corner]).sum();
-            image.texel(DVec2::new(wrap(uv.x, material.wrap[0]), wrap(uv.y, material.wrap[1])) * size_of(image))
+            image.texel(DVec2::new(wrap(uv.x, material.wrap[0]), wrap(uv.y, material.wrap[1])) * texture_size(image))
         });
         let [a, b, c] = [0, 1, 2].map(|corner| triangle.colour(corner));
         let tint = material.colour * (a + (b - a) * weights.y as f32 + (c - a) * weights.z as f32);
@@ -72,7 +72,8 @@ impl<'a> Shading<'a> {
     }
 }
 
-pub(super) fn size_of(texture: &Texture) -> DVec2 {
+/// The width and the height, in texels.
+pub(crate) fn texture_size(texture: &Texture) -> DVec2 {
     DVec2::new(texture.width.into(), texture.height.into())
 }
 

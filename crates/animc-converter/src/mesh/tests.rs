@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use animc_core::{Node, Texture};
-use glam::{DAffine3, DQuat, DVec3, Vec2, Vec4};
+use glam::{DAffine3, DQuat, Vec2, Vec4};
 
 use super::*;
 

@@ -35,6 +35,7 @@ pub fn document(show: &Show, view: View) -> Result<Value> {
         "other": show.against.as_ref().map(|against| subject(&against.subject, pool)),
         "tolerance": tolerance.map(|length| json!({"metres": length.metres(), "text": length.to_string()})),
         "view": {"yaw": view.yaw.to_radians(), "pitch": view.pitch.to_radians(), "half": HALF_VIEW},
+        "markers": show.markers,
         "jumpLead": JUMP_LEAD,
         "style": style::to_json(),
         "pool": pool.to_base64(),

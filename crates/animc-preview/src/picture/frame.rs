@@ -66,13 +66,17 @@ impl<'a> Painter<'a> {
         if self.figure.quads.is_empty() {
             shot.skeleton(&self.figure, &pose, thickness, None);
         }
-        if let Some((other, against)) = self.other.as_ref().zip(self.show.against.as_ref())
-            && let Some(pairing) = against.pairing(index)
-        {
+        if let Some((other, against)) = self.other.as_ref().zip(self.show.against.as_ref()) {
             let asset = &other.subject.asset;
-            shot.ghost(other, &asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift), thickness);
+            match against.pairing(index) {
+                Some(pairing) => shot.ghost(other, &asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift), thickness),
+                None if clip.tracks.is_empty() => shot.ghost(other, &clip.drawn_pose(&asset.rig, time), thickness),
+                None => {}
+            }
         }
-        shot.markers(&self.show.subject, &pose, thickness);
+        if self.show.markers {
+ shot.markers(&self.show.subject, &pose, thickness);
+}
         shot.canvas.halved()
     }
 }

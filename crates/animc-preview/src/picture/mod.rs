@@ -34,8 +34,8 @@ fn caption(show: &Show, clip: usize) -> String {
     let name = show.subject.clip_label(clip);
     match show.against.as_ref().map(|against| (&against.subject.name, against.pairing(clip))) {
         Some((other, Some(pairing))) => format!("{name}: {} from {other}", pairing.worst.error),
-        Some((other, None)) => format!("{name}: not in {other}"),
-        None => name,
+        Some((other, None)) if !show.subject.asset.clips.is_empty() => format!("{name}: not in {other}"),
+ _ => name,
     }
 }
 

@@ -1,5 +1,7 @@
 //! glTF's meshes and skins, handed to [`crate::mesh`].
 
+use std::collections::BTreeSet;
+
 use animc_core::{Diagnostic, Model, Result};
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Vec3};
 use gltf::json::mesh::{TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
@@ -34,17 +36,24 @@ pub(super) fn read_model(
 ) -> Option<Model> {
     let looks = materials::read(source, warnings);
     let mut reader = Reader { source, nodes, mappings: &looks.mappings, elements: 0, warnings };
-    let mut meshes = Vec::new();
+    let (mut meshes, mut unseen_skins, mut unseen) = (Vec::new(), BTreeSet::new(), Vec::new());
     for (index, node) in source.document.nodes.iter().enumerate() {
-        let Some(mesh) = node.mesh.filter(|mesh| sound.get(mesh.get()) != Some(&false)) else { continue };
-        match reader.mesh(index, node, mesh) {
-            Ok(mesh) => meshes.push(mesh),
-            Err(error) => reader.warn(index, error.about("its mesh is left out")),
+        let Some(mesh) = node.mesh else { continue };
+        let read = (sound.get(mesh.get()) != Some(&false)).then(|| reader.mesh(index, node, mesh));
+        match read.and_then(|read| read.map_err(|error| reader.warn(index, error.about("its mesh is left out"))).ok()) {
+            Some(mesh) if !mesh.primitives.is_empty() => meshes.push(mesh),
+            // Nothing says which nodes matter to a mesh that is left out, so all that might are kept.
+            _ => match node.skin {
+                Some(skin) => _ = unseen_skins.insert(skin.get()),
+                None => unseen.push(nodes.places[index]),
+            },
         }
     }
     let scene = Scene { meshes, materials: looks.materials, images: looks.images };
     let mut model = mesh::build_model(&scene, &nodes.rig, warnings)?;
-    let mut fitted = vec![false; nodes.places.len()];
+    let joints = unseen_skins.into_iter().filter_map(|skin| source.skins.get(skin)).flat_map(|skin| &skin.joints);
+    model.deformers.extend(joints.filter_map(|joint| nodes.places.get(joint.get())).chain(&unseen));
+    let mut fitted = vec![false; nodes.rig.nodes.len()];
     for (extras, &place) in nodes.extras.iter().zip(&nodes.places) {
         model.deformers.extend(extras.deforms.then_some(place));
         fitted[place] = extras.stand_in;

@@ -2,6 +2,7 @@
 
 use animc_core::limits::MAX_NODES;
 use animc_core::{Diagnostic, Node, Result, Rig, Role, Transform};
+use animc_display::Fields;
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,6 +11,11 @@ use super::document::{self, Camera, Whole};
 use super::{Source, fault, lookup, over_limit};
 use crate::gltf::extras::{DEFAULT_ASPECT, LENS, NodeExtras, half_sensor_height};
 use crate::mesh::is_locator_name;
+
+/// Morph targets of one mesh.
+pub(super) const MAX_WEIGHTS: usize = 1024;
+/// Shear below this share of a matrix's size is the rounding of its decimals.
+const NO_SHEAR: f64 = 1e-4;
 
 /// A rig, and how the document's nodes map to it.
 pub(super) struct Nodes {
@@ -40,31 +46,31 @@ pub(super) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<No
     for index in parents_first(&parents)? {
         let given = &nodes[index];
         let mut node = Node::new(given.name.clone().unwrap_or_default(), parents[index].map(|parent| places[parent]));
-        node.rest = rest(given, index, warnings);
+        let (outer, rest) = rest(given);
+        if let Some(outer) = outer {
+            let message = format!("the matrix of node {:?} has shear, which glTF forbids; a helper node holds it", node.name);
+            warnings.push(fault("structure", format!("/nodes/{index}/matrix"), message));
+            let helper = Node::new(format!("{}.shear", node.name), node.parent).with_rest(outer).with_role(Role::Helper);
+            node.parent = Some(rig.push(helper));
+        }
+        node.rest = rest;
         node.role =
             extras[index].role.as_deref().and_then(Role::from_name).unwrap_or_else(|| role(given, is_joint[index]));
         node.visible = given.extensions.as_ref().and_then(|found| found.visibility.as_ref()?.visible).unwrap_or(true);
-        let weights = given.weights.as_ref().or_else(|| Some(&source.meshes.get(given.mesh?.get())?.weights));
-        for (target, &weight) in
-            weights.into_iter().flatten().enumerate().take(MAX_WEIGHTS).filter(|(_, weight)| **weight != 0.0)
-        {
-            node.scalars.insert(weight_name(target), weight);
-        }
-        if let Some((camera, view)) = given
-            .camera
-            .and_then(|camera| source.cameras.get(camera.get()))
-            .and_then(|camera| Some((camera, camera.perspective.as_ref()?)))
-        {
-            node.scalars.insert(LENS.into(), camera.lens(view.yfov));
-        }
-        node.scalars.extend(extras[index].scalars.clone());
+        node.scalars = scalars(given, source).chain(extras[index].scalars.clone()).collect();
         places[index] = rig.push(node);
     }
     Ok(Nodes { rig, places, extras })
 }
 
-/// Morph targets of one mesh.
-pub(super) const MAX_WEIGHTS: usize = 1024;
+/// The morph weights that are not 0, and the lens.
+fn scalars(node: &document::Node, source: &Source) -> impl Iterator<Item = (String, f64)> {
+    let weights = node.weights.as_ref().or_else(|| Some(&source.meshes.get(node.mesh?.get())?.weights));
+    let weights = weights.into_iter().flatten().take(MAX_WEIGHTS).enumerate().filter(|(_, weight)| **weight != 0.0);
+    let camera = node.camera.and_then(|camera| source.cameras.get(camera.get()));
+    let lens = camera.and_then(|camera| Some((LENS.to_owned(), camera.lens(camera.perspective.as_ref()?.yfov))));
+    weights.map(|(target, &weight)| (weight_name(target), weight)).chain(lens)
+}
 
 pub(super) fn weight_name(target: usize) -> String {
     format!("weight.{target}")
@@ -74,7 +80,7 @@ impl Camera {
     /// The focal length that shows this vertical angle.
     pub fn lens(&self, yfov: f64) -> f64 {
         let aspect = self.perspective.as_ref().and_then(|view| view.aspect_ratio).unwrap_or(DEFAULT_ASPECT);
-        half_sensor_height(aspect) / libm::tan(yfov.clamp(1e-6, 3.14) / 2.0)
+        half_sensor_height(aspect) / libm::tan(yfov.clamp(1e-6, std::f64::consts::PI) / 2.0)
     }
 }
 
@@ -118,24 +124,21 @@ fn parents_first(parents: &[Option<usize>]) -> Result<Vec<usize>> {
     Ok(order)
 }
 
-fn rest(node: &document::Node, index: usize, warnings: &mut Vec<Diagnostic>) -> Transform {
-    let mut rest = Transform::IDENTITY;
+/// The node's transform, after that of a parent to add if its matrix has shear.
+fn rest(node: &document::Node) -> (Option<Transform>, Transform) {
+    let (mut outer, mut rest) = (None, Transform::IDENTITY);
     if let Some(numbers) = &node.matrix {
         let matrix = DAffine3::from_mat4(DMat4::from_cols_array(numbers));
         rest = Transform::from_affine(&matrix, &rest);
-        if !rest.to_affine().abs_diff_eq(matrix, 1e-4 * rest.scale.abs().max_element()) {
-            let message = format!(
-                "the matrix of node {:?} has shear, which glTF forbids; it is dropped",
-                node.name.as_deref().unwrap_or_default()
-            );
-            warnings.push(fault("structure", format!("/nodes/{index}/matrix"), message));
+        if matrix.is_finite() && !rest.to_affine().abs_diff_eq(matrix, NO_SHEAR * rest.scale.abs().max_element()) {
+            let Fields { translation, left, scale, right } = Fields::split(&matrix, &Fields::IDENTITY, 0.0);
+            outer = Some(Transform { translation, rotation: left, scale });
+            rest = Transform { rotation: right, ..Transform::IDENTITY };
         }
     }
-    Transform {
-        translation: node.translation.map_or(rest.translation, DVec3::from_array),
-        rotation: node.rotation.map_or(rest.rotation, DQuat::from_array),
-        scale: node.scale.map_or(rest.scale, DVec3::from_array),
-    }
+    let translation = node.translation.map_or(rest.translation, DVec3::from_array);
+    let rotation = node.rotation.map_or(rest.rotation, DQuat::from_array);
+    (outer, Transform { translation, rotation, scale: node.scale.map_or(rest.scale, DVec3::from_array) })
 }
 
 fn role(node: &document::Node, is_joint: bool) -> Role {

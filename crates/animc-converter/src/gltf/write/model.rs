@@ -9,13 +9,13 @@ use gltf::json::texture::{CLAMP_TO_EDGE, NEAREST};
 use serde_json::{Value, json};
 
 use super::binary::{Binary, Usage};
-use crate::mesh::encode_png;
+use crate::mesh::{encode_png, texture_size};
 
 /// Gives the nodes their meshes, and the document its meshes and its material.
 pub(super) fn attach(model: &Model, nodes: &mut [Value], document: &mut Value, binary: &mut Binary) -> Result<()> {
     let mut carried: BTreeMap<usize, Vec<&Cube>> = BTreeMap::new();
     model.cubes.iter().for_each(|cube| carried.entry(cube.node).or_default().push(cube));
-    let size = DVec2::new(model.texture.width.into(), model.texture.height.into());
+    let size = texture_size(&model.texture);
     let mut meshes = Vec::new();
     for (node, cubes) in carried {
         let Some(primitive) = primitive(&cubes, size, binary) else { continue };
@@ -47,7 +47,7 @@ pub(super) fn attach(model: &Model, nodes: &mut [Value], document: &mut Value, b
 }
 
 /// `None` if no face has an area.
-fn primitive(cubes: &[&Cube], texture_size: DVec2, binary: &mut Binary) -> Option<Value> {
+fn primitive(cubes: &[&Cube], texels: DVec2, binary: &mut Binary) -> Option<Value> {
     let (mut positions, mut normals, mut uvs, mut indices) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for cube in cubes {
         let corners = cube.corners().map(|corner| corner.as_vec3().to_array());
@@ -57,7 +57,7 @@ fn primitive(cubes: &[&Cube], texture_size: DVec2, binary: &mut Binary) -> Optio
             indices.extend([0, 1, 2, 0, 2, 3].map(|corner| positions.len() as u32 + corner));
             positions.extend(quad);
             normals.extend([(cube.rotation * side.normal()).as_vec3().to_array(); 4]);
-            uvs.extend(face.uv.map(|uv| (uv / texture_size).as_vec2().to_array()));
+            uvs.extend(face.uv.map(|uv| (uv / texels).as_vec2().to_array()));
         }
     }
     if indices.is_empty() {

@@ -52,6 +52,10 @@ pub struct Args {
     #[arg(long = "target", value_name = "BONE=X,Y,Z")]
     targets: Vec<Aim>,
 
+    /// Leave out locators, hit zones and targets
+    #[arg(long)]
+    no_markers: bool,
+
     /// Look from the front, left, back, right or top, or from YAW,PITCH in degrees [default: -35,16]
     #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
     view: Option<View>,
@@ -151,7 +155,8 @@ fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Sh
     for aim in &args.targets {
         subject.targets.push(aim.on(&subject.asset.rig)?);
     }
-    let Some(path) = &args.against else { return Ok(Show { subject, against: None }) };
+    let markers = !args.no_markers;
+    let Some(path) = &args.against else { return Ok(Show { subject, against: None, markers }) };
     let mut other = open(path, &Edits::default())?;
     if other.subject.name == subject.name {
         other.subject.name = path.display().to_string();
@@ -167,7 +172,7 @@ fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Sh
     if !lone.is_empty() {
         reporter.warn(&Diagnostic::new(format!("it has no partner for the clips {}", lone.join(", "))).in_file(path));
     }
-    Ok(Show { subject, against: Some(Against { subject: other.subject, comparison }) })
+    Ok(Show { subject, against: Some(Against { subject: other.subject, comparison }), markers })
 }
 
 fn render(show: &Show, kind: Kind, args: &Args) -> Result<Picture> {

@@ -1,0 +1,90 @@
+"""The files that `preview` writes, without a browser."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+OTHER, TARGET = (0xD6, 0x24, 0x9F), (0x7C, 0x3A, 0xED)
+
+
+def near(image, colour, within=40):
+    return np.abs(np.array(image.convert("RGB"), int) - colour).max(axis=2) < within
+
+
+@pytest.fixture
+def picture(animc, samples, tmp_path):
+    def run(name, *flags, source=samples / "boxer.glb"):
+        animc("preview", source, "-o", tmp_path / name, *flags)
+        with Image.open(tmp_path / name) as image:
+            return [frame.copy() for frame in ImageSequence.Iterator(image)]
+
+    return run
+
+
+def test_the_page_goes_beside_its_input_and_is_small(animc, samples, tmp_path):
+    for name in ("boxer.glb", "boxer.dump.json"):
+        report = animc.json("preview", shutil.copy(samples / name, tmp_path))
+        assert (tmp_path / "boxer.html").stat().st_size == report["output_bytes"] < 300_000
+
+
+def test_a_sheet_has_a_row_for_each_clip_and_shows_the_jab(picture):
+    (sheet,) = picture("a.png", "--clip", "jab", "--clip", "idle", "--frames", "4", "--size", "90x80", "--view", "left")
+    assert sheet.size == (6 + 4 * 96, 2 * (28 + 86))
+    # Seen from his left he faces left, so a red glove lies further left as it strikes.
+    cells = [sheet.crop((6 + 96 * column, 142, 96 + 96 * column, 205)) for column in range(4)]
+    reach = [np.nonzero(near(cell, (170, 30, 30)))[1].min() for cell in cells]
+    assert reach[1] < reach[0] - 3 and reach[3] == reach[0]
+
+
+def test_a_gif_lasts_as_long_as_its_clip_and_matches_the_sheet(picture, samples):
+    flags = ("--clip", "walk", "--size", "96")
+    frames = picture("a.gif", *flags, source=samples / "boxer.dump.json")
+    assert sum(frame.info["duration"] for frame in frames) == 1000
+    (sheet,) = picture("a.png", *flags, "--frames", "6", source=samples / "boxer.dump.json")
+    # The fourth cell and frame 15 are both at 0.6 s. Their top and bottom hold text.
+    cell = np.array(sheet.convert("RGB"), int)[28:124, 312:408]
+    off = [np.abs(np.array(frame.convert("RGB"), int) - cell)[22:66].mean() for frame in frames]
+    assert np.argmin(off) == 15 and off[15] < 3
+
+
+def test_the_other_and_the_markers_are_drawn_only_when_asked_for(picture, samples):
+    flags = ("--clip", "idle", "--frames", "1", "--size", "300", "--target", "head=0,2.4,1")
+    (plain,) = picture("a.png", *flags, "--no-markers")
+    (full,) = picture("b.png", *flags, "--against", samples / "boxer.dump.json")
+    assert [near(plain, colour, 25).sum() for colour in (OTHER, TARGET)] == [0, 0]
+    assert min(near(full, colour, 25).sum() for colour in (OTHER, TARGET)) > 20
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.png", "a.gif"])
+def test_the_bytes_do_not_depend_on_the_threads(animc, samples, tmp_path, name):
+    made = []
+    for threads in "13":
+        flags = ("-o", tmp_path / name, "--clip", "flinch", "--size", "48")
+        animc("preview", samples / "boxer.glb", *flags, env={"RAYON_NUM_THREADS": threads})
+        made.append((tmp_path / name).read_bytes())
+    assert made[0] == made[1]
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.png", "a.gif"])
+def test_a_file_with_nothing_in_it_still_has_a_preview(animc, tmp_path, name):
+    (tmp_path / "empty.gltf").write_text('{"asset": {"version": "2.0"}}')
+    assert animc.json("preview", tmp_path / "empty.gltf", "-o", tmp_path / name, "--size", "32")["clips"] == 0
+
+
+@pytest.mark.parametrize(
+    "flags, words",
+    [
+        (["-o", "a.mp4"], ".html, .png or .gif"),
+        (["--view", "10,200"], "YAW,PITCH"),
+        (["--size", "9x9"], "480x400"),
+        (["--target", "hed=0,0,0"], '"head"'),
+        (["-o", "a.png", "--size", "1280", "--frames", "200"], "--frames"),
+    ],
+)
+def test_bad_flags_say_what_to_give(animc, samples, tmp_path, flags, words):
+    assert (
+        words in animc("preview", shutil.copy(samples / "boxer.glb", tmp_path), *flags, status=2, cwd=tmp_path).stderr
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["boxer.glb"]
