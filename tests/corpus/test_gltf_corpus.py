@@ -1,6 +1,7 @@
 """Real glTF files to GLB and to previews."""
 
 import pytest
+
 from pose_error import Glb, compare
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from gltf_builder import Builder, colour_at, data_uri, image_bytes, texture_of, triangles_of
 from PIL import Image
+
 from pose_error import Glb
 
 RED, GREEN, BLUE, GREY = [255, 0, 0], [0, 255, 0], [0, 0, 255], [99, 99, 99]

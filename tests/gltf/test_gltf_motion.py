@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 from gltf_builder import Builder, hop
+
 from pose_error import Glb, compare
 
 

@@ -137,9 +137,8 @@ impl Builder<'_> {
         for (number, side) in Side::ALL.into_iter().enumerate() {
             let Some(canvas) = Canvas::new(&cube, side) else { continue };
             // A node that rests at a scale of 0 is shown later, most likely at 1.
-            let metres = |edge: DVec3| {
-                Some((to_world * edge).length()).filter(|&length| length > 0.0).unwrap_or(edge.length())
-            };
+            let metres =
+                |edge: DVec3| Some((to_world * edge).length()).filter(|&length| length > 0.0).unwrap_or(edge.length());
             let texels = DVec2::from_array(canvas.edges().map(metres)) * STAND_IN_TEXELS_PER_METRE;
             let size = picture_size(texels * (MAX_STAND_IN_TEXELS / texels.max_element()).min(1.0));
             self.draw((index, number), &canvas, triangles, size);

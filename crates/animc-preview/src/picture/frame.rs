@@ -69,14 +69,18 @@ impl<'a> Painter<'a> {
         if let Some((other, against)) = self.other.as_ref().zip(self.show.against.as_ref()) {
             let asset = &other.subject.asset;
             match against.pairing(index) {
-                Some(pairing) => shot.ghost(other, &asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift), thickness),
+                Some(pairing) => shot.ghost(
+                    other,
+                    &asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift),
+                    thickness,
+                ),
                 None if clip.tracks.is_empty() => shot.ghost(other, &clip.drawn_pose(&asset.rig, time), thickness),
                 None => {}
             }
         }
         if self.show.markers {
- shot.markers(&self.show.subject, &pose, thickness);
-}
+            shot.markers(&self.show.subject, &pose, thickness);
+        }
         shot.canvas.halved()
     }
 }

@@ -35,7 +35,7 @@ fn caption(show: &Show, clip: usize) -> String {
     match show.against.as_ref().map(|against| (&against.subject.name, against.pairing(clip))) {
         Some((other, Some(pairing))) => format!("{name}: {} from {other}", pairing.worst.error),
         Some((other, None)) if !show.subject.asset.clips.is_empty() => format!("{name}: not in {other}"),
- _ => name,
+        _ => name,
     }
 }
 

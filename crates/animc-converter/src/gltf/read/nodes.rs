@@ -48,9 +48,11 @@ pub(super) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<No
         let mut node = Node::new(given.name.clone().unwrap_or_default(), parents[index].map(|parent| places[parent]));
         let (outer, rest) = rest(given);
         if let Some(outer) = outer {
-            let message = format!("the matrix of node {:?} has shear, which glTF forbids; a helper node holds it", node.name);
+            let message =
+                format!("the matrix of node {:?} has shear, which glTF forbids; a helper node holds it", node.name);
             warnings.push(fault("structure", format!("/nodes/{index}/matrix"), message));
-            let helper = Node::new(format!("{}.shear", node.name), node.parent).with_rest(outer).with_role(Role::Helper);
+            let helper =
+                Node::new(format!("{}.shear", node.name), node.parent).with_rest(outer).with_role(Role::Helper);
             node.parent = Some(rig.push(helper));
         }
         node.rest = rest;
