@@ -30,6 +30,7 @@ class Animc:
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, timeout=TIMEOUT, **popen)
         expected = (0, 1, 2) if status is None else (status,)
         assert done.returncode in expected, f"{command} exited {done.returncode}\n{done.stdout}{done.stderr}"
+        assert "panicked at" not in done.stderr, f"{command}\n{done.stderr}"
         return done
 
     def json(self, *args, **options):

@@ -109,8 +109,8 @@ impl Timing {
             let mut jumps = source.jump_times();
             jumps.extend(other.jump_times().into_iter().map(|time| time - self.shift));
             jumps.sort_by(f64::total_cmp);
-            // Each side of a jump is judged from just outside its slack.
-            times.extend(jumps.iter().flat_map(|jump| [jump - 2.0 * JUMP_SLACK, jump + 2.0 * JUMP_SLACK]));
+            // Where a jump lands is judged from just after its slack.
+            times.extend(jumps.iter().map(|jump| jump + 2.0 * JUMP_SLACK));
             times.retain(|time| {
                 let next = jumps.get(jumps.partition_point(|jump| *jump < time - JUMP_SLACK));
                 next.is_none_or(|jump| *jump > time + JUMP_SLACK)

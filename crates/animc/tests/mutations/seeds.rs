@@ -1,0 +1,92 @@
+//! What the mutations start from: the samples cut down to one clip, and the frozen files, which use rarer features.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use animc_compactor::Effort;
+use animc_converter::{Content, Target, WriteOptions, files_under};
+use animc_core::Validated;
+use serde_json::Value;
+
+use crate::harness;
+use crate::mutate::Random;
+
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)
+}
+
+fn file(name: &str) -> Vec<u8> {
+    fs::read(path(name)).unwrap()
+}
+
+pub fn dump() -> Vec<Vec<u8>> {
+    let mut boxer: Value = serde_json::from_slice(&file("samples/boxer.dump.json")).unwrap();
+    boxer["clips"].as_array_mut().unwrap().retain(|clip| clip["name"] == "flinch");
+    boxer["clips"][0]["tracks"].as_array_mut().unwrap().truncate(4);
+    boxer["meshes"].as_array_mut().unwrap().truncate(2);
+    vec![format!("{boxer:#}").into(), file("tests/frozen/wave.dump.json")]
+}
+
+fn assets() -> Vec<Validated> {
+    let mut files = dump();
+    files.push(file("tests/frozen/wave.gltf"));
+    files.into_iter().map(|bytes| harness::read("seed", bytes).unwrap()).collect()
+}
+
+fn written(asset: &Validated, target: Target) -> Content {
+    let mut options = WriteOptions { effort: Effort::Fast, ..WriteOptions::new(target) };
+    options.animc.with_model = asset.rig.nodes.len() < 10;
+    harness::write(asset, &options).unwrap()
+}
+
+fn written_file(asset: &Validated, target: Target) -> Vec<u8> {
+    let Content::File(bytes) = written(asset, target) else { panic!("{target:?} is no file") };
+    bytes
+}
+
+pub fn animc() -> Vec<Vec<u8>> {
+    assets().iter().map(|asset| written_file(asset, Target::Animc)).collect()
+}
+
+pub fn gltf() -> Vec<Vec<u8>> {
+    let unframed = |glb: &[u8]| {
+        let json = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+        [&glb[20..20 + json], &glb[28 + json..]].join(&0)
+    };
+    let [boxer, wave] = [0, 1].map(|index| written_file(&assets()[index], Target::Glb));
+    vec![unframed(&boxer), unframed(&wave), wave, file("tests/frozen/wave.gltf")]
+}
+
+pub fn bedrock() -> Vec<Vec<u8>> {
+    let joined = |files: Vec<(String, Vec<u8>)>| {
+        let texts = files.into_iter().filter(|(name, _)| name.ends_with(".json"));
+        texts.map(|(name, text)| [name.into_bytes(), text].join(&b'\n')).collect::<Vec<_>>().join(&0)
+    };
+    let Content::Folder(boxer) = written(&assets()[0], Target::Bedrock) else { panic!("a pack is no folder") };
+    let root = path("tests/frozen/pack");
+    let frozen = files_under(&root, |_| true).unwrap().into_iter().map(|file| {
+        (file.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&file).unwrap())
+    });
+    vec![joined(boxer.files.into_iter().collect()), joined(frozen.collect())]
+}
+
+pub fn molang() -> Vec<Vec<u8>> {
+    [
+        "math.clamp(math.sin(q.anim_time * 90) * (30 + 10) - this, -1.5, 2e1) > 0 ? -1 : !0",
+        "v.a.b = 1; t.n = v.c ?? 2; loop(4, { t.n = t.n * 2; (t.n >= 9) ? break; continue; }); return t.n / v.a.b;",
+        "v.name = 'left'; for_each(t.e, q.get_nearby_entities(4), { v.x = t.e->v.x; }); return v.name == 'x' || 0 && 1;",
+        "v.i = array.skins[math.floor(math.random(0, 3))]; return math.die_roll(2, 1, 6) + math.lerprotate(1, 2, 0.5);",
+    ]
+    .map(Vec::from)
+    .into()
+}
+
+pub fn project() -> Vec<Vec<u8>> {
+    vec![file("samples/opponent/animc.toml")]
+}
+
+pub fn round_trip() -> Vec<Vec<u8>> {
+    let mut random = Random(1);
+    let candidates = std::iter::repeat_with(|| (0..400).map(|_| random.below(256) as u8).collect::<Vec<u8>>());
+    candidates.filter(|bytes| harness::round_trip(bytes)).take(12).collect()
+}

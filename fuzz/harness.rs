@@ -1,0 +1,179 @@
+//! Feeds arbitrary bytes to each parser, and what it accepts to what comes next. Any panic is a finding.
+//!
+//! The fuzz targets and the seeded mutation test in `crates/animc/tests/mutations` share it.
+#![allow(clippy::unwrap_used, clippy::panic, dead_code)]
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use animc_compactor::Effort;
+use animc_converter::diff::{Side, compare};
+use animc_converter::{Content, Destination, Format, Input, ReadOptions, Target, WriteOptions};
+use animc_core::glam::{DAffine3, DQuat, DVec3};
+use animc_core::{Asset, Clip, Curve, Interpolation, KeyValue, Node, Rig, Tangents, Validated};
+use animc_molang::{Memory, NoHost, Program};
+
+/// Reads a file of any format. The folder does not exist, so no URI in it finds anything.
+pub fn read(name: &str, bytes: Vec<u8>) -> Option<Validated> {
+    let input = Input::from_bytes(Path::new("no such folder").join(name), bytes).ok()?;
+    let options = ReadOptions { model: true, ..ReadOptions::default() };
+    (input.format != Format::Blend)
+        .then(|| animc_converter::read(&input, &options).ok())
+        .flatten()
+        .map(|read| read.asset)
+}
+
+pub fn write(asset: &Validated, options: &WriteOptions) -> Option<Content> {
+    let destination = Destination { stem: "fuzz".to_owned(), existing: None };
+    animc_converter::write(asset, options, &destination).ok().map(|written| written.content)
+}
+
+/// Whatever a reader accepts can be written as a GLB that is read again. Gives whether there was such an asset.
+fn write_back(asset: Option<Validated>) -> bool {
+    let Some(asset) = asset else { return false };
+    if let Some(Content::File(glb)) = write(&asset, &WriteOptions::new(Target::Glb)) {
+        assert!(read("again.glb", glb).is_some(), "our own GLB is refused");
+    }
+    true
+}
+
+/// An `.animc` whose checksums are made right first, or little would get past them.
+pub fn animc(data: &[u8]) -> bool {
+    let (mut bytes, mut start) = (data.to_vec(), animc_format::MAGIC.len() + 2);
+    while let Some(&length) = bytes.get(start + 4..).and_then(<[u8]>::first_chunk) {
+        let end = (start + 8).saturating_add(u32::from_le_bytes(length) as usize);
+        if end > bytes.len() - 4 {
+            break;
+        }
+        let sum = crc32fast::hash(&bytes[start..end]);
+        bytes[end..end + 4].copy_from_slice(&sum.to_le_bytes());
+        start = end + 4;
+    }
+    if let Ok(file) = animc_format::File::open(bytes.clone()) {
+        let mut pose = vec![DAffine3::IDENTITY; file.rig().nodes.len()];
+        for clip in (0..file.clips().len().min(16)).filter_map(|clip| file.decode_clip(clip).ok()) {
+            for time in [-1.0, 0.0, 0.3, 1e9] {
+                clip.sample_world(clip.wrap(time), &mut pose);
+            }
+            clip.events_between(0.0, 0.5).for_each(drop);
+        }
+    }
+    write_back(read("a.animc", bytes))
+}
+
+pub fn dump(data: &[u8]) -> bool {
+    write_back(read("a.dump.json", data.to_vec()))
+}
+
+/// A GLB; or JSON, then a zero byte, then its binary data, which spares a mutation from keeping the lengths right.
+pub fn gltf(data: &[u8]) -> bool {
+    let Some(split) = data.iter().position(|&byte| byte == 0).filter(|_| !data.starts_with(b"glTF")) else {
+        return write_back(read("a.gltf", data.to_vec()));
+    };
+    let mut chunks = Vec::new();
+    for (tag, content, padding) in [(b"JSON", &data[..split], b' '), (b"BIN\0", &data[split + 1..], 0)] {
+        let length = content.len().next_multiple_of(4);
+        chunks.extend([&(length as u32).to_le_bytes(), tag, content, &[padding; 3][..length - content.len()]].concat());
+    }
+    write_back(read("a.glb", [b"glTF\x02\0\0\0", &(12 + chunks.len() as u32).to_le_bytes()[..], &chunks].concat()))
+}
+
+/// A pack as its JSON files, each after a zero byte, its path and a line break.
+pub fn bedrock(data: &[u8]) -> bool {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for file in data.split(|&byte| byte == 0).take(32) {
+        let (name, content) = file.split_at(file.iter().position(|&byte| byte == b'\n').unwrap_or(0).min(200));
+        if archive.start_file(&*String::from_utf8_lossy(name), stored).is_ok() {
+            archive.write_all(content).unwrap();
+        }
+    }
+    archive.finish().is_ok_and(|zip| write_back(read("a.mcpack", zip.into_inner())))
+}
+
+/// What parses also prints as something that parses, and runs with or without folding.
+pub fn molang(data: &[u8]) -> bool {
+    let Ok(program) = String::from_utf8_lossy(data).parse::<Program>() else { return false };
+    let printed = program.to_string();
+    assert_eq!(printed.parse::<Program>().map(|again| again.to_string()).ok(), Some(printed));
+    for program in [program.folded(), program] {
+        drop(program.evaluate(&mut Memory::default().with_step_limit(10_000), &mut NoHost, 1.0));
+    }
+    true
+}
+
+pub fn project(data: &[u8]) -> bool {
+    let Ok(text) = animc_core::text::decode(data) else { return false };
+    !text.is_empty() // PROJECT
+}
+
+/// An asset made from the bytes goes through `.animc` twice with the same result, inside the tolerance; and through
+/// Bedrock, which may refuse it but must not play it wrong.
+pub fn round_trip(data: &[u8]) -> bool {
+    let mut dice = Dice(data);
+    let (target, effort) =
+        ([Target::Animc, Target::Mcaddon][dice.below(2)], [Effort::Fast, Effort::Normal][dice.below(2)]);
+    let options = WriteOptions { effort, ..WriteOptions::new(target) };
+    let Ok(asset) = dice.asset().validate() else { return false };
+    let Some(Content::File(bytes)) = write(&asset, &options) else {
+        assert_ne!(target, Target::Animc, "an ordinary asset is refused");
+        return false;
+    };
+    assert!(write(&asset, &options) == Some(Content::File(bytes.clone())), "the bytes do not repeat");
+    let format = Input::from_bytes("again", bytes.clone()).unwrap().format;
+    let played = read("again", bytes).unwrap();
+    let side = |asset, format| Side { asset, format, whole: true };
+    let found = compare(side(&asset, Format::Gltf), side(&played, format), options.tolerance, options.shell).unwrap();
+    assert!(found.worst.error.metres() <= options.tolerance.metres(), "{}: {}", target.name(), found.worst);
+    true
+}
+
+/// Choices drawn from the input; zeros once it runs out.
+struct Dice<'a>(&'a [u8]);
+
+impl Dice<'_> {
+    fn below(&mut self, count: usize) -> usize {
+        self.0.split_off_first().map_or(0, |&byte| usize::from(byte) % count)
+    }
+
+    /// From -1 to 1.
+    fn vector(&mut self) -> DVec3 {
+        DVec3::from_array([(); 3].map(|()| f64::from(self.below(256) as u8 as i8) / 128.0))
+    }
+
+    fn rotation(&mut self) -> DQuat {
+        DQuat::from_scaled_axis(self.vector() * 3.0)
+    }
+
+    fn curve<T: KeyValue>(&mut self, value: impl Fn(&mut Self) -> T) -> Option<Curve<T>> {
+        let (kind, keys) = (self.below(5).checked_sub(2)?, 1 + self.below(8));
+        let mut time = 0.0;
+        let times = (0..keys).map(|_| {
+            time += [1.0 / 24.0, 1.0 / 24.0, 0.5, 0.013, 0.0][self.below(5)];
+            time
+        });
+        let times = times.collect();
+        let interpolation = match kind {
+            0 => Interpolation::Linear,
+            1 => Interpolation::Step,
+            _ => {
+                Interpolation::Cubic((0..keys).map(|_| Tangents { arrive: value(self), leave: value(self) }).collect())
+            }
+        };
+        Some(Curve { times, values: (0..keys).map(|_| value(self)).collect(), interpolation })
+    }
+
+    fn asset(&mut self) -> Asset {
+        let (mut rig, mut clip) = (Rig::default(), Clip::new("clip"));
+        for index in 0..=self.below(5) {
+            let mut node = Node::new(format!("node{index}"), self.below(index + 1).checked_sub(1));
+            (node.rest.translation, node.rest.rotation) = (self.vector(), self.rotation());
+            let tracks = clip.tracks_mut(rig.push(node));
+            tracks.translation = self.curve(Self::vector);
+            tracks.rotation = self.curve(Self::rotation);
+            tracks.scale = self.curve(|dice| DVec3::ONE + dice.vector() * 1.25);
+        }
+        clip.span_keys();
+        Asset::new(rig, vec![clip])
+    }
+}
