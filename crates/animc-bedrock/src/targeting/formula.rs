@@ -159,7 +159,8 @@ impl FromStr for Point {
     }
 }
 
-fn split_at_top_level_commas(text: &str) -> Vec<&str> {
+/// The parts of a list of Molang expressions.
+pub fn split_at_top_level_commas(text: &str) -> Vec<&str> {
     let (mut depth, mut is_quoted) = (0isize, false);
     let splits = |character| {
         match character {

@@ -25,12 +25,12 @@ use std::borrow::Cow;
 use animc_core::{Diagnostic, Length, PIXELS_PER_METRE, Result};
 use glam::DVec3;
 
-pub use formula::{Direction, Formula, Limit, Point, Pole};
+pub use formula::{Direction, Formula, Limit, Point, Pole, split_at_top_level_commas};
 pub use install::{Changed, Files, install, install_requests};
 pub use proof::Miss;
 pub use script::{Script, document};
 pub use server::Feed;
-pub use subject::Subject;
+pub use subject::{Subject, unknown};
 
 use crate::files::{Animation, ChannelKind, Definitions, Geometry};
 use crate::space::model_to_file;

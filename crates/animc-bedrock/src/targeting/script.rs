@@ -11,6 +11,7 @@ use super::server::Synced;
 use super::{Miss, Point, Request};
 use crate::files::ChannelKind;
 use crate::json::decimal;
+use crate::names::legal;
 
 /// In bytes. The game runs all of a script on every frame, for every such entity.
 const LONG_SCRIPT: usize = 64_000;
@@ -102,6 +103,20 @@ impl Script {
         json!({ "loop": true, "bones": self.bones() })
     }
 
+    /// The short name and the id of its animation in the entity with this identifier.
+    pub fn animation_names(&self, entity: &str) -> (String, String) {
+        let owner: Vec<_> = entity.split(':').map(|part| legal(part, "entity")).collect();
+        (format!("animc_{}", self.name), format!("animation.{}.animc_{}", owner.join("."), self.name))
+    }
+
+    /// Its entry in `animate`. Properties are 0 until the server sets them, and the bone would fly to the world's origin.
+    pub fn animate_entry(&self, short: &str) -> Value {
+        match self.awaited.as_ref().map(Point::terms) {
+            Some([x, y, z]) => json!({ short: format!("(({x} != 0) || ({y} != 0)) || ({z} != 0)") }),
+            None => json!(short),
+        }
+    }
+
     /// The entries for the behaviour entity's `description.properties`.
     pub fn properties(&self) -> Map<String, Value> {
         self.synced.iter().flat_map(Synced::declarations).collect()
@@ -111,7 +126,7 @@ impl Script {
     pub fn modules(&self, entity: Option<&str>) -> Vec<(String, String)> {
         let helpers = self.synced.iter().map(|point| (point.name(), point.helper(entity)));
         let all = helpers.chain(self.module.iter().map(|module| (self.name.as_str(), module.clone())));
-        let owner = entity.map(|entity| format!("{}/", crate::names::legal(entity, "entity"))).unwrap_or_default();
+        let owner = entity.map(|entity| format!("{}/", legal(entity, "entity"))).unwrap_or_default();
         all.map(|(name, text)| (format!("{owner}{}.js", name.replace(':', ".")), text)).collect()
     }
 }

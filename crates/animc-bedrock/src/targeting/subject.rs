@@ -5,7 +5,8 @@ use animc_molang::did_you_mean;
 
 use super::clip::formula_of;
 use super::{During, Formula};
-use crate::files::{Entity, Expr, Geometry, ShortName};
+use crate::Skeleton;
+use crate::files::{Animation, Entity, Expr, Geometry};
 use crate::pack::{Found, Library};
 
 /// A geometry of a pack, and the client entity that shows it.
@@ -17,6 +18,7 @@ pub struct Subject<'a> {
     pub definition: Found<'a, Geometry>,
     /// With all that it inherits.
     pub geometry: Geometry,
+    pub skeleton: Skeleton,
 }
 
 impl<'a> Subject<'a> {
@@ -27,67 +29,31 @@ impl<'a> Subject<'a> {
         definition: Found<'a, Geometry>,
         entity: Option<Found<'a, Entity>>,
     ) -> Result<Self> {
-        Ok(Self { library, entity, definition, geometry: library.skeleton(definition)?.0 })
+        let (geometry, skeleton) = library.skeleton(definition)?;
+Ok(Self { library, entity, definition, geometry, skeleton })
     }
 
-    /// The entity with this identifier; or else the only one that shows this geometry; or else the only one.
+    /// The client entity with this identifier, on its default geometry.
     ///
     /// # Errors
-    /// If that leaves none or several, or its geometry is missing or cannot be posed.
-    pub fn of_entity(library: &'a Library, identifier: Option<&str>, geometry: Option<&str>) -> Result<Self> {
-        let shown = |entity: &'a Entity| {
-            entity.geometries.iter().find(|entry| geometry.is_some_and(|id| entry.target.eq_ignore_ascii_case(id)))
-        };
-        let mut entities: Vec<_> = library.entities().collect();
-        if let Some(wanted) = identifier {
-            let known = entities.iter().map(|entity| entity.item.identifier.as_str()).collect();
-            entities.retain(|entity| names(&entity.identifier, wanted, ':'));
-            if entities.is_empty() {
-                return Err(unknown("entity", wanted, known));
-            }
-        }
-        if entities.iter().any(|entity| shown(entity.item).is_some()) {
-            entities.retain(|entity| shown(entity.item).is_some());
-        }
-        // Of several with one identifier, the game takes the newest.
-        entities.sort_by_key(|entity| (entity.item.identifier.as_str(), std::cmp::Reverse(entity.min_engine_version)));
-        entities.dedup_by_key(|entity| entity.item.identifier.as_str());
-        let entity = only(entities, "client entity", "--entity", |entity| &entity.item.identifier)?;
-        let entry = shown(entity.item).or(ShortName::main(&entity.item.geometries));
-        let definition = entry.and_then(|entry| library.geometry(&entry.target, entity.source)).ok_or_else(|| {
-            Diagnostic::new(format!("the geometry of {} is not defined", entity.identifier))
-                .with_cure("add its .geo.json to the pack")
-                .in_file(&entity.source.path)
+    /// If either is missing, or the geometry cannot be posed.
+    pub fn of_entity(library: &'a Library, identifier: &str) -> Result<Self> {
+        let known = || library.entities().map(|entity| entity.item.identifier.as_str()).collect();
+        let entity = library.entities().find(|entity| entity.identifier.as_str() == identifier);
+        let entity = entity.ok_or_else(|| unknown("client entity", identifier, known()))?;
+        let definition = library.geometries_of(entity).next().ok_or_else(|| {
+            Diagnostic::new(format!("the geometry of {identifier} is not defined")).with_cure("add its .geo.json")
         })?;
         Self::new(library, definition, Some(entity))
     }
 
-    /// The one of `candidates` with this identifier; or else the only one that has this bone; or else the only one.
-    ///
-    /// # Errors
-    /// If that leaves none or several, or it cannot be posed.
-    pub fn of_geometry(
-        library: &'a Library,
-        mut candidates: Vec<Found<'a, Geometry>>,
-        identifier: Option<&str>,
-        bone: &str,
-    ) -> Result<Self> {
-        let has_bone = |found: &Found<Geometry>| found.bones.iter().any(|known| known.name.eq_ignore_ascii_case(bone));
-        if let Some(wanted) = identifier {
-            let known = candidates.iter().map(|found| found.item.identifier.as_str()).collect();
-            candidates.retain(|found| {
-                found
-                    .identifier
-                    .trim_start_matches("geometry.")
-                    .eq_ignore_ascii_case(wanted.trim_start_matches("geometry."))
-            });
-            if candidates.is_empty() {
-                return Err(unknown("geometry", wanted, known));
-            }
-        } else if candidates.iter().any(has_bone) {
-            candidates.retain(has_bone);
-        }
-        Self::new(library, only(candidates, "geometry", "--geometry", |found| &found.item.identifier)?, None)
+    /// Whether a bone and its parents rest as they do in `other`, or one of the two lacks it.
+    pub fn has_the_pivots_of(&self, other: &Subject, bone: &str) -> bool {
+        let [ours, theirs] = [&self.skeleton, &other.skeleton].map(|skeleton| {
+            let joints = skeleton.lineage(skeleton.find(bone)?).map(|joint| &skeleton.joints()[joint]);
+            Some(joints.map(|joint| (joint.pivot, joint.rotation)).collect::<Vec<_>>())
+        });
+        ours.zip(theirs).is_none_or(|(ours, theirs)| ours == theirs)
     }
 
     /// The entity's `scale` times its `scaleX`, `scaleY` and `scaleZ`.
@@ -113,19 +79,23 @@ impl<'a> Subject<'a> {
     /// # Errors
     /// If there is none, or several, or it is not sound.
     pub fn during(&self, clip: &str, time: Option<Formula>) -> Result<During> {
-        let own = |entry: &ShortName| self.library.animation(&entry.target, self.entity?.source);
-        let table = self.entity.map_or(&[][..], |entity| &entity.item.animations);
-        let found = match ShortName::find(table, clip).and_then(own) {
-            Some(found) => found,
-            None => {
-                let all = || self.library.all(|file| &file.animations);
-                let fitting: Vec<_> = all().filter(|found| names(&found.id, clip, '.')).collect();
-                if fitting.is_empty() {
-                    let short = table.iter().filter(|entry| own(entry).is_some()).map(|entry| entry.name.as_str());
-                    let ends = all().filter(|_| table.is_empty()).filter_map(|found| found.item.id.rsplit('.').next());
-                    return Err(unknown("clip", clip, short.chain(ends).collect()));
-                }
-                only(fitting, "clip of that name", "its whole id", |found| &found.item.id)?
+        let listed = || self.entity.into_iter().flat_map(|entity| self.library.animations_of(entity));
+        let all = || self.library.all(|file| &file.animations);
+        let end = format!(".{}", clip.to_lowercase());
+        let ends_so = |found: &Found<Animation>| format!(".{}", found.id.to_lowercase()).ends_with(&end);
+        let mut fitting: Vec<_> = listed().filter(|(name, _)| name.eq_ignore_ascii_case(clip)).map(|it| it.1).collect();
+        if fitting.is_empty() {
+            fitting.extend(all().filter(ends_so));
+        }
+        let found = match fitting[..] {
+            [found] => found,
+            [] => {
+                let ends = all().filter(|_| self.entity.is_none()).filter_map(|it| it.item.id.rsplit('.').next());
+                return Err(unknown("clip", clip, listed().map(|(name, _)| name.as_str()).chain(ends).collect()));
+            }
+            _ => {
+                let ids = list(fitting.iter().map(|found| found.item.id.as_str()).collect());
+                return Err(Diagnostic::new(format!("{clip:?} fits several clips")).with_cure(format!("name one of {ids}")));
             }
         };
         found.source.require_sound(found.span)?;
@@ -133,22 +103,8 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Whether `wanted` is `identifier`, or its end after a `separator`.
-fn names(identifier: &str, wanted: &str, separator: char) -> bool {
-    let rest = identifier.to_lowercase();
-    rest.strip_suffix(&wanted.to_lowercase()).is_some_and(|start| start.is_empty() || start.ends_with(separator))
-}
-
-fn only<T>(mut found: Vec<T>, kind: &str, chooser: &str, name: impl Fn(&T) -> &str) -> Result<T> {
-    match found.len() {
-        1 => Ok(found.remove(0)),
-        0 => Err(Diagnostic::new(format!("there is no {kind}")).with_cure("check the path")),
-        _ => Err(Diagnostic::new(format!("there is more than one {kind}"))
-            .with_cure(format!("choose with {chooser}: {}", list(found.iter().map(name).collect())))),
-    }
-}
-
-pub(super) fn unknown(kind: &str, name: &str, known: Vec<&str>) -> Diagnostic {
+/// The error for a name that is not among the `known` ones.
+pub fn unknown(kind: &str, name: &str, known: Vec<&str>) -> Diagnostic {
     Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(match did_you_mean(name, known.iter().copied()) {
         Some(nearest) => format!("did you mean {nearest:?}?"),
         None if known.is_empty() => format!("give an input that has a {kind}"),

@@ -4,7 +4,6 @@ use animc_core::{Diagnostic, Result};
 use serde_json::{Value, json};
 
 use super::Draft;
-use crate::Skeleton;
 use crate::files::{ChannelKind, Entity, Expr, ShortName};
 use crate::json::{Editor, Json, Text};
 use crate::names::{Names, legal};
@@ -41,8 +40,7 @@ pub(super) fn modernise(draft: &mut Draft, entity: Found<Entity>) -> Result<()> 
 }
 
 pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity>, script: &Script) -> Result<()> {
-    let stem: Vec<_> = entity.identifier.split(':').map(|part| legal(part, "entity")).collect();
-    let (short, id) = (format!("animc_{}", script.name), format!("animation.{}.animc_{}", stem.join("."), script.name));
+    let (short, id) = script.animation_names(&entity.identifier);
     let prefix = prefix(&script.name);
     let is_own = |line: &str| {
         words(line).next().and_then(|variable| variable.strip_prefix(&prefix)).is_some_and(|label| !label.contains('_'))
@@ -64,12 +62,12 @@ pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity
         }
         editor.set(&path(&entity, &["animations", &short]), &json!(id))?;
         let plays_it = |item: &Json| item.as_str() == Some(&short) || item.get(&short).is_some();
-        replace_items(editor, &path(&entity, &["scripts", "animate"]), &[entry(script, &short)], plays_it)
+        replace_items(editor, &path(&entity, &["scripts", "animate"]), &[script.animate_entry(&short)], plays_it)
     })?;
     if !script.channels.is_empty() {
         let defined = draft.library.animation(&id, entity.source).map(|found| draft.place_of(found.source));
         let file = defined
-            .unwrap_or_else(|| draft.beside(entity.source, &format!("animations/{}.animc.json", stem.join("."))));
+            .unwrap_or_else(|| draft.beside(entity.source, &format!("animations/{}.animc.json", legal(&entity.identifier, "entity"))));
         draft.edit_file(file, BLANK_ANIMATIONS, |editor| editor.set(&["animations", &id], &script.animation()))?;
     }
     let clip = script.clip.as_ref().and_then(|clip| draft.library.animation(clip, entity.source));
@@ -79,14 +77,6 @@ pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity
     script.new_bone.iter().try_for_each(|bone| add_bone(draft, subject, bone))?;
     draft.warnings.extend(rivals(subject, entity, script, &id));
     Ok(())
-}
-
-/// The entry of `animate`. Properties are 0 until the server sets them, and the bone would fly to the world's origin.
-fn entry(script: &Script, short: &str) -> Value {
-    match script.awaited.as_ref().map(|point| point.terms()) {
-        Some([x, y, z]) => json!({ short: format!("(({x} != 0) || ({y} != 0)) || ({z} != 0)") }),
-        None => json!(short),
-    }
 }
 
 /// Puts `items` where the first own item of a list is, or else at its end, and takes out the others.
@@ -123,7 +113,7 @@ fn add_bone(draft: &mut Draft, subject: &Subject, bone: &Value) -> Result<()> {
 
 /// A warning about the entity's other animations that move what the script counts on.
 fn rivals(subject: &Subject, entity: Found<Entity>, script: &Script, own_id: &str) -> Option<Diagnostic> {
-    let skeleton = Skeleton::new(&subject.geometry).ok()?;
+    let skeleton = &subject.skeleton;
     let bone = skeleton.find(&script.bone)?;
     let matters = |name: &Text, kind: ChannelKind| match skeleton.find(name) {
         Some(joint) if joint == bone => {
@@ -149,6 +139,7 @@ fn rivals(subject: &Subject, entity: Found<Entity>, script: &Script, own_id: &st
             script.bone,
             list(rivals)
         ))
+        .with_code("rival-animation")
         .with_cure("follow one with animc molang --during, or fade the script out with --weight")
     })
 }

@@ -52,7 +52,7 @@ pub fn install_requests(
     for request in requests {
         let mut library = Library::new(Pack::from_files(resources.clone()));
         library.add(Pack::from_files(behavior.clone()));
-        let subject = Subject::of_entity(&library, Some(identifier), None)?;
+        let subject = Subject::of_entity(&library, identifier)?;
         let request = Request { entity_scale: subject.entity_scale()?, ..request.clone() };
         let (mut script, mut warnings) = (generate(&subject.geometry, &request)?, Vec::new());
         for ((pack, name), bytes) in install(&subject, std::slice::from_ref(&script), &mut warnings)? {

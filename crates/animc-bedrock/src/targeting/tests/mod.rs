@@ -39,7 +39,7 @@ fn pack(bones: &Value, clip: Option<&Value>, scale: f64) -> Files {
 
 fn during(files: &Files) -> Option<During> {
     let library = Library::new(Pack::from_files(files.clone()));
-    Some(Subject::of_entity(&library, None, None).unwrap().during("clip", None).unwrap())
+    Some(Subject::of_entity(&library, "demo:rig").unwrap().during("clip", None).unwrap())
 }
 
 /// An entity in a world.

@@ -1,0 +1,93 @@
+//! A rig that is not Bedrock geometry, as the bones that `convert --to bedrock` gives it.
+
+use animc_bedrock::names::{self, Identifier};
+use animc_bedrock::targeting::unknown;
+use animc_converter::WriteOptions;
+use animc_converter::bedrock_write::{Addon, Mixing, Packs, Skeleton};
+use animc_core::{Diagnostic, Result, Validated};
+
+pub struct Bones<'a> {
+    asset: &'a Validated,
+    options: WriteOptions,
+    skeleton: Skeleton,
+    /// The name of each node on Bedrock.
+    names: Vec<String>,
+    /// The nodes that are bones only because they were asked for.
+    kept: Vec<String>,
+}
+
+impl<'a> Bones<'a> {
+    pub fn new(asset: &'a Validated, options: WriteOptions) -> Result<Self> {
+        let (skeleton, names) = (Skeleton::of(asset, &options)?, names::of_nodes(&asset.rig));
+        Ok(Self { asset, options, skeleton, names, kept: Vec::new() })
+    }
+
+    /// The options that give these bones.
+    pub fn options(&self) -> &WriteOptions {
+        &self.options
+    }
+
+    pub fn skeleton(&self) -> &animc_bedrock::Skeleton {
+        self.skeleton.joints()
+    }
+
+    /// The node with this name in the source or on Bedrock. Of a joint and its mesh, that is the joint.
+    pub fn node(&self, name: &str) -> Option<usize> {
+        let nodes = || 0..self.names.len();
+        let source = |node: usize| &self.asset.rig.nodes[node].name;
+        (nodes().filter(|&node| source(node) == name).min_by_key(|&node| self.names[node].len()))
+            .or_else(|| nodes().find(|&node| self.names[node].eq_ignore_ascii_case(name)))
+            .or_else(|| nodes().find(|&node| source(node).to_lowercase() == name.to_lowercase()))
+    }
+
+    pub fn locator(&self, name: &str) -> Option<&str> {
+        self.skeleton.locator_of(self.node(name)?)
+    }
+
+    /// The Bedrock name of a node, which gets a bone of its own if it has none, as do that many of its `parents`.
+    pub fn require(&mut self, name: &str, parents: usize) -> Result<String> {
+        let Some(node) = self.node(name) else {
+            let joint = self.skeleton().find(name).map(|joint| self.skeleton().joints()[joint].name.clone());
+            return joint.ok_or_else(|| unknown("bone", name, self.asset.rig.nodes.iter().map(|node| &*node.name).collect()));
+        };
+        let is_folded = |&node: &usize| self.options.bedrock.rig.is_none() && self.skeleton.bone_of(node) != Some(&self.names[node]);
+        let folded = self.asset.rig.lineage(node).take(1 + parents).filter(is_folded);
+        let folded: Vec<String> = folded.map(|node| self.names[node].clone()).collect();
+        if !folded.is_empty() {
+            self.options.bedrock.keep.extend(folded.iter().cloned());
+            self.kept.extend(folded);
+            self.skeleton = Skeleton::of(self.asset, &self.options)?;
+        }
+        self.skeleton.bone_of(node).map(str::to_owned).ok_or_else(|| {
+            Diagnostic::new(format!("the node {name:?} pairs with no bone of the rig")).with_cure("pair it with --map")
+        })
+    }
+
+    pub fn keep_warning(&self) -> Option<Diagnostic> {
+        let flags: Vec<_> = self.kept.iter().map(|name| format!("--keep {name}")).collect();
+        let warning = Diagnostic::new(format!("a Bedrock pack of this input has no bone for {}", self.kept.join(", ")));
+        (!flags.is_empty()).then(|| warning.with_cure(format!("convert it with {}", flags.join(" "))))
+    }
+
+    /// The clip with this name in the source or on Bedrock, and its short name there.
+    pub fn clip(&self, name: &str) -> Result<(usize, String)> {
+        let (clips, mut shorts) = (&self.asset.clips, names::of_clips(&self.asset.clips));
+        let found = clips.iter().position(|clip| clip.name == name);
+        match found.or_else(|| shorts.iter().position(|short| short.eq_ignore_ascii_case(name))) {
+            Some(clip) => Ok((clip, shorts.swap_remove(clip))),
+            None => Err(unknown("clip", name, clips.iter().map(|clip| &*clip.name).collect())),
+        }
+    }
+
+    /// The add-on with no animation but `clip`.
+    pub fn packs(&self, identifier: Identifier, clip: Option<&(usize, String)>) -> Result<Packs> {
+        let mut addon = Addon::new(identifier, &self.skeleton);
+        if let Some((clip, short)) = clip {
+            let clips = &self.asset.clips[*clip..=*clip];
+            for animated in self.skeleton.animate(&self.asset.rig, clips, &self.options, Mixing::Alone)? {
+                addon.add_animation(short, &self.skeleton, &clips[0], &animated.keys);
+            }
+        }
+        addon.packs(None)
+    }
+}
