@@ -21,7 +21,7 @@ use rayon::prelude::*;
 
 use crate::{Format, Input, ReadLog, ReadOptions};
 use bake::{Baked, Baker};
-use subject::Subject;
+pub use subject::{Subject, open_with_geometry};
 
 /// How Bedrock inputs are read.
 #[derive(Clone, Debug, Default)]

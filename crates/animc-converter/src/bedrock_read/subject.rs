@@ -15,7 +15,7 @@ use animc_molang::did_you_mean;
 use super::{Options, list, open, start, warn_of};
 use crate::{Input, ReadLog};
 
-pub(super) struct Subject<'a> {
+pub struct Subject<'a> {
     pub entity: Option<Found<'a, Entity>>,
     /// Whether the entity itself was asked for, and not only found as the owner of a file.
     pub is_whole: bool,
@@ -25,7 +25,7 @@ pub(super) struct Subject<'a> {
 }
 
 /// [`open`], with the file that `--geometry` names as a second pack.
-pub(super) fn open_with_geometry(
+pub fn open_with_geometry(
     input: &Input,
     options: &Options,
     log: &mut ReadLog,

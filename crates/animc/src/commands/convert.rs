@@ -58,7 +58,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let mut converted: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
         let write = args.write.options(args.output.as_deref())?;
-        let read = args.read.options(write.needs_model())?;
+        let read = args.read.options(write.needs_model() || args.target.needs_model())?;
         let settings = Settings { read, edits: args.edit.edits(), write, target: &args.target };
         reporter.warn_all(&args.write.unused(settings.write.target));
         let mut jobs = plan_jobs(args, &settings.write, reporter)?;
@@ -111,8 +111,7 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
     }
     let existing = (settings.write.target.extension().is_none() && job.output.is_dir()).then(|| job.output.clone());
     let destination = Destination { stem: job.stem.clone(), existing };
-    let mut written = animc_converter::write(&asset, &settings.write, &destination)?;
-    settings.target.add_scripts(&asset, &settings.write, &destination, &mut written)?;
+    let mut written = settings.target.write(&asset, &settings.write, &destination)?;
     written.warnings.splice(0..0, warnings);
     let counts = [("to", settings.write.target.name().into()), ("clips", asset.clips.len().into())];
     written.details.extend(counts.map(|(key, value)| (key.to_owned(), value)));

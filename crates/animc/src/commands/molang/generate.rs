@@ -10,7 +10,7 @@ use animc_converter::{Content, Input, ReadLog, Target, WriteOptions};
 use animc_core::{Diagnostic, Result};
 use serde_json::json;
 
-use super::source::Bones;
+use crate::flags::target::Bones;
 use super::{RigArgs, show};
 use crate::disk::Changes;
 use crate::report::{Reporter, Status, path_json};

@@ -3,7 +3,6 @@
 mod eval;
 mod generate;
 mod show;
-pub mod source;
 
 use std::path::PathBuf;
 

@@ -1,5 +1,7 @@
 //! `convert --target`.
 
+mod bones;
+
 use std::sync::{Arc, OnceLock};
 
 use animc_bedrock::names::{Identifier, legal};
@@ -8,7 +10,7 @@ use animc_converter::bedrock_write::{Hook, Packs};
 use animc_converter::{Content, Destination, Target, WriteOptions, Written};
 use animc_core::{Diagnostic, Result, Validated};
 
-use crate::commands::molang::source::Bones;
+pub use bones::Bones;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Molang")]

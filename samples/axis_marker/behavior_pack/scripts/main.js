@@ -1,0 +1,1 @@
+import "./animc/animc_axis_marker/animc.gaze.js";
