@@ -15,6 +15,46 @@ pub const FULL: f64 = 0.98;
 /// How many points beyond turning children are held.
 const FAR_POINTS: usize = 3;
 
+/// The limit on the pivot of the first turning child in a chain, in tolerances.
+const FIRST_SHARE: f64 = 0.3;
+/// With errors that add in squares, the best share grows as the need for keys to this power.
+const SHARE_POWER: f64 = 0.7;
+
+/// One way to spend the tolerance.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// How much more the needs of the bones below count than a channel's own.
+    thrift: f64,
+    /// The limit on the last pivot in a chain.
+    last_share: f64,
+    /// The limit on points beyond turning children.
+    far: f64,
+    /// What all limits are multiplied by, to leave room for what a tube cannot see.
+    pub strictness: f64,
+}
+
+impl Plan {
+    /// Found by measurement on authored clips and motion capture. The first is best on average, and each other on
+    /// some clips.
+    pub const ALL: [Self; 6] = [
+        Self::new(1.5, 0.88, 4.0),
+        Self::new(3.0, 0.85, 2.0),
+        Self::new(0.7, 0.75, 6.0),
+        Self::new(1.5, 0.65, 1.3),
+        Self::new(4.0, 0.95, 8.0),
+        Self::new(0.8, 0.93, 2.0),
+    ];
+
+    const fn new(thrift: f64, last_share: f64, far: f64) -> Self {
+        Self { thrift, last_share, far, strictness: 1.0 }
+    }
+
+    /// The plan for another try, after one that broke the tolerance.
+    pub fn stricter(self) -> Self {
+        Self { strictness: self.strictness * self.strictness * 0.85, far: self.far.sqrt(), ..self }
+    }
+}
+
 /// A point that bounds a channel.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
@@ -32,30 +72,19 @@ pub struct Budget<'a> {
     armature: &'a Armature,
     motion: &'a Motion,
     mixing: Mixing,
-    strictness: f64,
-    /// For each bone, the channels that move on the way from the root to it, and on the longest way on from it.
-    chain: Vec<(f64, f64)>,
-    first: f64,
-    last: f64,
-    far: f64,
+    plan: Plan,
+    /// For each bone, the limits on its pivot: as it gets it, after its position, and after its scale.
+    shares: Vec<[f64; 3]>,
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(armature: &'a Armature, motion: &'a Motion, mixing: Mixing, strictness: f64) -> Self {
-        let own = |bone: usize| match (mixing, &motion.bones[bone]) {
-            (Mixing::Layered, bone) => bone.shared_channels as f64,
-            (Mixing::Alone, bone) => ChannelKind::ALL.iter().filter(|&&kind| bone.moves(kind)).count() as f64,
+    pub fn new(armature: &'a Armature, motion: &'a Motion, mixing: Mixing, plan: Plan) -> Self {
+        let shares = match mixing {
+            Mixing::Alone => growing_shares(armature, motion, plan),
+            Mixing::Layered => even_shares(armature, motion),
         };
-        let mut chain: Vec<(f64, f64)> = Vec::with_capacity(armature.len());
-        for bone in 0..armature.len() {
-            chain.push((armature.parent(bone).map_or(0.0, |parent| chain[parent].0 + own(parent)), own(bone)));
-        }
-        for bone in (0..armature.len()).rev() {
-            if let Some(parent) = armature.parent(bone) {
-                chain[parent].1 = chain[parent].1.max(own(parent) + chain[bone].1);
-            }
-        }
-        Self { armature, motion, mixing, strictness, chain, first: 0.45, last: 0.95, far: 2.0 }
+        let shares = shares.into_iter().map(|shares| shares.map(|share| share * plan.strictness)).collect();
+        Self { armature, motion, mixing, plan, shares }
     }
 
     /// Whether bones see, and make up for, what their parents play.
@@ -63,32 +92,26 @@ impl<'a> Budget<'a> {
         self.mixing == Mixing::Alone
     }
 
-    /// The limit on the pivot of `bone`, once `done` of its own channels are fitted.
-    fn share(&self, bone: usize, done: f64) -> f64 {
-        let (above, below) = self.chain[bone];
-        self.strictness * (self.first + (self.last - self.first) * (above + done) / (above + below).max(1.0))
-    }
-
     pub fn probes(&self, bone: usize, kind: ChannelKind) -> Vec<Probe> {
         let own = &self.motion.bones[bone];
         let probe = |point, limit| Probe { point, rides_on: None, limit, righted: false };
         if self.mixing == Mixing::Layered {
-            let limit = self.strictness * FULL / (self.chain[bone].0 + self.chain[bone].1).max(1.0);
+            let limit = self.shares[bone][0];
             // No turn moves a point of the unit sphere more than 1.23 times as far as the farthest of its axes.
             return DVec3::AXES.map(|axis| probe(axis * own.reach * 1.23, limit)).to_vec();
         }
         let turns = own.moves(ChannelKind::Rotation);
         let (mut near, far) = self.points_below(bone);
         match kind {
-            ChannelKind::Position if turns => return vec![probe(DVec3::ZERO, self.share(bone, 1.0))],
+            ChannelKind::Position if turns => return vec![probe(DVec3::ZERO, self.shares[bone][1])],
             ChannelKind::Position if own.moves(ChannelKind::Scale) => {
-                near.iter_mut().for_each(|probe| probe.limit = probe.limit.min(self.share(bone, 1.0)));
+                near.iter_mut().for_each(|probe| probe.limit = probe.limit.min(self.shares[bone][1]));
             }
             ChannelKind::Position => {}
             ChannelKind::Rotation => near.extend(self.outermost(bone, far)),
             ChannelKind::Scale => {
                 // No turn undoes a wrong size.
-                let limit = self.share(bone, 1.0 + f64::from(u8::from(own.moves(ChannelKind::Position))));
+                let limit = self.shares[bone][2];
                 let righted = |probe: Probe| Probe { limit: limit.min(probe.limit), righted: true, ..probe };
                 near = near.into_iter().map(|probe| if turns { righted(probe) } else { probe }).collect();
                 near.extend(far.into_iter().map(righted));
@@ -101,7 +124,7 @@ impl<'a> Budget<'a> {
     fn points_below(&self, bone: usize) -> (Vec<Probe>, Vec<Probe>) {
         let (mut near, mut far) = (Vec::new(), Vec::new());
         // With each bone go the last moving bone on the way to it, its matrix in that bone's space, and its limit.
-        let mut open = vec![(bone, None, DAffine3::IDENTITY, Some(self.strictness.sqrt() * FULL))];
+        let mut open = vec![(bone, None, DAffine3::IDENTITY, Some(self.plan.strictness.sqrt() * FULL))];
         while let Some((current, rides_on, matrix, limit)) = open.pop() {
             let probe = |point, limit| Probe { point: matrix.transform_point3(point), rides_on, limit, righted: false };
             let points = self.armature.points[current].iter().copied();
@@ -109,11 +132,11 @@ impl<'a> Budget<'a> {
                 Some(limit) => near.extend(points.map(|point| probe(point, limit))),
                 None => {
                     let farthest = points.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-                    far.extend(farthest.map(|point| probe(point, self.far * self.strictness * self.strictness)));
+                    far.extend(farthest.map(|point| probe(point, self.plan.far * self.plan.strictness)));
                 }
             }
             for &child in &self.armature.children[current] {
-                let (motion, share) = (&self.motion.bones[child], self.share(child, 0.0));
+                let (motion, share) = (&self.motion.bones[child], self.shares[child][0]);
                 if motion.is_still() {
                     open.push((child, rides_on, matrix * motion.locals[0].to_affine(), limit));
                     continue;
@@ -149,4 +172,41 @@ impl<'a> Budget<'a> {
         }
         chosen
     }
+}
+
+/// Each channel takes a part of what is left of the tolerance, by its need for keys beside that of all below it.
+/// Errors down a chain point every way, so it is their squares that add up.
+fn growing_shares(armature: &Armature, motion: &Motion, plan: Plan) -> Vec<[f64; 3]> {
+    let mut below: Vec<f64> = motion.bones.iter().map(|bone| bone.busyness.iter().sum()).collect();
+    for bone in (0..below.len()).rev() {
+        if let Some(parent) = armature.parent(bone) {
+            below[parent] += below[bone];
+        }
+    }
+    let take = |spent: f64, own: f64, rest: f64| {
+        let (own, rest) = (libm::pow(own, SHARE_POWER), plan.thrift * libm::pow(rest.max(0.0), SHARE_POWER));
+        if own > 0.0 { spent + (1.0 - spent) * own / (own + rest) } else { spent }
+    };
+    let (first, last) = (FIRST_SHARE * FIRST_SHARE, plan.last_share * plan.last_share);
+    let limit = |spent: f64| (first + (last - first) * spent).sqrt();
+    // With each bone goes the part that is spent once it has turned.
+    let mut shares: Vec<([f64; 3], f64)> = Vec::with_capacity(below.len());
+    for (bone, &all) in below.iter().enumerate() {
+        let [position, rotation, scale] = motion.bones[bone].busyness;
+        let given = armature.parent(bone).map_or(0.0, |parent| shares[parent].1);
+        let moved = take(given, position, all - position);
+        let scaled = take(moved, scale, all - position - scale);
+        shares.push(([given, moved, scaled].map(limit), take(scaled, rotation, all - position - scale - rotation)));
+    }
+    shares.into_iter().map(|(limits, _)| limits).collect()
+}
+
+/// Any errors may add up, so the channels of the longest chain through a bone split the tolerance.
+fn even_shares(armature: &Armature, motion: &Motion) -> Vec<[f64; 3]> {
+    let own = |bone: usize| motion.bones[bone].shared_channels;
+    let (mut above, mut below) = (vec![0; armature.len()], (0..armature.len()).map(own).collect::<Vec<_>>());
+    let links = (0..armature.len()).filter_map(|bone| Some((bone, armature.parent(bone)?)));
+    links.clone().for_each(|(bone, parent)| above[bone] = above[parent] + own(parent));
+    links.rev().for_each(|(bone, parent)| below[parent] = below[parent].max(own(parent) + below[bone]));
+    above.into_iter().zip(below).map(|(above, below)| [FULL / (above + below).max(1) as f64; 3]).collect()
 }

@@ -6,6 +6,7 @@
 
 mod armature;
 mod budget;
+mod channel;
 mod decimals;
 mod fit;
 mod keys;
@@ -13,6 +14,7 @@ mod moments;
 mod motion;
 mod playback;
 mod polyline;
+mod probes;
 mod relax;
 #[cfg(test)]
 mod tests;
@@ -27,13 +29,13 @@ pub use keys::{BoneKeys, Key, Keys};
 pub use playback::Bounds;
 
 use crate::Effort;
-use budget::Budget;
+use budget::{Budget, Plan};
 use fit::Fitter;
 use moments::Moments;
 use motion::{Extent, Motion};
 
-/// Each further try leaves more room for what a tube cannot see.
-const STRICTNESS: [f64; 5] = [1.0, 0.9, 0.7, 0.4, 0.15];
+/// Tries with ever stricter plans, before the tolerance counts as out of reach.
+const MAX_RETRIES: usize = 4;
 
 /// Whether other animations play on the same bones at the same time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,22 +84,35 @@ pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options)
     };
     let animate = |(index, clip): (usize, &Clip)| {
         let (moments, locals) = sample(clip)?;
-        let motion = Motion::new(armature, locals, shared.as_deref(), options.tolerance);
+        let motion = Motion::new(armature, &moments, locals, shared.as_deref(), options.tolerance);
         let pin_ends = options.key_ends || clip.looping == LoopMode::Loop;
-        let attempt = |strictness: f64| {
-            let budget = Budget::new(armature, &motion, options.mixing, strictness);
+        let attempt = |plan: Plan| {
+            let budget = Budget::new(armature, &motion, options.mixing, plan);
             let keys = Fitter { armature, moments: &moments, motion: &motion, budget, options, pin_ends }.fit();
             let (worst, bounds) = playback::measure(armature, rig, clip, &moments, &keys);
             Animated { keys: Keys { bounds, ..keys }, worst: Worst { clip: index, ..worst } }
         };
-        let mut best = attempt(STRICTNESS[0]);
-        for &strictness in &STRICTNESS[1..] {
-            if best.worst.error <= options.tolerance * playback::ACCEPTED {
+        let accepted = options.tolerance * playback::ACCEPTED;
+        let better = |a: Animated, b: Animated| {
+            let rank = |clip: &Animated| (clip.worst.error.max(accepted), clip.keys.count());
+            if rank(&b) < rank(&a) { b } else { a }
+        };
+        let explores = options.effort == Effort::Max && options.mixing == Mixing::Alone;
+        let [mut plan, others @ ..] = Plan::ALL;
+        let mut best = others.into_iter().filter(|_| explores).map(attempt).fold(attempt(plan), better);
+        for _ in 0..MAX_RETRIES {
+            if best.worst.error <= accepted {
                 break;
             }
-            best = std::cmp::min_by(best, attempt(strictness), |a, b| a.worst.error.total_cmp(&b.worst.error));
+            if std::env::var("DBG").is_ok() { eprintln!("retry {} {:?}", clip.name, best.worst); }
+            plan = plan.stricter();
+            best = better(best, attempt(plan));
         }
         Ok(best)
     };
     clips.par_iter().enumerate().map(animate).collect::<Vec<_>>().into_iter().collect()
+}
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }

@@ -5,6 +5,7 @@ use animc_core::Transform;
 use glam::{DAffine3, DVec3};
 
 use super::Armature;
+use super::moments::Moment;
 
 /// A channel that moves no point by more than this part of the tolerance is noise.
 const NOISE: f64 = 0.003;
@@ -60,6 +61,23 @@ fn apart(a: &Transform, b: &Transform) -> [f64; 3] {
     [a.translation.distance(b.translation), turn, (a.scale - b.scale).abs().max_element()]
 }
 
+/// By [`ChannelKind`]: all changes of speed, times the clip's length. The keys for an error grow as its root.
+fn bending(locals: &[Transform], moments: &[Moment]) -> [f64; 3] {
+    const SPAN: f64 = 1.0 / 40.0;
+    let (mut total, mut from, mut speeds) = ([0.0; 3], 0, None);
+    for (index, (to, moment)) in locals.iter().zip(moments).enumerate() {
+        let (last, span) = (&locals[from], moment.clock - moments[from].clock);
+        if span >= SPAN {
+            let turn = last.rotation.conjugate() * to.rotation;
+            let steps = [to.translation - last.translation, turn.xyz() * 2f64.copysign(turn.w), to.scale - last.scale];
+            let before = speeds.replace(steps.map(|step| step / span));
+            (0..3).for_each(|kind| total[kind] += before.map_or(0.0, |old| old[kind].distance(steps[kind] / span)));
+            from = index;
+        }
+    }
+    total.map(|sum| sum * moments[from].clock)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Rest,
@@ -84,6 +102,8 @@ pub struct BoneMotion {
     pub gain: f64,
     /// By [`ChannelKind`]: a bound on how far a point moves for a metre, a radian or a factor of 1.
     pub levers: [f64; 3],
+    /// By [`ChannelKind`]: a guess at the keys that it needs if it has the whole tolerance.
+    pub busyness: [f64; 3],
 }
 
 impl BoneMotion {
@@ -102,7 +122,7 @@ pub struct Motion {
 
 impl Motion {
     /// `shared` holds the extents over all clips, where they may be mixed.
-    pub fn new(armature: &Armature, locals: Vec<Vec<Transform>>, shared: Option<&[Extent]>, tolerance: f64) -> Self {
+    pub fn new(armature: &Armature, moments: &[Moment], locals: Vec<Vec<Transform>>, shared: Option<&[Extent]>, tolerance: f64) -> Self {
         let own = Extent::of_bones(armature, &locals);
         let extents = shared.unwrap_or(&own);
         let farthest = |points: &Vec<DVec3>| points.iter().map(|point| point.length()).fold(0.0, f64::max);
@@ -130,7 +150,10 @@ impl Motion {
             let world = |moment: usize| *at(above, moment) * at(&locals, moment).to_affine();
             let worlds = (0..above.len().max(locals.len())).map(world).collect();
             let shared_channels = (0..3).filter(|&kind| matters(extents[bone].from_first, kind)).count();
-            bones.push(BoneMotion { locals, worlds, states, shared_channels, reach: reach[bone], gain, levers });
+            let bends = bending(&locals, moments);
+            let keys = |kind: usize| 1.0 + (bends[kind] * levers[kind] / (16.0 * tolerance)).sqrt();
+            let busyness = [0, 1, 2].map(|kind| if states[kind] == State::Moving { keys(kind) } else { 0.0 });
+            bones.push(BoneMotion { locals, worlds, states, shared_channels, reach: reach[bone], gain, levers, busyness });
         }
         Self { bones }
     }

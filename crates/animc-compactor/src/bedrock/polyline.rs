@@ -63,9 +63,9 @@ pub struct Threader<'a> {
 impl<'a> Threader<'a> {
     pub fn new(tube: &'a Tube, effort: Effort, pin_ends: bool) -> Self {
         let (rounds, sweeps, memory, growth) = match effort {
-            Effort::Fast => (4, 4, 1, 4.0),
-            Effort::Normal => (8, 8, 2, 2.0),
-            Effort::Max => (24, 48, 4, 1.2),
+            Effort::Fast => (3, 3, 1, 16.0),
+            Effort::Normal => (6, 6, 1, 3.0),
+            Effort::Max => (16, 24, 2, 1.5),
         };
         Self { relaxer: Relaxer::new(tube, rounds, sweeps), tube, pin_ends, memory, growth }
     }
@@ -184,16 +184,20 @@ impl<'a> Threader<'a> {
         self.relaxer.worst(&from, &to, moments).map(|(moment, _)| moment)
     }
 
-    /// Puts knots back on the source's curve, or nearer the middle, where that costs nothing. Holds then keep their
-    /// exact values, and the bones below get more room.
+    /// Puts knots back on the source's curve, or nearer the middle, where that costs nothing. Holds and unused
+    /// axes then keep their exact values, and the bones below get more room.
     pub fn settle(&self, line: &mut [Knot]) {
+        let source = &self.tube.source;
+        let range = source.iter().fold(DVec3::ZERO, |range, value| range.max((*value - source[0]).abs()));
+        let is_unused = range.cmplt(DVec3::splat(1e-3));
         for index in 0..line.len() {
             let knot = line[index];
             if self.is_pinned(&knot) && line.len() > 1 {
                 continue;
             }
             let nearer = knot.value.lerp(self.tube.anchor(knot.moment), 0.4);
-            for value in [self.tube.source[knot.moment], nearer, knot.value] {
+            let tidy = is_unused.any().then(|| DVec3::select(is_unused, source[0], knot.value));
+            for value in [Some(source[knot.moment]), tidy, Some(nearer), Some(knot.value)].into_iter().flatten() {
                 line[index].value = value;
                 if value == knot.value || self.worst(line, index).or_else(|| self.worst(line, index + 1)).is_none() {
                     break;

@@ -41,35 +41,65 @@ pub enum Undo {
 type Wide = [Vec4; 3];
 
 /// The errors of four points as a function of the value, each in units of its limit.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Quad {
     base: Wide,
     slopes: [Wide; 3],
 }
 
+// These run for every point, moment and trial, so they are spelled out: `array::map` is not always inlined.
 impl Quad {
-    #[inline]
+    #[inline(always)]
     fn errors(&self, delta: Vec3A) -> Wide {
-        let [x, y, z] = &self.slopes;
-        [0, 1, 2].map(|axis| self.base[axis] + x[axis] * delta.x + y[axis] * delta.y + z[axis] * delta.z)
+        combine(&self.base, &self.slopes, spread(delta))
     }
 
-    #[inline]
-    fn scaled(self, by: Vec4) -> Self {
-        let scale = |wide: Wide| wide.map(|axis| axis * by);
-        Self { base: scale(self.base), slopes: self.slopes.map(scale) }
+    #[inline(always)]
+    fn scaled(&self, by: Vec4) -> Self {
+        let [x, y, z] = &self.slopes;
+        Self { base: scale(&self.base, by), slopes: [scale(x, by), scale(y, by), scale(z, by)] }
+    }
+
+    /// How `errors` grow with each number of the value.
+    #[inline(always)]
+    fn gradient(&self, errors: &Wide) -> Wide {
+        [dot(&self.slopes[0], errors), dot(&self.slopes[1], errors), dot(&self.slopes[2], errors)]
     }
 }
 
-#[inline]
+#[inline(always)]
+fn combine(base: &Wide, [a, b, c]: &[Wide; 3], [x, y, z]: Wide) -> Wide {
+    [
+        base[0] + a[0] * x + b[0] * y + c[0] * z,
+        base[1] + a[1] * x + b[1] * y + c[1] * z,
+        base[2] + a[2] * x + b[2] * y + c[2] * z,
+    ]
+}
+
+#[inline(always)]
+fn scale(wide: &Wide, by: Vec4) -> Wide {
+    [wide[0] * by, wide[1] * by, wide[2] * by]
+}
+
+#[inline(always)]
 fn dot(a: &Wide, b: &Wide) -> Vec4 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-#[inline]
-fn transform(map: &Affine3A, points: &Wide) -> Wide {
+#[inline(always)]
+fn spread(vector: Vec3A) -> Wide {
+    [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)]
+}
+
+#[inline(always)]
+fn transform(map: &Affine3A, points: Wide) -> Wide {
     let Mat3A { x_axis, y_axis, z_axis } = map.matrix3;
-    [0, 1, 2].map(|i| points[0] * x_axis[i] + points[1] * y_axis[i] + points[2] * z_axis[i] + map.translation[i])
+    combine(&spread(map.translation), &[spread(x_axis), spread(y_axis), spread(z_axis)], points)
+}
+
+#[inline(always)]
+fn sum(wide: &Wide) -> Vec3A {
+    Vec3A::new(wide[0].element_sum(), wide[1].element_sum(), wide[2].element_sum())
 }
 
 #[inline]
@@ -107,6 +137,7 @@ pub struct Cut {
     pub step: DVec3,
 }
 
+#[derive(Clone, Copy, Default)]
 struct Section {
     /// A value that is inside.
     anchor: DVec3,
@@ -128,52 +159,40 @@ pub struct Tube {
 }
 
 impl Tube {
-    pub fn new(moments: usize, width: usize) -> Self {
-        Self {
-            clocks: Vec::with_capacity(moments),
-            source: Vec::with_capacity(moments),
-            sections: Vec::with_capacity(moments),
-            quads: Vec::with_capacity(moments * width),
-            width,
-        }
+    /// A tube of `width` times four points, each of whose moments must be [`Self::set`].
+    pub fn new(clocks: Vec<f64>, width: usize) -> Self {
+        let (source, sections) = (vec![DVec3::ZERO; clocks.len()], vec![Section::default(); clocks.len()]);
+        Self { quads: vec![Quad::default(); clocks.len() * width], clocks, source, sections, width }
     }
 
-    /// Adds the next moment. No value may be farther than `leash` from the tube's middle.
-    pub fn push(&mut self, clock: f64, value: DVec3, map: &Sensitivity, spots: &[Spots], undo: Undo, leash: f32) {
-        let start = self.quads.len();
-        let (mut metric, mut pull) = ([Vec4::ZERO; 6], [Vec4::ZERO; 3]);
-        for four in spots {
-            let base = transform(&map.error, &four.points.map(|axis| axis * four.turned));
-            let slopes = [0, 1, 2].map(|number| transform(&map.slopes[number], &four.points));
-            let quad = Quad { base, slopes }.scaled(four.weights);
-            for (sum, (a, b)) in metric.iter_mut().zip([(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)]) {
-                *sum += dot(&quad.slopes[a], &quad.slopes[b]);
-            }
-            let pivot = [0, 1, 2].map(|axis| four.weights * map.error.translation[axis]);
-            let wrong = if undo == Undo::Shift { pivot } else { [0, 1, 2].map(|axis| quad.base[axis] - pivot[axis]) };
-            pull = [0, 1, 2].map(|number| pull[number] + dot(&quad.slopes[number], &wrong));
-            self.quads.push(quad);
+    /// Builds the tube at one moment around `value`. No value may be farther than `leash` from its middle.
+    pub fn set(&mut self, moment: usize, value: DVec3, map: &Sensitivity, spots: &[Spots], undo: Undo, leash: f32) {
+        let quads = &mut self.quads[moment * self.width..][..self.width];
+        let (mut metric, mut pull) = (Mat3A::ZERO, Vec3A::ZERO);
+        for (quad, four) in quads.iter_mut().zip(spots) {
+            let [x, y, z] = &map.slopes;
+            let slopes = [transform(x, four.points), transform(y, four.points), transform(z, four.points)];
+            *quad = Quad { base: transform(&map.error, scale(&four.points, four.turned)), slopes }.scaled(four.weights);
+            let [x, y, z] = &quad.slopes;
+            metric += Mat3A::from_cols(sum(&quad.gradient(x)), sum(&quad.gradient(y)), sum(&quad.gradient(z)));
+            let ([x, y, z], pivot) = (quad.base, scale(&spread(map.error.translation), four.weights));
+            let wrong = if undo == Undo::Shift { pivot } else { [x - pivot[0], y - pivot[1], z - pivot[2]] };
+            pull += sum(&quad.gradient(&wrong));
         }
-        let [xx, xy, xz, yy, yz, zz] = metric.map(Vec4::element_sum);
         let leash = (leash * leash).recip();
         // Normalised, so that the determinant stays in range whatever the units.
-        let size = (xx + yy + zz + leash).max(1e-20);
-        let damping = Mat3A::IDENTITY * (0.1 * leash / size + 1e-4);
-        let softness = (Mat3A::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]) / size + damping).inverse();
-        let shift = match undo {
-            Undo::Nothing => Vec3A::ZERO,
-            _ => softness * Vec3A::from_array(pull.map(Vec4::element_sum)) / -size,
-        };
-        for (quad, four) in self.quads[start..].iter_mut().zip(spots) {
+        let size = (metric.x_axis.x + metric.y_axis.y + metric.z_axis.z + leash).max(1e-20);
+        let softness = (metric / size + Mat3A::IDENTITY * (0.1 * leash / size + 1e-4)).inverse();
+        let shift = if undo == Undo::Nothing { Vec3A::ZERO } else { softness * pull / -size };
+        for (quad, four) in quads.iter_mut().zip(spots) {
             quad.base = quad.errors(shift);
-            let needed = dot(&quad.base, &quad.base).map(f32::sqrt) + four.weights * LEAST_ROOM;
+            let needed = dot(&quad.base, &quad.base).sqrt() + four.weights * LEAST_ROOM;
             if needed.max_element() > 1.0 {
                 *quad = quad.scaled(needed.max(Vec4::ONE).recip());
             }
         }
-        self.clocks.push(clock);
-        self.source.push(value);
-        self.sections.push(Section { anchor: value + shift.as_dvec3(), leash, softness });
+        self.source[moment] = value;
+        self.sections[moment] = Section { anchor: value + shift.as_dvec3(), leash, softness };
     }
 
     pub fn len(&self) -> usize {
@@ -190,11 +209,12 @@ impl Tube {
     pub fn strain(&self, moment: usize, value: DVec3) -> f32 {
         let section = &self.sections[moment];
         let delta = (value - section.anchor).as_vec3a();
-        let squares = self.quads[moment * self.width..][..self.width].iter().map(|quad| {
+        let mut most = Vec4::splat(delta.length_squared() * section.leash);
+        for quad in &self.quads[moment * self.width..][..self.width] {
             let errors = quad.errors(delta);
-            dot(&errors, &errors)
-        });
-        squares.fold(Vec4::splat(delta.length_squared() * section.leash), Vec4::max).max_element()
+            most = most.max(dot(&errors, &errors));
+        }
+        most.max_element()
     }
 
     /// The cut that a value outside the tube breaks most.
@@ -208,7 +228,7 @@ impl Tube {
             if squares.max_element() > square {
                 let worst = squares.max_position();
                 square = squares[worst];
-                gradient = lane(&[0, 1, 2].map(|number| dot(&quad.slopes[number], &errors)), worst);
+                gradient = lane(&quad.gradient(&errors), worst);
             }
         }
         let error = square.sqrt();

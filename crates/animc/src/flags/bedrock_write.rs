@@ -66,6 +66,12 @@ impl BedrockWriteArgs {
         flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
+    /// The files that the flags name.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let maps = self.map.iter().map(PathBuf::from).filter(|path| path.is_file());
+        self.rig.iter().cloned().chain(maps).collect()
+    }
+
     pub fn options(&self) -> Result<Options> {
         let mut rig = self.rig.as_ref().map(|path| GivenRig::open(path, self.rig_geometry.as_deref())).transpose()?;
         rig.iter_mut().for_each(|rig| rig.exact = self.rig_exact);

@@ -1,0 +1,223 @@
+//! Fits one channel of one bone.
+
+use animc_bedrock::files::ChannelKind;
+use animc_bedrock::space::{angles_to_gltf, file_to_gltf, gltf_to_angles, gltf_to_file};
+use animc_core::{PIXELS_PER_METRE, Transform};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Mat3A, Vec3, Vec3A};
+
+use super::budget::FULL;
+use super::decimals::{round_value, to_keys};
+use super::fit::Fitter;
+use super::motion::{BoneMotion, at};
+use super::playback::{ACCEPTED, difference};
+use super::polyline::Threader;
+use super::probes::Placer;
+use super::relax::Knot;
+use super::tube::{Sensitivity, Spot, Tube, Undo};
+use super::{BoneKeys, Key};
+
+/// The parts of a channel's limit that rounding may cost in a key, and in a constant, which no tube watches.
+const KEY_ROUNDING: f64 = 0.012;
+const CONSTANT_ROUNDING: f64 = 0.002;
+/// Degrees by which angles may always leave the source's. Far beyond that, errors are no longer linear in them.
+const ANGLE_LEASH: f32 = 6.0;
+/// A hidden bone keeps a scale of 0, not one that is merely small.
+const HIDDEN_LEASH: f32 = 1e-3;
+/// Tolerances by which a position may leave the source's under a parent that has shrunk away.
+const POSITION_LEASH: f32 = 20.0;
+const MAX_MENDS: usize = 6;
+
+pub struct Channel<'a> {
+    clip: &'a Fitter<'a>,
+    bone: usize,
+    motion: &'a BoneMotion,
+    /// As it is played.
+    parent: &'a [DAffine3],
+    kind: ChannelKind,
+    /// Whether it is a scale that is the same on all axes. It stays so, and only its X is fitted.
+    even: bool,
+    /// What the geometry adds to it. A *value* includes this.
+    rest: DVec3,
+    /// A bound on the tolerances by which one unit of it moves a point.
+    lever: f64,
+}
+
+impl<'a> Channel<'a> {
+    pub fn new(clip: &'a Fitter<'a>, bone: usize, parent: &'a [DAffine3], kind: ChannelKind) -> Self {
+        let motion = &clip.motion.bones[bone];
+        let is_even = |local: &Transform| local.scale.max_element() - local.scale.min_element() < 1e-9;
+        let even = kind == ChannelKind::Scale && motion.locals.iter().all(is_even);
+        let rest = if kind == ChannelKind::Rotation { clip.armature.skeleton.joints()[bone].rotation } else { DVec3::ZERO };
+        let unit = [1.0 / PIXELS_PER_METRE, 1f64.to_radians(), 1.0][kind as usize];
+        let lever = motion.levers[kind as usize] * unit / clip.options.tolerance;
+        Self { clip, bone, motion, parent, kind, even, rest, lever }
+    }
+
+    /// The one key of a channel that does not move.
+    pub fn constant(&self) -> Key {
+        let value = self.value_of(&self.motion.locals[0], self.rest) - self.rest;
+        Key::new(0.0, round_value(value, self.lever, CONSTANT_ROUNDING))
+    }
+
+    /// Adds the channel to `keys`. The bone's last channel is played, mended until it holds, and gives its playback.
+    pub fn fit(&self, keys: &mut BoneKeys, is_last: bool) -> Option<Vec<DAffine3>> {
+        let Fitter { moments, options, pin_ends, .. } = *self.clip;
+        let probes = self.clip.budget.probes(self.bone, self.kind);
+        let rounding = KEY_ROUNDING * probes.iter().map(|probe| probe.limit).fold(FULL, f64::min);
+        let binding = probes.iter().filter(|probe| probe.limit <= FULL && !probe.righted).copied().collect();
+        let (mut placer, mut binding) = (Placer::new(self.clip, self.bone, probes), Placer::new(self.clip, self.bone, binding));
+
+        let mut tube = Tube::new(moments.iter().map(|moment| moment.clock).collect(), placer.width());
+        let mut value = self.rest;
+        for moment in 0..moments.len() {
+            let local = self.as_fitted(keys, moment);
+            value = self.value_of(&local, value);
+            self.build(&mut tube, moment, &mut placer, &local, value);
+        }
+        let mut threader = Threader::new(&tube, options.effort, pin_ends);
+        let mut line = threader.thread();
+        threader.settle(&mut line);
+        let neutral = self.rest + self.kind.neutral();
+        if line.len() == 1 && (0..tube.len()).all(|moment| tube.strain(moment, neutral) <= 1.0) {
+            line[0].value = neutral;
+        }
+        for mends in 0.. {
+            let spread = |knot: &Knot| if self.even { Knot { value: DVec3::splat(knot.value.x), ..*knot } } else { *knot };
+            let found = to_keys(&line.iter().map(spread).collect::<Vec<_>>(), moments, self.rest, self.lever, rounding);
+            *keys.channel_mut(self.kind) = if found == [Key::new(0.0, self.kind.neutral())] { Vec::new() } else { found };
+            if !is_last {
+                break;
+            }
+            let played = self.clip.play(self.bone, keys, self.parent);
+            let over = |moment: usize| Some((moment, self.most_over(moment, at(&played, moment), binding.all(moment))?));
+            let over: Vec<_> = (0..moments.len()).filter_map(over).collect();
+            if over.is_empty() || mends == MAX_MENDS {
+                return Some(played);
+            }
+            for (moment, spot) in over {
+                if !self.recentre(&mut tube, moment, &mut placer, keys, binding.all(moment)) {
+                    self.amend(&mut tube, moment, keys, &spot);
+                }
+            }
+            Threader::new(&tube, options.effort, pin_ends).mend(&mut line);
+        }
+        None
+    }
+
+    fn value_of(&self, local: &Transform, near: DVec3) -> DVec3 {
+        match self.kind {
+            ChannelKind::Position => gltf_to_file(local.translation - self.clip.armature.rest[self.bone].translation),
+            ChannelKind::Rotation => gltf_to_angles(local.rotation, near),
+            ChannelKind::Scale => local.scale,
+        }
+    }
+
+    /// The source's local transform, with the channels that are fitted before this one as they play.
+    fn as_fitted(&self, keys: &BoneKeys, moment: usize) -> Transform {
+        let mut local = *at(&self.motion.locals, moment);
+        if self.kind != ChannelKind::Position && !(keys.position.is_empty() && keys.scale.is_empty()) {
+            let fitted = keys.play(self.clip.moments[moment].clock);
+            local.translation = self.clip.armature.rest[self.bone].translation + file_to_gltf(fitted.position);
+            local.scale = if self.kind == ChannelKind::Rotation { fitted.scale } else { local.scale };
+        }
+        local
+    }
+
+    /// The world matrix that the bone should have.
+    #[inline]
+    fn wanted(&self, moment: usize) -> DAffine3 {
+        if self.clip.budget.closes_loop() {
+            return *at(&self.motion.worlds, moment);
+        }
+        self.parent[0] * at(&self.motion.locals, moment).to_affine()
+    }
+
+    /// Sets one moment of the tube, around `local`, in which the channel has `value`.
+    fn build(&self, tube: &mut Tube, moment: usize, placer: &mut Placer<'_>, local: &Transform, value: DVec3) {
+        let map = self.sensitivity(moment, local, value);
+        let (shows, unit) = (map.slopes[0].matrix3 != Mat3A::ZERO, self.lever.recip() as f32);
+        let (undo, leash) = match self.kind {
+            ChannelKind::Position if self.motion.moves(ChannelKind::Rotation) => (Undo::Shift, POSITION_LEASH * unit),
+            ChannelKind::Rotation if shows => (Undo::Turn, ANGLE_LEASH.max(2.0 * unit)),
+            ChannelKind::Scale if value == DVec3::ZERO => (Undo::Nothing, HIDDEN_LEASH.min(unit)),
+            _ => (Undo::Nothing, 1e4),
+        };
+        tube.set(moment, value, &map, placer.packed(moment), undo, leash);
+    }
+
+    /// The errors that `local` gives, and how they change with the channel.
+    fn sensitivity(&self, moment: usize, local: &Transform, value: DVec3) -> Sensitivity {
+        let (parent, per_metre) = (at(self.parent, moment), self.clip.options.tolerance.recip());
+        let turn = DMat3::from_quat(local.rotation);
+        let matrix = DAffine3 { matrix3: turn.mul_diagonal_scale(local.scale), translation: local.translation };
+        let gap = difference(&(*parent * matrix), &self.wanted(moment));
+        let narrow = |m: DMat3| Mat3A::from_cols(m.x_axis.as_vec3a(), m.y_axis.as_vec3a(), m.z_axis.as_vec3a());
+        let linear = |matrix3: Mat3A| Affine3A { matrix3, translation: Vec3A::ZERO };
+        let outer = narrow(parent.matrix3 * per_metre);
+        let slopes = match self.kind {
+            ChannelKind::Position => {
+                DVec3::AXES.map(|axis| Affine3A { translation: outer * file_to_gltf(axis).as_vec3a(), ..Affine3A::ZERO })
+            }
+            ChannelKind::Scale if self.even => [linear(outer * narrow(turn)), Affine3A::ZERO, Affine3A::ZERO],
+            ChannelKind::Scale => Vec3::AXES.map(|axis| linear((outer * narrow(turn)).mul_diagonal_scale(axis))),
+            ChannelKind::Rotation => {
+                let Mat3A { x_axis, y_axis, z_axis } = narrow(matrix.matrix3) * 1f32.to_radians();
+                let about = |axis: Vec3A| {
+                    linear(outer * Mat3A::from_cols(axis.cross(x_axis), axis.cross(y_axis), axis.cross(z_axis)))
+                };
+                // The axes about which the three angles turn, in the parent's space.
+                let (sin_z, cos_z) = libm::sincosf(value.z.to_radians() as f32);
+                [about(turn.x_axis.as_vec3a()), about(Vec3A::new(-sin_z, -cos_z, 0.0)), about(Vec3A::NEG_Z)]
+            }
+        };
+        let translation = (gap.translation * per_metre).as_vec3a();
+        Sensitivity { error: Affine3A { matrix3: narrow(gap.matrix3 * per_metre), translation }, slopes }
+    }
+
+    /// The spot that a world matrix puts farthest over its limit, if any.
+    fn most_over(&self, moment: usize, world: &DAffine3, spots: &[Spot]) -> Option<Spot> {
+        let gap = difference(world, &self.wanted(moment));
+        // In a closed loop, what a pivot takes beyond its share is only lost to the bones below.
+        let share = spots.first().filter(|_| !self.clip.budget.closes_loop()).map_or(FULL, |spot| spot.limit.into());
+        let allowed = share / FULL * (ACCEPTED - 0.003) * self.clip.options.tolerance;
+        let (mut most, mut found) = (allowed * allowed, None);
+        for spot in spots {
+            let square = gap.transform_point3(spot.point.as_dvec3()).length_squared();
+            if square > most {
+                (most, found) = (square, Some(*spot));
+            }
+        }
+        found
+    }
+
+    /// Near gimbal lock, no small change of angles undoes the wrong turn of the parents, and the very middle of the
+    /// tube may be over a limit. If so, builds it anew around the angles that do undo it.
+    fn recentre(&self, tube: &mut Tube, moment: usize, placer: &mut Placer<'_>, keys: &BoneKeys, spots: &[Spot]) -> bool {
+        if self.kind != ChannelKind::Rotation {
+            return false;
+        }
+        let (parent, anchor) = (at(self.parent, moment), tube.anchor(moment));
+        let middle = Transform { rotation: angles_to_gltf(anchor), ..self.as_fitted(keys, moment) };
+        let right = parent.inverse() * self.wanted(moment);
+        if !right.is_finite() || self.most_over(moment, &(*parent * middle.to_affine()), spots).is_none() {
+            return false;
+        }
+        let local = Transform { rotation: Transform::from_affine(&right, &middle).rotation, ..middle };
+        self.build(tube, moment, placer, &local, self.value_of(&local, tube.source[moment]));
+        true
+    }
+
+    /// Makes the tube exact for a spot at the value that the keys play.
+    fn amend(&self, tube: &mut Tube, moment: usize, keys: &BoneKeys, spot: &Spot) {
+        let offsets = keys.play(self.clip.moments[moment].clock);
+        let mut local = self.clip.armature.rest[self.bone];
+        let angles = self.clip.armature.skeleton.joints()[self.bone].rotation + offsets.rotation;
+        (local.rotation, local.scale) = (angles_to_gltf(angles), offsets.scale);
+        local.translation += file_to_gltf(offsets.position);
+        let value = [offsets.position, angles, offsets.scale][self.kind as usize];
+        let value = if self.even { tube.anchor(moment).with_x(value.x) } else { value };
+        let map = self.sensitivity(moment, &local, value);
+        let apply = |map: &Affine3A| map.transform_point3a(spot.point) / spot.limit;
+        tube.amend(moment, value, apply(&map.error), map.slopes.each_ref().map(apply));
+    }
+}
