@@ -131,9 +131,6 @@ class World:
 
     def leave(self, player):
         """A player logs out, taking their vehicle along. Gives the function that logs them in again."""
-        for objective, criterion in self.criteria.items():
-            if criterion == "minecraft.custom:minecraft.leave_game":
-                self.scores[player, objective] = self.scores.get((player, objective), 0) + 1
         gone = [player, player.vehicle] if player.vehicle else [player]
         player.spectating = None
         self.entities = [entity for entity in self.entities if entity not in gone]

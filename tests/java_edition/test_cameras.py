@@ -101,7 +101,7 @@ def test_a_path_follows_the_cameras_and_cuts_without_a_glide(stage, source):
 
 
 @pytest.mark.parametrize("camera", ["orbit", "play/scene"])
-@pytest.mark.parametrize("ending", ["stop", "trigger", "remove", "relog", "another camera"])
+@pytest.mark.parametrize("ending", ["stop", "trigger", "remove", "relog", "restart", "another camera"])
 def test_every_way_out_puts_the_player_back(stage, camera, ending):
     server, instance, player = stage
     call(server, player, f"set/camera/{camera}")
@@ -117,6 +117,8 @@ def test_every_way_out_puts_the_player_back(stage, camera, ending):
         log_in = server.leave(player)
         server.tick(2)
         log_in()
+    elif ending == "restart":
+        server.run("function #minecraft:load")
     else:
         Instance(server, "demo:other", PLACE)
         call(server, player, "other/camera/orbit")

@@ -191,3 +191,13 @@ def test_a_box_becomes_the_block_nearest_in_colour(animc, tmp_path):
 )
 def test_bad_flags_are_refused_with_a_cure(animc, source, tmp_path, flags, said):
     assert said in animc("convert", source, "--to", "datapack", "-o", tmp_path / "pack", *flags, status=2).stderr
+
+
+def test_a_slow_drift_is_cheap_and_a_clip_of_hours_is_refused(animc, tmp_path):
+    scene = Scene()
+    box = scene.node("box", mesh=0)
+    scene.clip("drift", (box, "translation", {0: (0, 0, 0), 600: (0.1, 0, 0)}))
+    scene.clip("endless", (box, "translation", {0: (0, 0, 0), 21000: (1, 0, 0)}))
+    source = scene.save(tmp_path / "slow.glb")
+    assert convert(animc, source, tmp_path / "pack", "--clip", "drift")["updates"] <= 8
+    assert "endless" in animc("convert", source, "--to", "datapack", "-o", tmp_path / "pack", status=2).stderr

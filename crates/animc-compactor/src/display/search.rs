@@ -112,15 +112,20 @@ impl<'a> Search<'a> {
         }
 
         let (mut end, mut least) = ((0, 0), u32::MAX);
+        // By cost, the farthest sample that a stop holds to. Whatever costs two more to get no further is not followed,
+        // or a slow drift would take quadratic time.
+        let mut farthest = vec![0; last + 1];
         for (index, &still) in still_until.iter().enumerate() {
             for variant in 0..self.stops[index].len() {
                 let stop = self.stops[index][variant];
-                if stop.cost >= least || self.is_outdone(index, variant) {
+                let lags = |cost: u32| cost.checked_sub(2).is_some_and(|less| farthest[less as usize] > index);
+                if stop.cost >= least || lags(stop.cost) || self.is_outdone(index, variant) {
                     continue;
                 }
                 let matrix = stop.fields.to_affine();
                 let later = self.run.samples[still + 1..].iter();
                 let held = still + later.take_while(|sample| self.motion.fits(sample, &matrix)).count();
+                farthest[stop.cost as usize] = farthest[stop.cost as usize].max(held);
                 let ends = match self.ending {
                     Ending::Free => held == last,
                     Ending::Jump => held == last || (stop.snapped && index + 1 == last),

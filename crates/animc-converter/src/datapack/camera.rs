@@ -88,7 +88,8 @@ fn write_entering(functions: &mut Functions) {
         "internal/load",
         "scoreboard objectives add animc.root dummy
         scoreboard objectives add animc.leave trigger
-        scoreboard objectives add animc.left minecraft.custom:minecraft.leave_game",
+        scoreboard objectives add animc.seen dummy
+        scoreboard players add #<tag> animc.seen 1",
     );
     // The client ignores an order to spectate an entity that it does not track yet, so the instance must be near.
     let root = "@e[type=item_display,tag=<tag>,distance=..64,sort=nearest,limit=1]";
@@ -98,7 +99,7 @@ fn write_entering(functions: &mut Functions) {
         function #animc:leave_camera
         function <name>/internal/camera/save
         tag @s add <tag>.viewer
-        scoreboard players set @s animc.left 0
+        scoreboard players operation @s animc.seen = #<tag> animc.seen
         scoreboard players set @s animc.leave 0
         scoreboard players enable @s animc.leave
         scoreboard players operation @s animc.clip = #shot animc.clip
@@ -139,12 +140,15 @@ fn write_following(functions: &mut Functions) {
     functions.add(
         "internal/tick",
         "execute as @a[tag=<tag>.viewer] run function <name>/internal/camera/follow
+        scoreboard players add #<tag> animc.seen 1
         execute as @e[type=item_display,tag=<tag>.seat] run function <name>/internal/camera/sweep",
     );
     functions.add("internal/camera/sweep", "kill @s[tag=!animc.taken]\ntag @s remove animc.taken");
+    // A viewer counts ticks along with the model. One who has missed a tick or a load has been off the server.
     functions.add(
         "internal/camera/follow",
-        "execute if score @s animc.left matches 1.. run return run function <name>/camera/stop
+        "execute unless score @s animc.seen = #<tag> animc.seen run return run function <name>/camera/stop
+        scoreboard players add @s animc.seen 1
         execute unless score @s animc.leave matches 0 run return run function <name>/camera/stop
         scoreboard players operation #seat animc.id = @s animc.id
         scoreboard players operation #root animc.id = @s animc.root

@@ -36,6 +36,8 @@ use crate::{Accuracy, Content, Destination, WriteOptions, Written, naming};
 const MAX_PARTS: usize = 4096;
 /// Parts times ticks, over all clips. It bounds the search's time and the pack's size.
 const MAX_POSES: u64 = 20_000_000;
+/// Ticks in one clip: half an hour.
+const MAX_TICKS: u32 = 36_000;
 
 /// What the parts are drawn as.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -129,6 +131,10 @@ fn check_size(asset: &Validated, parts: usize) -> Result<()> {
         let message = format!("{parts} displays are more than the {MAX_PARTS} that one command can summon");
         return refuse(message, "use --parts items with --game 1.21.11 or later, which draws a bone as one display");
     }
+    if let Some(clip) = asset.clips.iter().position(|clip| Ticks::of(clip).last() > MAX_TICKS) {
+        let message = format!("the clip {:?} lasts more than the limit of {MAX_TICKS} ticks", asset.clip_label(clip));
+        return refuse(message, "split it into clips of at most half an hour");
+    }
     let ticks: u64 = asset.clips.iter().map(|clip| u64::from(Ticks::of(clip).last())).sum();
     if ticks * parts.max(1) as u64 > MAX_POSES {
         let message = format!("{parts} displays over {ticks} ticks are more than the limit of {MAX_POSES} poses");
@@ -139,7 +145,12 @@ fn check_size(asset: &Validated, parts: usize) -> Result<()> {
 
 /// The updates of a pack that sends every moving part on every tick, from 0 to the last.
 fn dense_updates(asset: &Validated, compacted: &Compacted) -> usize {
-    asset.clips.iter().zip(&compacted.clips).map(|(clip, done)| done.moving * (Ticks::of(clip).last() as usize + 1)).sum()
+    asset
+        .clips
+        .iter()
+        .zip(&compacted.clips)
+        .map(|(clip, done)| done.moving * (Ticks::of(clip).last() as usize + 1))
+        .sum()
 }
 
 fn warn_of_changes(asset: &Validated, clips: &[String], warnings: &mut Vec<Diagnostic>) {
