@@ -1,1 +1,22 @@
-//! animc.toml and the build (internal).
+//! `animc.toml` and the build, and the mixes of `animc blend`. Internal to animc: it may change freely.
+//!
+//! [`Project::open`] reads the file, a [`Loader`] turns its entities into assets and graphs, and [`build`] makes the
+//! outputs in memory and rehearses them against the mixer. Nothing here writes to disk.
+
+mod animc;
+mod bedrock;
+pub mod blend;
+mod build;
+mod cache;
+pub mod config;
+mod edits;
+mod entity;
+mod rehearsal;
+mod trace;
+
+pub use build::{Build, Output, Report, build};
+pub use config::Project;
+pub use edits::{Edit, retarget};
+pub use entity::{Entity, Loader};
+pub use rehearsal::{Gap, Mixture};
+pub use trace::trace;

@@ -1,12 +1,132 @@
 //! `animc build`.
 
-use animc_core::{Diagnostic, Result};
+use std::path::{Path, PathBuf};
 
-use crate::report::{Reporter, Status};
+use animc_core::{Diagnostic, Length, Result};
+use animc_project::{Build, Loader, Mixture, Output, Project, Report, config};
+use serde_json::{Value, json};
+
+use crate::disk::Changes;
+use crate::flags::ReadArgs;
+use crate::report::{Reporter, Status, counted, path_json, size};
+use crate::watch;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  animc build                    the animc.toml in this folder or above it
+  animc build samples/opponent   the one in that folder
+  animc build --check            exit 1 if an output is stale")]
+pub struct Args {
+    /// The project file or its folder [default: the nearest animc.toml, from here upwards]
+    #[arg(value_name = "animc.toml")]
+    project: Option<PathBuf>,
 
-pub fn run(_args: &Args, _reporter: &Reporter) -> Result<Status> {
-    Err(Diagnostic::new("`build` is not built yet"))
+    /// Build again whenever the project or one of its files is saved
+    #[arg(long)]
+    watch: bool,
+
+    /// Write nothing, and exit 1 if an output is missing or stale
+    #[arg(long)]
+    check: bool,
+
+    /// Merge the Bedrock files into the packs DIR/RP and DIR/BP, and write no other output
+    #[arg(long, value_name = "DIR")]
+    into: Option<PathBuf>,
+
+    /// Print the JSON schema of animc.toml, for editors
+    #[arg(long, conflicts_with_all = ["project", "watch", "check", "into"])]
+    schema: bool,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
+    if args.schema {
+        reporter.text(&format!("{:#}\n", config::schema()));
+        reporter.json(config::schema());
+        return Ok(Status::Done);
+    }
+    let path = args.project.clone().or_else(|| Project::find(Path::new(""))).ok_or_else(|| {
+        Diagnostic::new("there is no animc.toml in this folder or above it").with_cure("give its path, or write one")
+    })?;
+    let path = if path.is_dir() { path.join(config::FILE_NAME) } else { path };
+    watch::repeat(args.watch, reporter, |watched| {
+        watched.push(path.clone());
+        let project = Project::open(&path)?;
+        let output = &project.config.output;
+        let wants_model = args.into.is_some() || output.with_model || output.mcaddon.is_some() || output.bedrock.is_some();
+        let mut loader = Loader::new(&project, args.read.options(wants_model)?);
+        let build = animc_project::build(&mut loader, args.into.clone());
+        watched.append(&mut loader.files);
+        let warnings = loader.warnings.iter().enumerate();
+        // A variant repeats the warnings of its base.
+        warnings.filter(|(index, own)| !loader.warnings[..*index].contains(own)).for_each(|(_, own)| reporter.warn(own));
+        finish(build?, watched, args.check, reporter)
+    })
+}
+
+fn finish(mut build: Build, inputs: &[PathBuf], check: bool, reporter: &Reporter) -> Result<Status> {
+    let mut changes = Changes::protecting(inputs);
+    let made: Vec<bool> = build.outputs.iter().map(|output| output.content.is_some()).collect();
+    for output in &mut build.outputs {
+        output.content.take().map_or(Ok(()), |content| changes.put(&output.path, content))?;
+    }
+    let stale = changes.stale();
+    if !check {
+        build.cache.map_or(Ok(()), |(folder, content)| changes.put(&folder, content))?;
+        changes.commit()?;
+    }
+
+    let mut entries = Vec::new();
+    for (index, (output, made)) in build.outputs.iter().zip(made).enumerate() {
+        let is_stale = stale.iter().any(|file| file.starts_with(&output.path));
+        let status = match (is_stale, check) {
+            (true, true) => "stale",
+            (true, false) => "written",
+            (false, _) => "up to date",
+        };
+        reporter.line(format_args!("{} {}, {status}", output.path.display(), size(output.bytes)));
+        // An add-on and its folder share their reports.
+        let is_repeated = build.outputs.get(index + 1).is_some_and(|next| next.reports == output.reports);
+        if made && !check && !is_repeated {
+            reporter.table("<<><", &output.reports.iter().flat_map(rows).collect::<Vec<_>>());
+        }
+        entries.push(output_json(output, status, made));
+    }
+    reporter.json(json!({ "outputs": entries }));
+    Ok(if check && !stale.is_empty() { Status::Findings } else { Status::Done })
+}
+
+fn tolerance(report: &Report) -> Length {
+    report.tolerance.parse().unwrap_or(Length::from_mm(1.0))
+}
+
+fn rows(report: &Report) -> Vec<Vec<String>> {
+    let length = |metres| tolerance(report).same_unit(metres).to_string();
+    let first = [report.entity.clone(), "clips alone".into(), length(report.clips), format!("tolerance {}", report.tolerance)];
+    let gaps = report.gaps.iter().map(|gap| {
+        let kind = match gap.mixture {
+            Mixture::Steady => "steady mixes",
+            Mixture::Partial => "partial weights",
+            Mixture::Additive => "additive layers",
+            Mixture::Fade => "fades",
+        };
+        let (states, seen) = (gap.states.join(" + "), counted(gap.combinations, "combination"));
+        [String::new(), kind.into(), length(gap.error), format!("{} in {states}, of {seen}", gap.node)]
+    });
+    [first].into_iter().chain(gaps).map(Vec::from).collect()
+}
+
+fn output_json(output: &Output, status: &str, made: bool) -> Value {
+    let entities = output.reports.iter().map(|report| {
+        json!({"name": report.entity, "tolerance": tolerance(report).metres(), "clips": report.clips, "gaps": report.gaps})
+    });
+    json!({
+        "output": path_json(&output.path),
+        "output_bytes": output.bytes,
+        "status": status,
+        "built": made,
+        "entities": Value::from_iter(entities),
+    })
 }

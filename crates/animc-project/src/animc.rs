@@ -1,0 +1,48 @@
+//! An entity as an `.animc` file, with its graph.
+
+use animc_converter::{Content, Destination, Target};
+use animc_core::Result;
+use animc_format::{DecodedClip, File};
+use animc_mixer::{Character, Player, SECTION_TAG};
+use glam::DAffine3;
+
+use crate::build::{tighten, write_options};
+use crate::rehearsal::{Playback, Rehearsal};
+use crate::{Entity, Loader, Report};
+
+pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Report)> {
+    let project = loader.project();
+    let mut options = write_options(project, Target::Animc);
+    let has_layers = !entity.graph.layers.is_empty();
+    options.animc.open_loop = has_layers;
+    options.animc.with_model = project.config.output.with_model;
+    options.animc.sections = vec![(SECTION_TAG, entity.graph.to_section()?)];
+    let (tolerance, rehearsal) = (options.tolerance, Rehearsal::new(entity, options.shell)?);
+
+    let outcome = tighten(tolerance, |bound| {
+        options.tolerance = bound;
+        let written = animc_converter::write(&entity.asset, &options, &Destination::default())?;
+        let gaps = match &written.content {
+            Content::File(bytes) => {
+                let decoded = Character::from_file(&File::open(bytes.clone())?)?;
+                rehearsal.gaps(|| Ok(Player::new(&decoded)))?
+            }
+            Content::Folder(_) => Vec::new(),
+        };
+        let worst = gaps.iter().max_by(|a, b| a.error.total_cmp(&b.error)).cloned();
+        Ok(((written, gaps), worst))
+    });
+    let (written, gaps) = outcome.map_err(|error| project.source.locate(entity.name.offset, error))?;
+    loader.warnings.extend(written.warnings.into_iter().map(|warning| project.source.locate(entity.name.offset, warning)));
+    let clips = written.accuracy.map_or(0.0, |accuracy| accuracy.error.metres());
+    Ok((written.content, Report::new(entity, tolerance, clips, gaps)))
+}
+
+impl Playback for Player<DecodedClip> {
+    fn step(&mut self, seconds: f64, parameters: &[f64], pose: &mut [Option<DAffine3>]) -> Result<()> {
+        parameters.iter().enumerate().for_each(|(parameter, &value)| self.set(parameter, value));
+        self.advance(seconds, |_| {});
+        pose.iter_mut().zip(self.world_pose()).for_each(|(played, &world)| *played = Some(world));
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! One entity as an add-on of its own, rehearsed against the mixer.
+
+use std::collections::BTreeSet;
+
+use animc_bedrock::names::{self, Identifier};
+use animc_compactor::bedrock::{Animated, Bounds, Mixing};
+use animc_converter::bedrock_write::{Addon, Skeleton};
+use animc_converter::{Target, WriteOptions};
+use animc_core::{Clip, Diagnostic, Result};
+use animc_mixer::{Reference, Tree};
+
+use super::layers::{self, ClipKeys};
+use super::parameters::{Input, read_property};
+use super::playback::PackPlayback;
+use super::program::Program;
+use crate::build::{tighten, write_options};
+use crate::rehearsal::Rehearsal;
+use crate::{Entity, Mixture, Project, Report};
+
+/// Keys that were fitted for an earlier entity. A variant takes them for the clips that it has in common with it.
+#[derive(Default)]
+pub(super) struct Fitted(Vec<(String, Clip, Animated)>);
+
+pub(super) struct Character<'a> {
+    entity: &'a Entity,
+    id: &'a Identifier,
+    pub skeleton: Skeleton,
+    options: WriteOptions,
+}
+
+impl<'a> Character<'a> {
+    pub fn new(entity: &'a Entity, id: &'a Identifier, project: &Project) -> Result<Self> {
+        let mut options = write_options(project, Target::Mcaddon);
+        let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
+        options.bedrock.keep = targets.map(str::to_owned).collect();
+        Ok(Self { entity, id, skeleton: Skeleton::of(&entity.asset, &options)?, options })
+    }
+
+    pub fn addon(&self, inputs: &[Input], fitted: &mut Fitted) -> Result<(Addon, Report)> {
+        let (entity, tolerance) = (self.entity, self.options.tolerance);
+        let rehearsal = Rehearsal::new(entity, self.options.shell)?;
+        // A parameter that is Molang cannot be set from outside, so for the rehearsal all are properties.
+        let stand_ins: Vec<String> = entity.graph.parameters.iter().map(|own| format!("animc:{}", own.name)).collect();
+        let (keys, worst_clip, gaps) = tighten(tolerance, |bound| {
+            let (keys, worst_clip) = self.fit(&WriteOptions { tolerance: bound, ..self.options.clone() }, fitted)?;
+            let packs = self.assemble(&keys, stand_ins.iter().map(|name| read_property(name))).packs(None)?;
+            let playback = PackPlayback::new(packs, stand_ins.clone(), &self.skeleton, &entity.asset.rig)?;
+            let gaps = rehearsal.gaps(|| Ok(playback.clone()))?;
+            let steady = gaps.iter().find(|gap| gap.mixture == Mixture::Steady).cloned();
+            Ok(((keys, worst_clip, gaps), steady))
+        })?;
+
+        let mut addon = self.assemble(&keys, inputs.iter().map(|input| input.expression.clone()));
+        addon.cover(Bounds { min: rehearsal.bounds[0], max: rehearsal.bounds[1] });
+        addon.warnings.extend(self.skeleton.warnings().iter().cloned().chain(self.losses(&keys)));
+        let behavior = &mut addon.entity().behavior;
+        for (property, input) in inputs.iter().filter_map(|input| Some((input.property.as_ref()?, input))) {
+            behavior["description"]["properties"][property] = input.declaration.clone();
+        }
+        for (name, component) in &entity.written.components {
+            behavior["components"][name] = component.clone();
+        }
+        Ok((addon, Report::new(entity, tolerance, worst_clip, gaps)))
+    }
+
+    /// The clips that the layers name; all, where there are no layers.
+    fn played_clips(&self) -> BTreeSet<usize> {
+        let (layers, mut clips) = (&self.entity.graph.layers, BTreeSet::new());
+        for state in layers.iter().flat_map(|layer| &layer.states) {
+            state.tree.walk(&mut |node| match node {
+                Tree::Add { reference: Reference::Clip(clip, _), .. } => clips.extend([*clip]),
+                _ => clips.extend(node.clips()),
+            });
+        }
+        if layers.is_empty() { (0..self.entity.asset.clips.len()).collect() } else { clips }
+    }
+
+    /// The keys, and the worst error of a clip alone.
+    fn fit(&self, options: &WriteOptions, fitted: &mut Fitted) -> Result<(ClipKeys, f64)> {
+        let (asset, rest) = (&self.entity.asset, Clip::default());
+        let mixing = if self.entity.graph.layers.is_empty() { Mixing::Alone } else { Mixing::Layered };
+        let played = self.played_clips();
+        let wanted = played.iter().map(|&clip| (Some(clip), &asset.clips[clip])).chain([(None, &rest)]);
+        let cubes = asset.model.as_ref().map(|model| &model.cubes);
+        let setting = format!("{:?}", (&asset.rig, cubes, self.skeleton.bones(), options.tolerance, mixing));
+        let find = |fitted: &Fitted, clip: &Clip| fitted.0.iter().position(|known| known.0 == setting && known.1 == *clip);
+
+        let new: Vec<Clip> = wanted.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
+        let animated = self.skeleton.animate(&asset.rig, &new, options, mixing)?;
+        fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
+        let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
+        let worst = found.clone().map(|(_, animated)| animated.worst.error).fold(0.0, f64::max);
+        Ok((found.map(|(index, animated)| (index, animated.keys.clone())).collect(), worst))
+    }
+
+    fn assemble(&self, keys: &ClipKeys, inputs: impl Iterator<Item = String>) -> Addon {
+        let Entity { asset, graph, .. } = self.entity;
+        let mut addon = Addon::new(self.id.clone(), &self.skeleton);
+        if graph.layers.is_empty() {
+            for (index, (short, clip)) in names::of_clips(&asset.clips).iter().zip(&asset.clips).enumerate() {
+                addon.add_animation(short, &self.skeleton, clip, &keys[&Some(index)]);
+            }
+        } else {
+            let program = Program::new(graph, &asset.clips, &inputs.collect::<Vec<_>>());
+            layers::add(&mut addon, &program, asset, &self.skeleton, keys);
+        }
+        addon
+    }
+
+    fn losses(&self, keys: &ClipKeys) -> impl Iterator<Item = Diagnostic> {
+        let clips = self.entity.asset.clips.iter().enumerate();
+        let (played, unplayed): (Vec<_>, Vec<_>) = clips.partition(|(index, _)| keys.contains_key(&Some(*index)));
+        let has_scalars = |clip: &Clip| {
+            clip.tracks.values().flat_map(|tracks| tracks.scalars.values()).any(|curve| curve.constant_value().is_none())
+        };
+        let with_scalars = played.into_iter().filter(|(_, clip)| has_scalars(clip)).collect();
+        let losses = [
+            (unplayed, "no state plays these clips, so the packs leave them out"),
+            (with_scalars, "bones cannot play the morph weights or lenses of these clips"),
+        ];
+        losses.into_iter().filter(|(clips, _)| !clips.is_empty()).map(|(clips, what)| {
+            let names: Vec<String> = clips.iter().map(|(index, _)| self.entity.asset.clip_label(*index)).collect();
+            Diagnostic::new(format!("{what}: {}", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! A project's entities as one Bedrock add-on.
+
+mod character;
+mod expr;
+mod folder;
+mod layers;
+mod parameters;
+mod pieces;
+mod playback;
+mod program;
+mod server;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use animc_bedrock::names::Identifier;
+use animc_bedrock::targeting::{Request, install_requests};
+use animc_converter::Content;
+use animc_converter::bedrock_write::{Addon, Packs};
+use animc_core::{Diagnostic, Result};
+use serde_json::{Map, Value};
+
+use crate::config::Name;
+use crate::{Entity, Loader, Project, Report};
+use character::{Character, Fitted};
+use server::Module;
+
+/// The subfolder that only animc fills.
+const FOLDER: &str = "animc";
+const ENTRY: &str = "scripts/main.js";
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Form {
+    Archive,
+    Folder,
+}
+
+/// One content for each form, and one report for each entity.
+pub(crate) fn write(entities: &[Entity], forms: &[(Form, PathBuf)], loader: &mut Loader) -> Result<(Vec<Content>, Vec<Report>)> {
+    let (project, ids) = (loader.project(), identifiers(entities, loader.project())?);
+    let source = &project.source;
+    let (mut fitted, mut module) = (Fitted::default(), Module::default());
+    let (mut addons, mut reports, mut targets) = (Vec::new(), Vec::new(), Vec::new());
+    for (entity, id) in entities.iter().zip(&ids) {
+        let about = |error: Diagnostic| source.locate(entity.name.offset, error);
+        let inputs = parameters::inputs(entity, id, source)?;
+        let character = Character::new(entity, id, project).map_err(about)?;
+        for target in entity.written.targets.iter() {
+            targets.push((id, &target.0, parameters::target(entity, target, id, &character.skeleton, source)?));
+        }
+        let (mut addon, report) = character.addon(&inputs, &mut fitted).map_err(about)?;
+        for warning in std::mem::take(&mut addon.warnings) {
+            loader.warnings.push(source.locate(entity.written.source.as_ref().unwrap_or(&entity.name).offset, warning));
+        }
+        addons.iter().for_each(|earlier| share(earlier, &mut addon));
+        if !entity.graph.layers.is_empty() || !entity.graph.zones.is_empty() {
+            module.add(entity, &id.to_string(), &inputs).map_err(about)?;
+        }
+        addons.push(addon);
+        reports.push(report);
+    }
+    addons[0].scripts = scripts(entities, &module, loader)?;
+
+    let mut packs = addons.remove(0).packs(None)?;
+    for addon in addons {
+        let own = addon.packs(None)?;
+        packs.resources = own.resources.into_iter().chain(packs.resources).collect();
+        packs.behavior = own.behavior.into_iter().chain(packs.behavior).collect();
+    }
+    targets.into_iter().try_for_each(|(id, name, request)| install_target(&mut packs, id, name, request, loader))?;
+    let contents = forms.iter().map(|(form, path)| match form {
+        Form::Archive => packs.zip().map(Content::File),
+        Form::Folder => folder::folder(&packs, path).map(Content::Folder),
+    });
+    Ok((contents.collect::<Result<_>>()?, reports))
+}
+
+fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>> {
+    let mut ids: Vec<Identifier> = Vec::new();
+    for entity in entities {
+        let base = |own: &&Entity| entities.iter().find(|base| own.written.extends.as_deref() == Some(&base.name.value));
+        let given = std::iter::successors(Some(entity), base).find_map(|own| own.written.id.as_ref());
+        let parse = |id: &Name| Identifier::choose(Some(id), "").map_err(|error| project.source.locate(id.offset, error));
+        let id = match given.map(parse).transpose()? {
+            Some(id) if entity.written.id.is_some() => id,
+            Some(base) => parse(&Name { value: format!("{}:{}", base.namespace(), entity.name.value), ..entity.name })?,
+            None => Identifier::choose(None, &entity.name)?,
+        };
+        // Files are named by the part after the colon.
+        if let Some(other) = ids.iter().find(|other| other.id() == id.id()) {
+            let place = entity.written.id.as_ref().unwrap_or(&entity.name);
+            return Err(project.source.fault(place, format!("{id} is named like {other}"), "give each entity an id of its own"));
+        }
+        ids.push(id);
+    }
+    Ok(ids)
+}
+
+/// Points `addon` at the animations and controllers that `earlier` has too, in place of its own copies.
+fn share(earlier: &Addon, addon: &mut Addon) {
+    let Addon { entities, animations, controllers, .. } = addon;
+    let mut share = |own: &mut Map<String, Value>, theirs: &Map<String, Value>| {
+        for id in entities[0].client.get_mut("animations").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut) {
+            let definition = id.as_str().and_then(|id| own.get(id));
+            if let Some((known, _)) = theirs.iter().find(|(_, other)| Some(*other) == definition) {
+                own.shift_remove(id.as_str().unwrap_or_default());
+                *id = known.as_str().into();
+            }
+        }
+    };
+    share(animations, &earlier.animations);
+    share(controllers, &earlier.controllers);
+}
+
+/// The module and the user's scripts, side by side.
+fn scripts(entities: &[Entity], module: &Module, loader: &mut Loader) -> Result<BTreeMap<String, String>> {
+    let (project, files) = (loader.project(), entities.iter().flat_map(|entity| &entity.written.scripts));
+    let mut scripts = BTreeMap::new();
+    if !module.is_empty() || files.clone().next().is_some() {
+        scripts.extend(module.files());
+    }
+    for file in files {
+        let (text, name) = (loader.read_text(file)?.replace("\r\n", "\n"), file.rsplit(['/', '\\']).next().unwrap_or_default());
+        let is_plain = name.strip_suffix(".js").is_some_and(|stem| stem != "main" && !stem.contains([':', '"']));
+        if !is_plain || scripts.insert(format!("{FOLDER}/{name}"), text.clone()).is_some_and(|other| other != text) {
+            let cure = "give it a name of its own that ends in .js, and is not main.js";
+            return Err(project.source.fault(file, format!("the pack cannot take a script called {name:?}"), cure));
+        }
+    }
+    Ok(scripts)
+}
+
+fn install_target(packs: &mut Packs, id: &Identifier, name: &Name, request: Request, loader: &mut Loader) -> Result<()> {
+    let about = |diagnostic| loader.project().source.locate(name.offset, diagnostic);
+    let scripts = install_requests(&mut packs.resources, &mut packs.behavior, &id.to_string(), &[request]).map_err(about)?;
+    // That the layers move the bone too is the point of a character, not a slip.
+    let warnings = scripts.into_iter().flat_map(|script| script.warnings);
+    let warnings: Vec<_> = warnings.filter(|warning| warning.code() != Some("rival-animation")).map(about).collect();
+    loader.warnings.extend(warnings);
+    Ok(())
+}

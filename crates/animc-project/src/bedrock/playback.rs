@@ -1,0 +1,48 @@
+//! Plays generated packs by Bedrock's rules, for the rehearsal.
+
+use animc_bedrock::pack::{Library, Pack};
+use animc_bedrock::player::Player;
+use animc_bedrock::space::model_to_gltf_matrix;
+use animc_converter::bedrock_write::{Packs, Skeleton};
+use animc_core::{Diagnostic, Result, Rig};
+use glam::DAffine3;
+
+use crate::rehearsal::Playback;
+
+#[derive(Clone)]
+pub(super) struct PackPlayback {
+    player: Player,
+    /// For each parameter.
+    properties: Vec<String>,
+    /// For each node that has a bone: that bone, and the node in the bone's frame.
+    bones: Vec<Option<(usize, DAffine3)>>,
+}
+
+impl PackPlayback {
+    /// Reads the one entity of `packs` back from its files.
+    pub fn new(packs: Packs, properties: Vec<String>, skeleton: &Skeleton, rig: &Rig) -> Result<Self> {
+        let library = Library::new(Pack::from_files(packs.resources));
+        let entity = library.entities().next().ok_or_else(|| Diagnostic::new("the generated pack has no entity"))?;
+        let (player, _) = Player::for_entity(&library, entity)?;
+        let joints = player.skeleton();
+        let (bone_rest, node_rest) = (joints.pose(&joints.rest_offsets()), rig.rest_world());
+        let bones = node_rest.iter().enumerate().map(|(node, rest)| {
+            let bone = joints.find(skeleton.bone_of(node)?)?;
+            // A node that rests flat tells nothing of its frame; the error of single clips still covers it.
+            (rest.matrix3.determinant() != 0.0).then(|| (bone, model_to_gltf_matrix(&bone_rest[bone]).inverse() * *rest))
+        });
+        Ok(Self { bones: bones.collect(), player, properties })
+    }
+}
+
+impl Playback for PackPlayback {
+    fn step(&mut self, seconds: f64, parameters: &[f64], pose: &mut [Option<DAffine3>]) -> Result<()> {
+        self.properties.iter().zip(parameters).for_each(|(name, &value)| self.player.inputs.set_property(name, value as f32));
+        self.player.advance(seconds)?;
+        let played = self.player.pose();
+        for (node, bone) in pose.iter_mut().zip(&self.bones) {
+            *node = bone.map(|(bone, frame)| model_to_gltf_matrix(&played[bone]) * frame);
+        }
+        Ok(())
+    }
+}

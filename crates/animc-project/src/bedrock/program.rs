@@ -1,0 +1,285 @@
+//! The mixer's rules as Molang: the variables that hold each layer's clocks and fades, and the scripts that run them.
+//!
+//! A controller's own cross-fade has one time for each state, cannot be read by the layers below, and forgets a fade
+//! that is interrupted. So each state has a share, which the entity's script moves and the weights multiply by.
+
+use animc_bedrock::names::Names;
+use animc_core::{Clip, LoopMode};
+use animc_mixer::{Condition, Graph, Layer, MAX_FADING, SHORTEST_CYCLE, SLACK, Transition, Tree, Value};
+
+use super::expr::Expr::{self, Number};
+
+pub(super) struct Program<'a> {
+    clips: &'a [Clip],
+    parameters: Vec<String>,
+    pub machines: Vec<Machine<'a>>,
+    pub initialize: Vec<String>,
+    pub pre_animation: Vec<String>,
+    variables: Names,
+}
+
+/// A layer, as one controller.
+pub(super) struct Machine<'a> {
+    pub layer: &'a Layer,
+    /// The layer's states, and then a twin of each that restarts itself: a controller cannot go to the state it is in.
+    pub states: Vec<State<'a>>,
+    current: String,
+    fade_left: String,
+    next_fade: String,
+    fading: String,
+}
+
+pub(super) struct State<'a> {
+    pub name: String,
+    /// Its place in the layer.
+    pub origin: usize,
+    pub tree: &'a Tree,
+    share: String,
+    /// One for each node that plays clips, in the tree's order.
+    pub leaves: Vec<Leaf>,
+}
+
+pub(super) struct Leaf {
+    /// In cycles. A loop's stays below 3, which single precision needs.
+    phase: String,
+    pub loops: bool,
+    pub voices: Vec<Voice>,
+}
+
+/// One clip of a leaf.
+pub(super) struct Voice {
+    pub clip: usize,
+    pub weight: Expr,
+    /// 1 while its events are the leaf's.
+    pub leads: Expr,
+}
+
+impl Leaf {
+    /// The `anim_time_update` of a clip that lasts `duration`.
+    pub fn time(&self, duration: f64) -> String {
+        let (phase, duration) = (&self.phase, Number(duration));
+        if self.loops {
+            format!("math.max({phase} - math.floor({phase} + {SLACK}), 0) * {duration}")
+        } else {
+            format!("{phase} * {duration}")
+        }
+    }
+
+    /// The same clock for events. In a loop it runs past the end, as the game's own does, which is what repeats them.
+    pub fn event_time(&self, duration: f64) -> String {
+        let (time, length) = (self.time(duration), Number(duration));
+        if !self.loops || duration == 0.0 {
+            return time;
+        }
+        let ahead = format!("math.mod((({time}) - q.anim_time) + {}, {length}) - 0.001", Number(duration + 0.001));
+        format!("q.anim_time + math.max({ahead}, 0)")
+    }
+}
+
+impl<'a> Program<'a> {
+    /// `inputs` holds the expression that gives each parameter.
+    pub fn new(graph: &'a Graph, clips: &'a [Clip], inputs: &[String]) -> Self {
+        let (parameters, machines, initialize, pre_animation) = Default::default();
+        let mut program = Self { clips, parameters, machines, initialize, pre_animation, variables: Names::default() };
+        for (parameter, input) in graph.parameters.iter().zip(inputs) {
+            // Vanilla sets variables of its own on every entity, so a bare name might be taken.
+            let name = program.variable(&format!("param_{}", parameter.name), parameter.default);
+            let (min, max) = (Number(parameter.min), Number(parameter.max));
+            program.pre_animation.push(format!("{name} = math.clamp({input}, {min}, {max});"));
+            program.parameters.push(name);
+        }
+        program.machines = graph.layers.iter().map(|layer| program.machine(layer)).collect();
+        program
+    }
+
+    fn variable(&mut self, wanted: &str, start: f64) -> String {
+        let name = format!("v.{}", self.variables.claim(wanted, "mix"));
+        self.initialize.push(format!("{name} = {};", Number(start)));
+        name
+    }
+
+    fn machine(&mut self, layer: &'a Layer) -> Machine<'a> {
+        let restarts = |&state: &usize| layer.transitions.iter().any(|way| way.to == state && way.leaves(state));
+        let origins = (0..layer.states.len()).chain((0..layer.states.len()).filter(restarts));
+        let mut names = Names::default();
+        let states = origins.enumerate().map(|(index, origin)| {
+            let state = &layer.states[origin];
+            let name = names.claim(&state.name, "state");
+            let stem = format!("{}_{name}", layer.name);
+            let share = self.variable(&format!("{stem}_share"), f64::from(index == 0));
+            let mut leaves = Vec::new();
+            state.tree.walk(&mut |node| leaves.extend(self.leaf(node, &stem)));
+            State { name, origin, tree: &state.tree, share, leaves }
+        });
+        let states: Vec<State> = states.collect();
+        let [current, fade_left, next_fade, fading, step] =
+            ["state", "fade_left", "next_fade", "fading", "step"].map(|part| self.variable(&format!("{}_{part}", layer.name), 0.0));
+
+        self.pre_animation.extend([
+            format!("{step} = ({fade_left} > (q.delta_time + {SLACK})) ? (q.delta_time / {fade_left}) : 1;"),
+            format!("{fade_left} = ({step} < 1) ? ({fade_left} - q.delta_time) : 0;"),
+            format!("{fading} = ({step} < 1) ? {fading} : 1;"),
+        ]);
+        for (index, State { share, .. }) in states.iter().enumerate() {
+            self.pre_animation.push(format!("{share} = math.lerp({share}, {current} == {index}, {step});"));
+        }
+        Machine { layer, states, current, fade_left, next_fade, fading }
+    }
+
+    fn leaf(&mut self, node: &Tree, stem: &str) -> Option<Leaf> {
+        let (voices, cycle) = match node {
+            Tree::Clip(clip) => {
+                let cycle = Number(self.clips[*clip].duration.max(SHORTEST_CYCLE));
+                (vec![Voice { clip: *clip, weight: Expr::ONE, leads: Expr::ONE }], cycle.to_string())
+            }
+            Tree::ByParameter { parameter, points } => {
+                (self.voices(*parameter, points, stem), self.blended_cycle(*parameter, points))
+            }
+            _ => return None,
+        };
+        let loops = node.clips().any(|clip| self.clips[clip].looping == LoopMode::Loop && self.clips[clip].duration > 0.0);
+        let phase = self.variable(&format!("{stem}_phase"), 0.0);
+        self.pre_animation.push(if loops {
+            format!("{phase} = ({phase} - math.max(math.floor({phase}) - 1, 0)) + (q.delta_time / {cycle});")
+        } else {
+            format!("{phase} = math.min({phase} + (q.delta_time / {cycle}), 1);")
+        });
+        Some(Leaf { phase, loops, voices })
+    }
+
+    /// How far a parameter is from `from` towards `to`.
+    fn part(&self, parameter: usize, from: f64, to: f64) -> String {
+        format!("(({} - {}) / {})", self.parameters[parameter], Number(from), Number(to - from))
+    }
+
+    fn voices(&mut self, parameter: usize, points: &[(f64, usize)], stem: &str) -> Vec<Voice> {
+        let voices = points.iter().enumerate().map(|(index, &(position, clip))| {
+            let sides = [(index.wrapping_sub(1), ">="), (index + 1, "<")];
+            let (mut tent, mut leads) = (Expr::ONE, Expr::ONE);
+            for (neighbour, how) in sides.into_iter().filter_map(|(side, how)| Some((points.get(side)?.0, how))) {
+                tent = tent * Expr::Code(format!("math.clamp({}, 0, 1)", self.part(parameter, neighbour, position)));
+                let half_way = Number(neighbour.midpoint(position));
+                leads = leads * Expr::Code(format!("({} {how} {half_way})", self.parameters[parameter]));
+            }
+            let weight = self.variable(&format!("{stem}_{}", self.clips[clip].name), 0.0);
+            self.pre_animation.push(format!("{weight} = {tent};"));
+            Voice { clip, weight: Expr::Code(weight), leads }
+        });
+        voices.collect()
+    }
+
+    fn blended_cycle(&self, parameter: usize, points: &[(f64, usize)]) -> String {
+        let (value, seconds) = (&self.parameters[parameter], |point: (f64, usize)| self.clips[point.1].duration);
+        let mut cycle = Number(seconds(points[points.len() - 1])).to_string();
+        for pair in points.windows(2).rev() {
+            let (from, to) = (seconds(pair[0]), seconds(pair[1]));
+            let between = if from == 0.0 || to == 0.0 {
+                Number(from + to).to_string()
+            } else {
+                format!("math.lerp({}, {}, {})", Number(from), Number(to), self.part(parameter, pair[0].0, pair[1].0))
+            };
+            cycle = format!("(({value} < {}) ? {between} : {cycle})", Number(pair[1].0));
+        }
+        format!("math.max(({value} < {}) ? {} : {cycle}, {SHORTEST_CYCLE})", Number(points[0].0), Number(seconds(points[0])))
+    }
+
+    fn value(&self, value: Value) -> Expr {
+        match value {
+            Value::Fixed(number) => Number(number),
+            Value::Parameter(index) => Expr::Code(self.parameters[index].clone()),
+        }
+    }
+
+    pub fn weight(&self, weight: Value) -> Expr {
+        match self.value(weight) {
+            Number(number) => Number(number.clamp(0.0, 1.0)),
+            code => Expr::Code(format!("math.clamp({code}, 0, 1)")),
+        }
+    }
+
+    fn condition(&self, condition: &Condition, state: &State) -> String {
+        let join = |parts: Vec<String>, operator: &str, of_none: &str| match &parts[..] {
+            [] => of_none.to_owned(),
+            [only] => only.clone(),
+            _ => format!("({})", parts.join(operator)),
+        };
+        let parts = || condition.parts().iter().map(|part| self.condition(part, state)).collect::<Vec<_>>();
+        match condition {
+            Condition::End => {
+                let only_loops = state.leaves.iter().all(|leaf| leaf.loops);
+                let counted = state.leaves.iter().filter(|leaf| leaf.loops == only_loops);
+                join(counted.map(|leaf| format!("({} >= {})", leaf.phase, Number(1.0 - SLACK))).collect(), " && ", "1")
+            }
+            Condition::Compare(left, how, right) => format!("({} {} {})", self.value(*left), how.symbol(), self.value(*right)),
+            Condition::Not(_) => format!("(!{})", parts().concat()),
+            Condition::All(_) => join(parts(), " && ", "1"),
+            Condition::Any(_) => join(parts(), " || ", "0"),
+        }
+    }
+
+    /// The expression under which a controller takes `way` out of a state.
+    pub fn transition(&self, machine: &Machine, state: &State, way: &Transition) -> String {
+        let mut test = self.condition(&way.when, state);
+        if way.fade > 0.0 {
+            test = format!("{test} && ({} < {MAX_FADING})", machine.fading);
+        }
+        match machine.only_fade_into(way.to) {
+            Some(_) => test,
+            // The last transition that is tried is the one that is taken.
+            None => format!("{} = {}; return {test};", machine.next_fade, Number(way.fade)),
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// The transitions out of a state, each with the state that it enters.
+    pub fn ways(&self, from: usize) -> impl Iterator<Item = (usize, &Transition)> {
+        let ways = self.layer.transitions.iter().filter(move |way| way.leaves(self.states[from].origin));
+        ways.filter_map(move |way| {
+            Some(((0..self.states.len()).find(|&to| to != from && self.states[to].origin == way.to)?, way))
+        })
+    }
+
+    /// The states that may show while this one is current, itself first.
+    pub fn showing_in(&self, state: usize) -> Vec<usize> {
+        let (mut showing, mut next) = (vec![state], 0);
+        while let Some(&later) = showing.get(next) {
+            let fades_to_it = |&earlier: &usize| self.ways(earlier).any(|(to, way)| to == later && way.fade > 0.0);
+            let found: Vec<usize> = (0..self.states.len()).filter(|earlier| !showing.contains(earlier)).filter(fades_to_it).collect();
+            showing.extend(found);
+            next += 1;
+        }
+        showing[1..].sort_unstable();
+        showing
+    }
+
+    pub fn share(&self, state: usize) -> Expr {
+        let share = &self.states[state].share;
+        if self.states.len() == 1 {
+            Expr::ONE
+        } else if self.layer.transitions.iter().any(|way| way.fade == 0.0) {
+            // A cut shows in its own frame, before the script has moved the shares.
+            Expr::Code(format!("(({} > 0) ? {share} : ({} == {state}))", self.fade_left, self.current))
+        } else {
+            Expr::Code(share.clone())
+        }
+    }
+
+    pub fn on_entry(&self, index: usize) -> Vec<String> {
+        let (state, Self { current, fade_left, fading, .. }) = (&self.states[index], self);
+        let fade = self.only_fade_into(state.origin).map_or(self.next_fade.clone(), |fade| Number(fade).to_string());
+        let start = [
+            format!("{fading} = {fading} + ({current} != {index});"),
+            format!("{current} = {index};"),
+            format!("{fade_left} = {fade};"),
+        ];
+        start.into_iter().chain(state.leaves.iter().map(|leaf| format!("{} = 0;", leaf.phase))).collect()
+    }
+
+    /// The fade of the transitions into a state of the layer, if they all have the same.
+    fn only_fade_into(&self, origin: usize) -> Option<f64> {
+        let mut fades = self.layer.transitions.iter().filter(|way| way.to == origin).map(|way| way.fade);
+        let first = fades.next().unwrap_or(0.0);
+        fades.all(|fade| fade == first).then_some(first)
+    }
+}

@@ -1,0 +1,182 @@
+//! Decides which outputs are stale, and makes them.
+
+use std::path::PathBuf;
+
+use animc_converter::{Content, Target, WriteOptions};
+use animc_core::{Diagnostic, Length, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::cache::Cache;
+use crate::config::{self, Effort};
+use crate::{Entity, Gap, Loader, Project, animc, bedrock};
+
+/// Mixed poses are measured at some moments only, so they must leave this share of the tolerance unused.
+const HEADROOM: f64 = 0.1;
+const MAX_TIGHTENINGS: usize = 6;
+
+#[derive(Debug)]
+pub struct Build {
+    pub outputs: Vec<Output>,
+    /// To be written after the outputs.
+    pub cache: Option<(PathBuf, Content)>,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub path: PathBuf,
+    /// `None` if it is on disk already, and nothing that it was made from has changed.
+    pub content: Option<Content>,
+    pub bytes: u64,
+    pub reports: Vec<Report>,
+}
+
+/// How far one entity of an output strays from the mixer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub entity: String,
+    /// As a user writes it.
+    pub tolerance: String,
+    /// The worst error of a clip played alone, in metres.
+    pub clips: f64,
+    pub gaps: Vec<Gap>,
+}
+
+impl Report {
+    pub(crate) fn new(entity: &Entity, tolerance: Length, clips: f64, gaps: Vec<Gap>) -> Self {
+        let gaps = if entity.graph.layers.is_empty() { Vec::new() } else { gaps };
+        Self { entity: entity.name.value.clone(), tolerance: tolerance.to_string(), clips, gaps }
+    }
+}
+
+/// Outputs that are made together.
+enum Unit {
+    /// Of the entity at this place.
+    Animc(usize, PathBuf),
+    Bedrock(Vec<(bedrock::Form, PathBuf)>),
+}
+
+impl Unit {
+    fn paths(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Animc(_, path) => vec![path.clone()],
+            Self::Bedrock(forms) => forms.iter().map(|(_, path)| path.clone()).collect(),
+        }
+    }
+}
+
+/// Makes the outputs that are stale. Whether it succeeds or not, `loader` has the warnings and the files that count.
+///
+/// `into` is a folder with the packs `RP` and `BP` to merge into, in place of the project's own outputs.
+pub fn build(loader: &mut Loader, into: Option<PathBuf>) -> Result<Build> {
+    let project = loader.project();
+    let mut cache = into.is_none().then(|| Cache::open(project));
+    let mut entities: Vec<Option<(Entity, Vec<PathBuf>)>> = vec![None; project.config.entity.len()];
+    let mut outputs = Vec::new();
+    for unit in units(project, into)? {
+        let key = cache.as_ref().map_or(0, |cache| cache.key((settings(project, &unit), loader.options())));
+        if let Some(record) = cache.as_mut().and_then(|cache| cache.reuse(key)) {
+            loader.files.extend(record.inputs.keys().cloned());
+            let kept = unit.paths().into_iter().zip(record.results.iter().cloned());
+            outputs.extend(kept.map(|(path, (bytes, reports))| Output { path, content: None, bytes, reports }));
+            continue;
+        }
+        let (mut members, mut inputs) = (Vec::new(), Vec::new());
+        let wanted = if let Unit::Animc(index, _) = unit { index..index + 1 } else { 0..entities.len() };
+        for index in wanted {
+            let known = loader.files.len();
+            let (entity, files) = match entities[index].take() {
+                Some(loaded) => loaded,
+                None => (loader.entity(index)?, loader.files[known..].to_vec()),
+            };
+            inputs.extend_from_slice(&files);
+            members.push(entity.clone());
+            entities[index] = Some((entity, files));
+        }
+        let known = loader.files.len();
+        let (contents, reports) = match &unit {
+            Unit::Animc(..) => animc::write(&members[0], loader).map(|(content, report)| (vec![content], vec![report]))?,
+            Unit::Bedrock(forms) => bedrock::write(&members, forms, loader)?,
+        };
+        inputs.extend_from_slice(&loader.files[known..]);
+        let made = unit.paths().into_iter().zip(contents);
+        let made: Vec<Output> =
+            made.map(|(path, content)| Output { path, bytes: content.bytes(), content: Some(content), reports: reports.clone() }).collect();
+        cache.iter_mut().for_each(|cache| cache.record(key, &inputs, &made));
+        outputs.extend(made);
+    }
+    Ok(Build { outputs, cache: cache.map(Cache::into_content) })
+}
+
+fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
+    let (config, output) = (&project.config, &project.config.output);
+    let refuse = |message: &str, cure: &str| Diagnostic::new(message).with_cure(cure).in_file(&project.source.path);
+    if config.entity.is_empty() {
+        return Err(refuse("the project has no entity", "add a table like [entity.golem] with source = \"golem.blend\""));
+    }
+    config.entity.iter().try_for_each(|(name, _)| project.source.check_name("an entity", name))?;
+    if let Some(folder) = into {
+        return Ok(vec![Unit::Bedrock(vec![(bedrock::Form::Folder, folder)])]);
+    }
+    let mut units = Vec::new();
+    if let Some(folder) = &output.animc {
+        let names = config.entity.names().enumerate();
+        units.extend(names.map(|(index, name)| Unit::Animc(index, project.path_of(folder).join(format!("{name}.animc")))));
+    }
+    let forms = [(bedrock::Form::Archive, &output.mcaddon), (bedrock::Form::Folder, &output.bedrock)];
+    let forms: Vec<_> = forms.into_iter().filter_map(|(form, path)| Some((form, project.path_of(path.as_ref()?)))).collect();
+    units.extend((!forms.is_empty()).then_some(Unit::Bedrock(forms)));
+    if units.is_empty() {
+        return Err(refuse("the project has no output", "add [output] with animc = \"build\" or mcaddon = \"build/pack.mcaddon\""));
+    }
+    Ok(units)
+}
+
+/// All that a unit takes from the project file.
+fn settings(project: &Project, unit: &Unit) -> String {
+    let config::Config { output, tolerance, entity, .. } = &project.config;
+    let shared = (tolerance.shell, tolerance.effort);
+    match unit {
+        Unit::Bedrock(_) => format!("{:?}", (&output.mcaddon, &output.bedrock, tolerance.bedrock, shared, entity)),
+        Unit::Animc(index, _) => {
+            let (name, mut own) = entity[*index].clone();
+            (own.id, own.targets, own.components, own.scripts) = Default::default();
+            format!("{:?}", (&output.animc, output.with_model, tolerance.animc, shared, name, own))
+        }
+    }
+}
+
+pub(crate) fn write_options(project: &Project, target: Target) -> WriteOptions {
+    let (given, defaults) = (&project.config.tolerance, WriteOptions::new(target));
+    let tolerance = if target == Target::Animc { given.animc } else { given.bedrock };
+    WriteOptions {
+        tolerance: tolerance.map_or(defaults.tolerance, |length| length.0),
+        shell: given.shell.map_or(defaults.shell, |length| length.0),
+        effort: match given.effort {
+            Effort::Fast => animc_compactor::Effort::Fast,
+            Effort::Normal => animc_compactor::Effort::Normal,
+            Effort::Max => animc_compactor::Effort::Max,
+        },
+        ..defaults
+    }
+}
+
+/// Codes clips ever more finely until their mixes keep the tolerance too. `attempt` takes the bound for single clips,
+/// and gives its result and the worst of the gaps that count.
+pub(crate) fn tighten<T>(
+    tolerance: Length,
+    mut attempt: impl FnMut(Length) -> Result<(T, Option<Gap>)>,
+) -> Result<T> {
+    let goal = tolerance.metres() * (1.0 - HEADROOM);
+    let (mut bound, mut round) = (goal, 0);
+    loop {
+        let (result, worst) = attempt(tolerance.same_unit(bound))?;
+        let Some(Gap { error, node, states, .. }) = worst.filter(|gap| gap.error > goal) else { return Ok(result) };
+        round += 1;
+        if round > MAX_TIGHTENINGS {
+            let (error, states) = (tolerance.same_unit(error), states.join(" + "));
+            let message = format!("the tolerance of {tolerance} cannot be met in a mix: {node:?} is {error} off in {states}");
+            return Err(Diagnostic::new(message).with_code("tolerance").with_cure("give a larger one under [tolerance]"));
+        }
+        bound *= (0.95 * goal / error).clamp(0.3, 0.9);
+    }
+}

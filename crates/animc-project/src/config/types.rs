@@ -1,0 +1,335 @@
+//! What `animc.toml` may hold. The comments here are the descriptions in its JSON schema.
+//!
+//! A variant may leave out anything, so what an entity must have is checked after the two are merged.
+
+use animc_bedrock::targeting::{Formula, Limit, Pole};
+use animc_converter::Facing;
+use animc_core::Length;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::values::{At, Name, NameOr, Table, Text};
+
+/// An animc project.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "animc.toml")]
+pub struct Config {
+    /// What `animc build` writes. Paths are relative to this file.
+    #[serde(default)]
+    pub output: Output,
+    /// The error bounds of the outputs.
+    #[serde(default)]
+    pub tolerance: Tolerance,
+    /// The characters, by name.
+    #[serde(default)]
+    pub entity: Table<Entity>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Output {
+    /// A folder that gets NAME.animc for each entity.
+    pub animc: Option<String>,
+    /// Whether the .animc files hold the boxes and their texture.
+    #[serde(default)]
+    pub with_model: bool,
+    /// One .mcaddon file with every entity.
+    pub mcaddon: Option<String>,
+    /// A folder whose packs RP and BP get the same files, beside any of your own.
+    pub bedrock: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tolerance {
+    /// The largest error in .animc files, in clips and in mixed poses. "1mm" by default.
+    pub animc: Option<Text<Length>>,
+    /// The largest error on Bedrock, in clips and in steady mixes at full weight. "0.1px" by default.
+    pub bedrock: Option<Text<Length>>,
+    /// How far from each node the error is measured. "10cm" by default.
+    pub shell: Option<Text<Length>>,
+    /// How hard to search for small outputs.
+    #[serde(default)]
+    pub effort: Effort,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    Fast,
+    #[default]
+    Normal,
+    Max,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Entity {
+    /// Makes this a variant: it has all of that entity but its id, with these keys laid over it.
+    pub extends: Option<Name>,
+    /// What a variant does not inherit, like "zones.waist".
+    #[serde(default)]
+    pub without: Vec<String>,
+    /// The file with the rig, the model and the clips: anything that animc reads.
+    pub source: Option<Name>,
+    /// Multiplies every length of the source.
+    pub scale: Option<At<f64>>,
+    /// The way that the source's front points: "+z", "-z", "+x" or "-x".
+    pub facing: Option<Text<Facing>>,
+    /// New and changed clips, beside those of the source.
+    #[serde(default)]
+    pub clips: Table<Clip>,
+    /// What the game sets.
+    #[serde(default)]
+    pub parameters: Table<Parameter>,
+    /// Sets of bones, for layers and blends.
+    #[serde(default)]
+    pub masks: Table<Mask>,
+    /// From the bottom up.
+    #[serde(default)]
+    pub layers: Table<Layer>,
+    /// Spheres and capsules that hit or are hit.
+    #[serde(default)]
+    pub zones: Table<Zone>,
+    /// A file of timed parameter changes, on which the outputs are checked too.
+    pub timeline: Option<Name>,
+    /// Its Bedrock identifier, NAMESPACE:ID. "animc:NAME" by default; a variant keeps its base's namespace.
+    pub id: Option<Name>,
+    /// Bones that follow a point of the world on Bedrock, by bone.
+    #[serde(default)]
+    pub targets: Table<Target>,
+    /// A PNG to use in place of the source's atlas, in the same layout.
+    pub texture: Option<Name>,
+    /// Multiplies the colours of the source's atlas, like "#88aaff".
+    pub tint: Option<Name>,
+    /// Components of the Bedrock behavior entity, laid over the default ones.
+    #[serde(default)]
+    pub components: serde_json::Map<String, serde_json::Value>,
+    /// JavaScript files to run in the behavior pack.
+    #[serde(default)]
+    pub scripts: Vec<Name>,
+}
+
+/// The edits apply in the order in which they are listed here.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Clip {
+    /// The clip to start from. By default, the one of this name.
+    pub from: Option<Name>,
+    /// Another file to take it from. Its bones are paired with the entity's by name.
+    pub source: Option<Name>,
+    /// The first and the last second to keep.
+    pub trim: Option<At<[f64; 2]>>,
+    /// 2 is twice as fast.
+    pub speed: Option<At<f64>>,
+    /// Plays it backwards.
+    #[serde(default)]
+    pub reverse: bool,
+    /// Swaps left and right.
+    #[serde(default)]
+    pub mirror: bool,
+    /// Takes out the travel along the ground: of the bone with this name, or with `true` of the one that travels.
+    pub strip_root_motion: Option<At<NameOr<bool>>>,
+    /// Makes it a loop, by bending its last so many seconds to its first pose.
+    pub close_loop: Option<At<f64>>,
+    /// What happens at its end.
+    #[serde(rename = "loop")]
+    pub looping: Option<Looping>,
+    /// More events.
+    #[serde(default)]
+    pub events: Vec<At<Event>>,
+    /// Adds its hit windows as events, against a twin who stands at this spot and faces the origin.
+    pub opponent: Option<At<[f64; 3]>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Looping {
+    Once,
+    Loop,
+    Hold,
+}
+
+/// One of `sound`, `particle`, `marker` and `molang`, at a time.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Event {
+    /// Seconds from the start of the edited clip.
+    pub time: f64,
+    /// The id of a sound.
+    pub sound: Option<String>,
+    /// The id of a particle effect.
+    pub particle: Option<String>,
+    /// A label for the game's own code.
+    pub marker: Option<String>,
+    /// Molang statements.
+    pub molang: Option<String>,
+    /// The bone or locator at which it happens.
+    pub locator: Option<Name>,
+}
+
+/// A number if it has a `range`, one of some names if it has `choices`, and else true or false.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    /// The least and the greatest value.
+    pub range: Option<[f64; 2]>,
+    /// Names for the values 0, 1, 2 and so on.
+    pub choices: Option<Vec<Name>>,
+    /// Its value until it is set.
+    pub default: Option<At<NameOr<Number>>>,
+    /// On Bedrock, this expression gives the value. Otherwise the entity property NAMESPACE:NAME does.
+    pub molang: Option<Text<Formula>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a number, true, false or a choice")]
+pub enum Number {
+    Plain(f64),
+    Flag(bool),
+}
+
+/// Each bone follows the nearest listed bone at or above it. Names may hold * and ?.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mask {
+    /// Branches that are in. Without any, the whole rig is.
+    #[serde(default)]
+    pub include: Vec<Name>,
+    /// Branches that are out.
+    #[serde(default)]
+    pub exclude: Vec<Name>,
+    /// Weights from 0 to 1 for single bones, without their children.
+    #[serde(default)]
+    pub weights: Table<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Layer {
+    /// How it combines with the layers below.
+    #[serde(default)]
+    pub mode: Mode,
+    /// The bones on which it shows.
+    pub mask: Option<Name>,
+    /// A number from 0 to 1, or a parameter. 1 by default.
+    pub weight: Option<Weight>,
+    /// The seconds of a cross-fade, where a transition gives none. 0.2 by default.
+    pub fade: Option<At<f64>>,
+    /// The layer starts in the first. An empty one, {}, lets the layers below show.
+    #[serde(default)]
+    pub states: Table<Tree>,
+    /// Tried in order; the first that holds is taken.
+    #[serde(default)]
+    pub transitions: Vec<At<Transition>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Its pose replaces theirs.
+    #[default]
+    Blend,
+    /// How each state differs from its own first frame is added to their pose.
+    Add,
+}
+
+pub type Weight = At<NameOr<f64>>;
+/// The name of a clip, or a mix.
+pub type Tree = At<NameOr<Box<Mix>>>;
+
+/// A blend by a parameter (`by`, `clips`), a blend (`from`, `to`) or an addition (`base`, `add`).
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mix {
+    /// The parameter that picks among `clips`.
+    pub by: Option<Name>,
+    /// For each clip, the value of the parameter at which it plays alone.
+    pub clips: Option<Table<f64>>,
+    /// The pose at weight 0. By default, that of the layers below.
+    pub from: Option<Tree>,
+    /// The pose at weight 1.
+    pub to: Option<Tree>,
+    /// What is added to. By default, the pose of the layers below.
+    pub base: Option<Tree>,
+    /// What is added.
+    pub add: Option<Tree>,
+    /// The clip against which `add` is measured, or "rest". By default, the first clip of `add`.
+    pub reference: Option<Name>,
+    /// The second of the reference clip that counts. 0 by default.
+    pub reference_time: Option<At<f64>>,
+    /// A number from 0 to 1, or a parameter. 1 by default.
+    pub weight: Option<Weight>,
+    /// The bones to which the blend or the addition applies.
+    pub mask: Option<Name>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Transition {
+    /// The state or states that it leaves. By default, every state but `to`.
+    pub from: Option<At<NameOr<Vec<Name>>>>,
+    /// The state that it enters.
+    pub to: Name,
+    /// Comparisons of parameters and `end`, joined by `and`, `or` and `not`.
+    pub when: Name,
+    /// The seconds of its cross-fade.
+    pub fade: Option<At<f64>>,
+}
+
+/// Offsets are in metres from the bone, along the axes of the model at rest: +X its left, +Y up, +Z its front.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Zone {
+    /// The bone or locator that carries it.
+    pub bone: Option<Name>,
+    /// The middle of a sphere, or of one end of a capsule.
+    #[serde(default)]
+    pub offset: [f64; 3],
+    /// Makes it a capsule: the middle of its other end, as an offset or as the place where a bone rests.
+    pub to: Option<At<NameOr<[f64; 3]>>>,
+    /// A length, like "20cm".
+    pub radius: Option<Text<Length>>,
+    /// Whether it hits. Otherwise it is hit.
+    #[serde(default)]
+    pub strikes: bool,
+    /// A hit does the striker's damage times the target's. 1 by default.
+    pub damage: Option<f64>,
+    /// It is on only in these states, each as "LAYER.STATE". By default, always.
+    #[serde(default)]
+    pub states: Vec<Name>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    /// What the bone does.
+    #[serde(default)]
+    pub goal: Goal,
+    /// "X,Y,Z" as numbers or Molang, "property:NS:NAME", "camera", or what the server sends: "nearest-player", "ground".
+    pub at: Option<Name>,
+    /// A Molang expression from 0 to 1.
+    pub weight: Option<Text<Formula>>,
+    /// The seconds in which it closes 63 % of a gap. 0 by default.
+    #[serde(default)]
+    pub smoothing: f64,
+    /// For "look-at": the degrees that it may turn to each side, or "LEAST,MOST".
+    pub yaw: Option<Text<Limit>>,
+    /// For "look-at": the degrees that it may turn up and down, or "LEAST,MOST".
+    pub pitch: Option<Text<Limit>>,
+    /// For "ik": where the middle joint bends to, like "front" or a point.
+    pub pole: Option<Text<Pole>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Goal {
+    /// Its front aims at the point.
+    #[default]
+    LookAt,
+    /// It sits on the point.
+    Target,
+    /// It reaches for the point by turning its parent and its grandparent.
+    Ik,
+}

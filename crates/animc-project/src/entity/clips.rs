@@ -1,0 +1,87 @@
+//! The clips that an entity adds or changes.
+
+use animc_converter::Edits;
+use animc_core::{Asset, Clip, Event, EventKind, LoopMode, Result, Rig};
+
+use super::layers::named;
+use super::{Loader, bone};
+use crate::config::{self, At, Looping, Name, NameOr, Source};
+use crate::edits::{Edit, retarget};
+
+/// In the order of the file, so a clip may start from one above it.
+pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loader) -> Result<()> {
+    let source = &loader.project.source;
+    for (name, written) in entity.clips.iter() {
+        let from = written.from.as_ref().unwrap_or(name);
+        let pick = |asset: &Asset| {
+            let index = source.find("clip", from, asset.clips.iter().map(|clip| &clip.name[..]));
+            index.map(|index| asset.clips[index].clone())
+        };
+        let mut clip = match &written.source {
+            None => pick(asset)?,
+            Some(file) => {
+                let other = Edits { facing: entity.facing.map(|facing| facing.0).unwrap_or_default(), ..Edits::default() }
+                    .apply(loader.read(file)?)?;
+                let mut clip = pick(&other)?;
+                let lost = retarget(&mut clip, &other.rig, &asset.rig).map_err(|error| source.locate(file.offset, error))?;
+                loader.warnings.extend(lost.map(|warning| source.locate(file.offset, warning)));
+                clip
+            }
+        };
+        clip.name = name.value.clone();
+        for (edit, offset) in edits(name, written, &asset.rig, source)? {
+            let warning = edit.apply(&mut clip, &asset.rig).map_err(|error| source.locate(offset, error))?;
+            loader.warnings.extend(warning.map(|warning| source.locate(offset, warning)));
+        }
+        for written in &written.events {
+            clip.events.push(event(written, &clip, &asset.rig, source)?);
+        }
+        match asset.clips.iter().position(|old| old.name == clip.name) {
+            Some(index) => asset.clips[index] = clip,
+            None => asset.clips.push(clip),
+        }
+    }
+    Ok(())
+}
+
+/// Each with its place in the file.
+fn edits(name: &Name, written: &config::Clip, rig: &Rig, source: &Source) -> Result<Vec<(Edit, usize)>> {
+    let strip_root_motion = match written.strip_root_motion.as_ref().map(|root| (root, &root.value)) {
+        Some((root, NameOr::Name(node))) => Some((Edit::StripRootMotion(Some(bone(rig, &named(root, node), source)?)), root.offset)),
+        Some((root, NameOr::Other(true))) => Some((Edit::StripRootMotion(None), root.offset)),
+        _ => None,
+    };
+    let looping = written.looping.map(|mode| match mode {
+        Looping::Once => LoopMode::Once,
+        Looping::Loop => LoopMode::Loop,
+        Looping::Hold => LoopMode::Hold,
+    });
+    let edits = [
+        written.trim.as_ref().map(|span| (Edit::Trim(span.value), span.offset)),
+        written.speed.as_ref().map(|factor| (Edit::Speed(factor.value), factor.offset)),
+        written.reverse.then_some((Edit::Reverse, name.offset)),
+        written.mirror.then_some((Edit::Mirror, name.offset)),
+        strip_root_motion,
+        written.close_loop.as_ref().map(|seconds| (Edit::CloseLoop(seconds.value), seconds.offset)),
+        looping.map(|mode| (Edit::Looping(mode), name.offset)),
+    ];
+    Ok(edits.into_iter().flatten().collect())
+}
+
+fn event(written: &At<config::Event>, clip: &Clip, rig: &Rig, source: &Source) -> Result<Event> {
+    let kinds = [
+        (EventKind::Sound, &written.sound),
+        (EventKind::Particle, &written.particle),
+        (EventKind::Marker, &written.marker),
+        (EventKind::Molang, &written.molang),
+    ];
+    let given: Vec<_> = kinds.into_iter().filter_map(|(kind, payload)| Some((kind, payload.as_ref()?))).collect();
+    let [(kind, payload)] = given[..] else {
+        return Err(source.fault(written, "an event is of one kind", "give one of sound, particle, marker and molang"));
+    };
+    if !(0.0..=clip.duration).contains(&written.time) {
+        return Err(source.fault(written, "the event is outside its clip", format!("the clip lasts {:.3} s", clip.duration)));
+    }
+    let locator = written.locator.as_ref().map(|name| bone(rig, name, source)).transpose()?;
+    Ok(Event::new(clip.start + written.time, kind, payload).with_locator(locator))
+}

@@ -1,0 +1,175 @@
+//! Plays a character through its states, and measures how far an output strays from the mixer.
+
+mod tour;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use animc_core::measure::{axis_lengths, point_error, shell_offsets};
+use animc_core::{Clip, Length, Result};
+use animc_mixer::{Character, Layer, Player, Timeline, Tree, Value};
+use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::Entity;
+
+/// The rate at which an entity's own timeline is played: the game's.
+const TICKS_PER_SECOND: f64 = 20.0;
+
+/// What kind of mix a pose is. Only in a steady one does adding Euler angles give what blending quaternions gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mixture {
+    /// Every weight is 0 or 1.
+    Steady,
+    Partial,
+    Additive,
+    Fade,
+}
+
+/// The worst error in one kind of mix.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub mixture: Mixture,
+    /// In metres.
+    pub error: f64,
+    pub node: String,
+    /// The current state of each layer, as `LAYER.STATE`.
+    pub states: Vec<String>,
+    /// How many combinations of states were seen in this kind of mix.
+    pub combinations: usize,
+}
+
+/// An output being played.
+pub(crate) trait Playback {
+    /// Advances with these parameters, and gives the world matrix of each node that the output has.
+    fn step(&mut self, seconds: f64, parameters: &[f64], pose: &mut [Option<DAffine3>]) -> Result<()>;
+}
+
+pub(crate) struct Rehearsal {
+    character: Character<Clip>,
+    /// Each with its ticks a second.
+    timelines: Vec<(Timeline, f64)>,
+    offsets: Vec<DVec3>,
+    /// The lowest and the highest corner of the box that holds the model in every pose.
+    pub bounds: [DVec3; 2],
+}
+
+impl Rehearsal {
+    pub fn new(entity: &Entity, shell: Length) -> Result<Self> {
+        let character = entity.character()?;
+        let whole: Vec<bool> = entity.written.parameters.iter().map(|(_, written)| written.range.is_none()).collect();
+        let own = entity.timeline.clone().map(|timeline| (timeline, TICKS_PER_SECOND));
+        let timelines = [(tour::tour(&character, &whole), tour::RATE)].into_iter().chain(own).collect();
+        let mut rehearsal = Self { character, timelines, offsets: Vec::new(), bounds: [DVec3::ZERO; 2] };
+
+        let mut longest = vec![DVec3::ZERO; entity.asset.rig.nodes.len()];
+        let cubes = entity.asset.model.iter().flat_map(|model| &model.cubes);
+        let corners: Vec<(usize, DVec3)> = cubes.flat_map(|cube| cube.corners().map(|corner| (cube.node, corner))).collect();
+        let mut bounds = rehearsal.bounds;
+        rehearsal.play(
+            || Ok(()),
+            |(), _, player| {
+                let pose = player.world_pose();
+                let points = corners.iter().map(|&(node, corner)| pose[node].transform_point3(corner));
+                bounds = points.fold(bounds, |[low, high], point| [low.min(point), high.max(point)]);
+                longest.iter_mut().zip(pose).for_each(|(axes, world)| *axes = axes.max(axis_lengths(world)));
+                Ok(())
+            },
+        )?;
+        rehearsal.offsets = longest.into_iter().map(|axes| shell_offsets(axes, shell.metres())).collect();
+        Ok(Self { bounds, ..rehearsal })
+    }
+
+    /// Calls `start` for each timeline, and `tick` after each step of the mixer.
+    fn play<S>(
+        &self,
+        start: impl Fn() -> Result<S>,
+        mut tick: impl FnMut(&mut S, f64, &mut Player<Clip>) -> Result<()>,
+    ) -> Result<()> {
+        for (timeline, rate) in &self.timelines {
+            let (mut player, mut state) = (Player::new(&self.character), start()?);
+            for (seconds, changes) in timeline.ticks(*rate) {
+                changes.for_each(|(parameter, value)| player.set(parameter, value));
+                player.advance(seconds, |_| {});
+                tick(&mut state, seconds, &mut player)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The worst error in each kind of mix that occurs. What is hidden is not measured.
+    pub fn gaps<P: Playback>(&self, start: impl Fn() -> Result<P>) -> Result<Vec<Gap>> {
+        let (rig, layers) = (self.character.rig(), &self.character.graph().layers);
+        let mut played = vec![None; rig.nodes.len()];
+        let mut worst: BTreeMap<Mixture, (f64, usize, Vec<usize>)> = BTreeMap::new();
+        let mut seen = BTreeSet::new();
+        self.play(start, |playback, seconds, player| {
+            playback.step(seconds, player.parameters(), &mut played)?;
+            let (mixture, states) = (mixture(player), (0..layers.len()).map(|layer| player.state(layer)).collect::<Vec<_>>());
+            let record = worst.entry(mixture).or_insert((0.0, 0, states.clone()));
+            let visible = player.visibility().to_vec();
+            for (node, (source, played)) in player.world_pose().iter().zip(&played).enumerate() {
+                let error = played.map_or(0.0, |played| point_error(source, &played, self.offsets[node]));
+                if error > record.0 && rig.lineage(node).all(|above| visible[above]) {
+                    *record = (error, node, states.clone());
+                }
+            }
+            seen.insert((mixture, states));
+            Ok(())
+        })?;
+        let gaps = worst.into_iter().map(|(mixture, (error, node, states))| Gap {
+            mixture,
+            error,
+            node: rig.label(node),
+            states: layers.iter().zip(states).map(|(layer, state)| format!("{}.{}", layer.name, layer.states[state].name)).collect(),
+            combinations: seen.iter().filter(|seen| seen.0 == mixture).count(),
+        });
+        Ok(gaps.collect())
+    }
+}
+
+fn mixture(player: &Player<Clip>) -> Mixture {
+    let value = |value| match value {
+        Value::Fixed(number) => number,
+        Value::Parameter(index) => player.parameters()[index],
+    };
+    let mut mixture = Mixture::Steady;
+    for (index, layer) in player.character().graph().layers.iter().enumerate() {
+        if value(layer.weight) <= 0.0 {
+            continue;
+        }
+        if player.is_fading(index) {
+            return Mixture::Fade;
+        }
+        if layer.states[player.state(index)].tree == Tree::Below {
+            continue;
+        }
+        weights_in(layer, player.state(index), |weight, node| {
+            let weight = value(weight);
+            let partial = |mask: &Option<animc_mixer::Mask>| {
+                let between = |weight: &f64| 0.0 < *weight && *weight < 1.0;
+                between(&weight) || weight > 0.0 && mask.iter().flat_map(|mask| mask.weights()).any(between)
+            };
+            mixture = mixture.max(match node {
+                Some(Tree::Add { .. }) if weight > 0.0 => Mixture::Additive,
+                Some(Tree::Blend { mask, .. }) if partial(mask) => Mixture::Partial,
+                None if partial(&layer.mask) => Mixture::Partial,
+                Some(Tree::ByParameter { points, .. }) if points.windows(2).any(|pair| pair[0].0 < weight && weight < pair[1].0) => {
+                    Mixture::Partial
+                }
+                _ => Mixture::Steady,
+            });
+        });
+    }
+    mixture
+}
+
+/// Visits what weighs a state's pose: its layer's weight, and the weight or parameter of each node of its tree.
+fn weights_in(layer: &Layer, state: usize, mut visit: impl FnMut(Value, Option<&Tree>)) {
+    visit(layer.weight, None);
+    layer.states[state].tree.walk(&mut |node| match *node {
+        Tree::Blend { weight, .. } | Tree::Add { weight, .. } => visit(weight, Some(node)),
+        Tree::ByParameter { parameter, .. } => visit(Value::Parameter(parameter), Some(node)),
+        Tree::Below | Tree::Clip(_) => {}
+    });
+}

@@ -1,0 +1,214 @@
+//! `animc blend`.
+
+mod overlays;
+
+use std::path::{Path, PathBuf};
+
+use animc_converter::{Destination, Input, Pattern, read_file};
+use animc_core::glam::DVec3;
+use animc_core::{Asset, Clip, Diagnostic, LoopMode, Result, text};
+use animc_format::{DecodedClip, File};
+use animc_mixer::{Character, Timeline};
+use animc_project::{Edit, blend};
+use serde_json::json;
+
+use crate::conversion::Conversion;
+use crate::disk::Changes;
+use crate::flags::{ReadArgs, WriteArgs};
+use crate::plan::Job;
+use crate::report::{Reporter, Status};
+use overlays::Overlays;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  animc blend boxer.glb --clip walk --over jab --mask chest --except towel -o walk_jab.glb
+  animc blend boxer.glb --clip idle --add flinch --weight 0.5 -o wince.animc
+  animc blend boxer.glb --clip jab --mirror --speed 1.2 --as cross --keep-clips -o more.glb
+  animc blend opponent.animc --timeline round.txt -o round.glb")]
+pub struct Args {
+    /// Anything that `convert` reads
+    input: PathBuf,
+
+    /// The output, of any kind that `convert` writes
+    #[arg(short, long, value_name = "PATH", required_unless_present = "trace")]
+    output: Option<PathBuf>,
+
+    /// The clip to start from [default: the only one]
+    #[arg(long, value_name = "CLIP")]
+    clip: Option<Pattern>,
+
+    /// The name of the new clip [default: that of the output]
+    #[arg(long = "as", value_name = "NAME")]
+    clip_name: Option<String>,
+
+    /// Keep the other clips beside the new one
+    #[arg(long)]
+    keep_clips: bool,
+
+    /// How long the mix lasts [default: as its longest clip]
+    #[arg(long, value_name = "SECONDS")]
+    duration: Option<f64>,
+
+    /// The keys a second of the mix [default: a multiple of the clips' own, from 60 up; 20 for --trace]
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+
+    /// Play the layers of a built .animc with these timed parameter changes
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["clip", "over", "add", "duration"])]
+    timeline: Option<PathBuf>,
+
+    /// Print the states, events, poses and contacts of each tick as JSON, and bake nothing
+    #[arg(long, requires = "timeline", conflicts_with = "output")]
+    trace: bool,
+
+    /// Where a twin stands, for the contacts of --trace
+    #[arg(long, value_name = "X,Y,Z", requires = "trace", allow_hyphen_values = true, value_parser = numbers::<3>)]
+    opponent: Option<[f64; 3]>,
+
+    #[command(flatten)]
+    overlays: Overlays,
+
+    #[command(flatten)]
+    edits: ClipEditArgs,
+
+    #[command(flatten)]
+    write: WriteArgs,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Edits of the result, in this order")]
+struct ClipEditArgs {
+    /// Move it to the rig of this file, by bone name
+    #[arg(long, value_name = "RIG")]
+    onto: Option<PathBuf>,
+
+    /// Keep these seconds
+    #[arg(long, value_name = "FROM,TO", value_parser = numbers::<2>)]
+    trim: Option<[f64; 2]>,
+
+    /// Play it F times as fast
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    speed: Option<f64>,
+
+    /// Play it backwards
+    #[arg(long)]
+    reverse: bool,
+
+    /// Swap left and right
+    #[arg(long)]
+    mirror: bool,
+
+    /// Take out the travel along the ground [default: of the bone that travels]
+    #[arg(long, value_name = "BONE", require_equals = true)]
+    strip_root_motion: Option<Option<Pattern>>,
+
+    /// Make it a loop, by bending its last seconds to its first pose
+    #[arg(long, value_name = "SECONDS")]
+    close_loop: Option<f64>,
+
+    /// What happens at its end
+    #[arg(long = "loop", value_parser = ["once", "loop", "hold"], value_name = "MODE")]
+    looping: Option<String>,
+}
+
+impl ClipEditArgs {
+    fn edits(&self, asset: &Asset) -> Result<Vec<Edit>> {
+        let root = |bone: &Option<Pattern>| {
+            bone.as_ref().map(|bone| blend::select_bones(asset, bone).map(|found| found[0])).transpose()
+        };
+        let edits = [
+            self.trim.map(Edit::Trim),
+            self.speed.map(Edit::Speed),
+            self.reverse.then_some(Edit::Reverse),
+            self.mirror.then_some(Edit::Mirror),
+            self.strip_root_motion.as_ref().map(root).transpose()?.map(Edit::StripRootMotion),
+            self.close_loop.map(Edit::CloseLoop),
+            self.looping.as_deref().and_then(LoopMode::from_name).map(Edit::Looping),
+        ];
+        Ok(edits.into_iter().flatten().collect())
+    }
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let parts = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite()));
+    let numbers: Option<Vec<f64>> = parts.collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("give {N} numbers with commas between them"))
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
+    match (&args.output, &args.timeline) {
+        (Some(output), _) => bake(args, output, reporter),
+        (None, timeline) => timeline.iter().try_for_each(|timeline| trace(args, timeline, reporter)),
+    }
+    .map_err(|error| error.in_file(&args.input))?;
+    Ok(Status::Done)
+}
+
+fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
+    let options = args.write.options(Some(output))?;
+    reporter.warn_all(&args.write.unused(options.target));
+    let loaded = args.read.load(&args.input, options.needs_model() && args.edits.onto.is_none(), reporter)?;
+    let (mut asset, mut inputs) = (loaded.asset.into_inner(), loaded.files);
+    inputs.extend(args.timeline.clone());
+    let mut clip = mix(args, &asset)?;
+
+    let mut warnings: Vec<Diagnostic> = Vec::new();
+    if let Some(rig) = &args.edits.onto {
+        let other = args.read.load(rig, options.needs_model(), reporter)?;
+        warnings.extend(animc_project::retarget(&mut clip, &asset.rig, &other.asset.rig)?);
+        inputs.extend(other.files);
+        asset = other.asset.into_inner();
+    }
+    for edit in args.edits.edits(&asset)? {
+        warnings.extend(edit.apply(&mut clip, &asset.rig)?);
+    }
+    let stem = Input::stem_of(output);
+    clip.name = args.clip_name.clone().unwrap_or_else(|| stem.clone());
+    asset.clips.retain(|other| args.keep_clips && other.name != clip.name);
+    asset.clips.push(clip);
+
+    let existing = (options.target.extension().is_none() && output.is_dir()).then(|| output.to_owned());
+    let mut written = animc_converter::write(&asset.validate()?, &options, &Destination { stem: stem.clone(), existing })?;
+    written.warnings.splice(0..0, warnings);
+    let job = Job { input: args.input.clone(), output: output.to_owned(), stem };
+    let mut changes = Changes::protecting(&inputs);
+    let conversion = Conversion::stage(&job, Input::open(&args.input)?.size(), written, &mut changes)?;
+    changes.commit()?;
+    reporter.json(json!({ "conversions": [conversion.report(reporter)] }));
+    Ok(())
+}
+
+fn mix(args: &Args, asset: &Asset) -> Result<Clip> {
+    if let Some(path) = &args.timeline {
+        let (built, timeline) = open_built(&args.input, path)?;
+        let character = Character::new(asset.rig.clone(), asset.clips.clone(), built.graph().clone())?;
+        return animc_mixer::bake(&character, &timeline, args.fps.unwrap_or_else(|| blend::default_rate(&asset.clips)));
+    }
+    let base = blend::find_clip(asset, args.clip.as_ref())?;
+    if args.overlays.0.is_empty() && args.duration.is_none() && args.fps.is_none() {
+        return Ok(asset.clips[base].clone());
+    }
+    blend::mix(asset, base, &args.overlays.0, args.duration, args.fps)
+}
+
+fn open_built(input: &Path, timeline: &Path) -> Result<(Character<DecodedClip>, Timeline)> {
+    let bytes = read_file(input)?;
+    if !bytes.starts_with(&animc_format::MAGIC) {
+        return Err(Diagnostic::new("--timeline needs layers to play").with_cure("give an .animc that `animc build` made"));
+    }
+    let character = Character::from_file(&File::open(bytes)?)?;
+    let parsed = text::decode(&read_file(timeline)?).and_then(|text| Timeline::parse(&text, character.graph()));
+    Ok((character, parsed.map_err(|error| error.in_file(timeline))?))
+}
+
+fn trace(args: &Args, timeline: &Path, reporter: &Reporter) -> Result<()> {
+    let (character, timeline) = open_built(&args.input, timeline)?;
+    let ticks = animc_project::trace(&character, &timeline, args.fps.unwrap_or(20.0), args.opponent.map(DVec3::from_array))?;
+    let document = json!({ "ticks": ticks });
+    reporter.text(&format!("{document}\n"));
+    reporter.json(document);
+    Ok(())
+}
