@@ -7,7 +7,7 @@ use animc_core::{Node, Rig, Role, Transform};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::files::Geometry;
-use crate::json::{Problem, Text};
+use crate::json::Problem;
 use crate::space::{angles_to_gltf, angles_to_model, file_to_gltf, file_to_model, model_to_gltf_rotation};
 
 /// What animations have added to one bone, in the numbers of an animation file.
@@ -60,14 +60,12 @@ impl Skeleton {
         let by_name: BTreeMap<_, _> = bones.iter().enumerate().rev().map(|(i, b)| (b.name.to_lowercase(), i)).collect();
         let mut parents = Vec::with_capacity(bones.len());
         for bone in bones {
-            let find = |parent: &Text| {
-                by_name.get(&parent.to_lowercase()).copied().ok_or_else(|| {
-                    let message = format!("bone {} has the parent {parent}, which is not a bone here", bone.name);
-                    Problem::new("missing-parent", parent.span, message, "name a bone of this geometry")
-                        .suggesting(parent, bones.iter().map(|bone| bone.name.as_str()))
-                })
-            };
-            parents.push(bone.parent.as_ref().map(find).transpose()?);
+            let parent = bone.parent.as_ref().and_then(|parent| by_name.get(&parent.to_lowercase()).copied());
+            if parent.is_none() && bone.parent.is_some() {
+                let known: Vec<&str> = bones.iter().map(|bone| bone.name.as_str()).collect();
+                bone.missing_parent(&known).map_or(Ok(()), Err)?;
+            }
+            parents.push(parent);
         }
         let mut joints = Vec::with_capacity(bones.len());
         let mut placed: Vec<Option<(usize, usize)>> = vec![None; bones.len()];

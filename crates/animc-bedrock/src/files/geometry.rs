@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::reader::Reader;
-use crate::json::{Json, Member, Span, Text};
+use crate::json::{Json, Member, Problem, Span, Text};
 use crate::space::{angles_to_model, file_to_model};
 
 /// The keys of per-face UV. North is the front, and east is the model's right: the file's low X.
@@ -224,6 +224,14 @@ impl Bone {
             poly_mesh: self.poly_mesh.or(old.poly_mesh),
             ..old
         }
+    }
+
+    /// The problem to report when its parent is none of the `known` bones.
+    pub fn missing_parent(&self, known: &[&str]) -> Option<Problem> {
+        let parent = self.parent.as_ref()?;
+        let message = format!("the bone {} has the parent {parent}, which is not a bone here", self.name);
+        let problem = Problem::new("missing-parent", parent.span, message, "name a bone of this geometry");
+        Some(problem.suggesting(parent, known.iter().copied()))
     }
 
     pub fn pivot(&self) -> DVec3 {

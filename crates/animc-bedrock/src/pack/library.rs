@@ -31,6 +31,8 @@ pub struct Source {
     pub root: usize,
     /// The `min_engine_version` of its pack; the latest where there is no manifest.
     pub version: Version,
+    /// In bytes, as it is stored.
+    pub size: usize,
     pub text: String,
     /// Its value, or why it has none.
     pub json: Result<Json>,
@@ -91,14 +93,15 @@ pub struct Library {
 
 impl Source {
     fn load(pack: &Pack, name: &str) -> Self {
-        let (path, mut text) = (pack.path_of(name), String::new());
+        let (path, mut size, mut text) = (pack.path_of(name), 0, String::new());
         let json = pack.read(name).and_then(|bytes| {
+            size = bytes.len();
             text = animc_core::text::decode(&bytes)?.into_owned();
             Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))
         });
         let definitions = json.as_ref().map(Definitions::read).unwrap_or_default();
         let json = json.map_err(|error| error.in_file(&path));
-        Self { index: 0, name: name.to_owned(), path, root: 0, version: Version::LATEST, text, json, definitions }
+        Self { index: 0, name: name.to_owned(), path, root: 0, version: Version::LATEST, size, text, json, definitions }
     }
 
     pub fn compiler(&self) -> Compiler<'_> {

@@ -79,7 +79,7 @@ impl Pack {
     /// # Errors
     /// If it cannot be listed, or holds too many files.
     pub fn from_folder(base: &Path) -> Result<Self> {
-        Self::walk(base, &|_, _| true)
+        Self::from_folder_where(base, &|_, _| true)
     }
 
     /// One file with the company that it may refer to, and its name among them: the rest of the pack that it lies in,
@@ -93,7 +93,7 @@ impl Pack {
             parts.push(own.as_str().into());
             let is_wanted = |top: &str| ["textures", "manifest.json"].contains(&top) || FOLDERS.contains(&top);
             Some((
-                Self::walk(&folder, &|top, is_folder| is_wanted(top) || (levels == 0 && !is_folder)).ok()?,
+                Self::from_folder_where(&folder, &|top, is_folder| is_wanted(top) || (levels == 0 && !is_folder)).ok()?,
                 parts.join("/"),
             ))
         });
@@ -104,15 +104,16 @@ impl Pack {
                 has_extension(name, &IMAGE_EXTENSIONS)
                     || ["geo", "model", "anim", "entity", "controller"].iter().any(has)
             };
-            let beside = Self::walk(base, &|name, is_folder| !is_folder && is_likely(name));
+            let beside = Self::from_folder_where(base, &|name, is_folder| !is_folder && is_likely(name));
             (beside.unwrap_or_else(|_| Self { base: base.to_owned(), ..Self::default() }), own)
         });
         pack.files.insert(name.clone(), Entry::Given(bytes));
         (pack, name)
     }
 
-    /// `wanted` is asked of each name directly in `base`, and told whether it is a folder.
-    fn walk(base: &Path, wanted: &dyn Fn(&str, bool) -> bool) -> Result<Self> {
+    /// [`Self::from_folder`] of a part: `wanted` is asked of each name directly in `base`,
+    /// and told whether it is a folder.
+    pub fn from_folder_where(base: &Path, wanted: &dyn Fn(&str, bool) -> bool) -> Result<Self> {
         let top = if base.as_os_str().is_empty() { Path::new(".") } else { base };
         let (mut files, mut seen) = (BTreeMap::new(), BTreeSet::new());
         // Linked folders wait for the real ones, so that a folder with two names keeps its own.
@@ -169,8 +170,13 @@ impl Pack {
         self.files.keys().map(String::as_str)
     }
 
-    pub fn contains(&self, name: &str) -> bool {
-        self.files.contains_key(name)
+    /// Those of [`Self::names`] that start with `prefix`.
+    pub fn names_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.files.range(prefix.to_owned()..).map(|(name, _)| name.as_str()).take_while(move |name| name.starts_with(prefix))
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.files.remove(name);
     }
 
     /// Whether a file is JSON by its name, or was named by the user.

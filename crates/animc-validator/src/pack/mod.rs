@@ -1,0 +1,77 @@
+//! Checks Bedrock files: each by itself, then what entities refer to, then how animations move.
+
+mod animation;
+mod behaviour;
+mod controller;
+mod file;
+mod geometry;
+mod links;
+mod molang;
+mod movement;
+mod registry;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use animc_bedrock::Library;
+use animc_bedrock::json::{Problem, Span};
+use animc_bedrock::pack::{Found, Source};
+use rayon::prelude::*;
+
+use crate::{Finding, Settings};
+use geometry::Shape;
+use molang::Uses;
+
+/// A definition, by its source and the start of its span.
+type Key = (usize, usize);
+
+fn key(source: &Source, span: Span) -> Key {
+    (source.index, span.start)
+}
+
+/// A problem with its rule's own cure.
+fn fault(code: &'static str, span: Span, message: impl Into<String>) -> Problem {
+    Problem::new(code, span, message, "")
+}
+
+/// What checking files by themselves gives.
+#[derive(Default)]
+struct Facts {
+    /// By source.
+    problems: Vec<(usize, Problem)>,
+    uses: BTreeMap<Key, Uses>,
+    /// Of the geometries that can be posed.
+    shapes: BTreeMap<Key, Shape>,
+}
+
+impl Facts {
+    fn shape(&self, geometry: Found<'_, animc_bedrock::files::Geometry>) -> Option<&Shape> {
+        self.shapes.get(&key(geometry.source, geometry.span))
+    }
+}
+
+pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Settings) -> Vec<Finding> {
+    let mut facts = Facts::default();
+    for own in library.sources().par_iter().map(|source| file::check(library, source, settings)).collect::<Vec<_>>() {
+        facts.problems.extend(own.problems);
+        facts.uses.extend(own.uses);
+        facts.shapes.extend(own.shapes);
+    }
+    let registry = registry::Registry::new(library);
+    let entities: Vec<_> = library.entities().collect();
+    let links: Vec<_> = entities.par_iter().map(|&entity| links::follow(library, entity, &facts, &registry)).collect();
+    let of_movement = movement::check(library, checked, &links, &facts);
+
+    let mut by_source: BTreeMap<usize, Vec<Problem>> = checked.iter().map(|&source| (source, Vec::new())).collect();
+    let linked = links.iter().flat_map(|links| &links.problems).cloned();
+    for (source, problem) in facts.problems.iter().cloned().chain(linked).chain(of_movement).chain(registry::clashes(library)) {
+        by_source.entry(source).and_modify(|problems| problems.push(problem));
+    }
+    let place = |(source, problems): (usize, Vec<Problem>)| {
+        let Source { path, text, json, .. } = &library.sources()[source];
+        let unreadable = json.as_ref().err().map(|error| Finding::from_error(error, path, text));
+        unreadable.into_iter().chain(Finding::from_problems(problems, path, text))
+    };
+    let mut findings: Vec<Finding> = by_source.into_par_iter().flat_map_iter(place).collect();
+    findings.extend(registry::case_clashes(library, checked).filter(|finding| !settings.excludes(&finding.file)));
+    findings
+}

@@ -1,0 +1,112 @@
+//! Checks Molang, and notes what it reads and sets.
+
+use std::collections::BTreeSet;
+
+use animc_bedrock::json::{Problem, Span, Text};
+use animc_bedrock::script::{Compiler, Parsed};
+use animc_molang::{Access, Expr, Kind, Operator, Program, Resource, Scope, Site};
+
+use super::fault;
+
+/// What the Molang of one definition refers to. Variables are spelled `v.name` and `t.name`, without their members.
+#[derive(Default)]
+pub(super) struct Uses {
+    pub reads: Vec<(String, Span)>,
+    pub writes: BTreeSet<String>,
+    /// The names in `q.property`.
+    pub properties: Vec<(String, Span)>,
+    /// The names in `q.has_property`.
+    pub probed: BTreeSet<String>,
+    pub resources: Vec<(Resource, String, Span)>,
+    /// With their `array.` prefix.
+    pub arrays: Vec<(String, Span)>,
+}
+
+pub(super) struct Scanner<'a> {
+    pub compiler: Compiler<'a>,
+    pub site: Site,
+    pub uses: Uses,
+    pub problems: &'a mut Vec<Problem>,
+}
+
+impl Scanner<'_> {
+    /// Gives the program, if it parses.
+    pub fn expression(&mut self, text: &Text) -> Option<Program> {
+        self.take(self.compiler.expression(text), std::slice::from_ref(text), false)
+    }
+
+    /// `lowers_case` says that the game turns this text to lower case before it reads it.
+    pub fn script(&mut self, lines: &[Text], lowers_case: bool) {
+        for parsed in self.compiler.script(lines) {
+            self.take(parsed, lines, lowers_case);
+        }
+    }
+
+    /// Lines among which may be commands and entity events.
+    pub fn actions<'t>(&mut self, lines: impl IntoIterator<Item = &'t Text>) {
+        let lines: Vec<Text> = lines.into_iter().filter(|line| !line.trim_start().starts_with(['/', '@'])).cloned().collect();
+        self.script(&lines, false);
+    }
+
+    /// Molang that runs in a particle effect, with variables of its own.
+    pub fn foreign(&mut self, text: &Text) {
+        let own = std::mem::take(&mut self.uses);
+        self.expression(text);
+        self.uses = own;
+    }
+
+    fn take(&mut self, parsed: Result<Parsed<'_>, Problem>, all_lines: &[Text], lowers_case: bool) -> Option<Program> {
+        let Parsed { program, lines } = match parsed {
+            Ok(parsed) => parsed,
+            Err(problem) => {
+                // One slip should not also make every variable that the text meant to set look unset.
+                self.uses.writes.extend(all_lines.iter().flat_map(|line| assigned_in(line)));
+                self.problems.push(problem);
+                return None;
+            }
+        };
+        let (compiler, uses) = (self.compiler, &mut self.uses);
+        self.problems.extend(program.check(self.site).iter().map(|problem| compiler.place(lines, problem)));
+        program.body().walk_variables(&mut |variable, access, span| {
+            let name = [if variable.scope == Scope::Temp { "t." } else { "v." }, &variable.name].concat();
+            match access {
+                Access::Read if variable.scope != Scope::Context => uses.reads.push((name, compiler.locate(lines, span))),
+                Access::Write => drop(uses.writes.insert(name)),
+                _ => {}
+            }
+        });
+        let mut foreign_until = 0;
+        program.body().walk(&mut |expr| {
+            let span = || compiler.locate(lines, expr.span);
+            match (&expr.kind, expr.children()) {
+                (Kind::Arrow(_), _) => foreign_until = expr.span.end,
+                (Kind::Query(query, _), [Expr { kind: Kind::Text(name), .. }]) if expr.span.start >= foreign_until => match &**query {
+                    "property" => uses.properties.push((name.to_string(), span())),
+                    "has_property" => drop(uses.probed.insert(name.to_string())),
+                    _ => {}
+                },
+                (Kind::Resource(resource, name), _) => uses.resources.push((*resource, name.to_string(), span())),
+                (Kind::Array(name), _) => uses.arrays.push((format!("array.{name}"), span())),
+                (Kind::Binary(Operator::Equal | Operator::NotEqual, _), sides) if lowers_case => {
+                    if sides.iter().any(|side| matches!(&side.kind, Kind::Text(text) if text.contains(char::is_uppercase))) {
+                        self.problems.push(fault("string-case", span(), "this format version turns the string's capitals to lower case"));
+                    }
+                }
+                _ => {}
+            }
+        });
+        Some(program)
+    }
+}
+
+/// The variables that any text seems to set: Molang that does not parse, a script or a function.
+pub(super) fn assigned_in(text: &str) -> impl Iterator<Item = String> {
+    let is_part = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.');
+    text.match_indices('=').filter(|&(at, _)| !text[at + 1..].starts_with('=')).filter_map(move |(at, _)| {
+        let before = text[..at].trim_end();
+        let target = before[before.trim_end_matches(is_part).len()..].to_lowercase();
+        let mut parts = target.split('.');
+        let namespace = parts.next().filter(|namespace| ["v", "variable", "t", "temp"].contains(namespace))?;
+        Some(format!("{}.{}", &namespace[..1], parts.next()?))
+    })
+}
