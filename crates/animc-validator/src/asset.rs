@@ -17,15 +17,20 @@ pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
     let opened = Input::open(path);
     let (asset, size) = match opened.as_ref().map_err(Clone::clone).and_then(|input| Ok((read(input)?, input.size()))) {
         Ok(found) => found,
-        Err(error) if error.code() == Some("blender") || (opened.is_err() && error.code() == Some("io")) => return Err(error),
+        Err(error) if error.code() == Some("blender") || (opened.is_err() && error.code() == Some("io")) => {
+            return Err(error);
+        }
         Err(error) => {
-            let bytes = opened.map(|input| input.bytes).or_else(|_| animc_converter::read_file(path)).unwrap_or_default();
+            let bytes =
+                opened.map(|input| input.bytes).or_else(|_| animc_converter::read_file(path)).unwrap_or_default();
             let text = animc_core::text::decode(&bytes).unwrap_or_default();
             return Ok(vec![Finding::from_error(&error, path, &text)]);
         }
     };
     let budget = settings.budget(path);
-    let count = |what, amount: u64, unit, limit: Option<u64>| overspent(what, amount as f64, unit, limit.map(|limit| limit as f64));
+    let count = |what, amount: u64, unit, limit: Option<u64>| {
+        overspent(what, amount as f64, unit, limit.map(|limit| limit as f64))
+    };
     let keys: usize = asset.clips.iter().map(Clip::key_count).sum();
     let mut faults = vec![
         ("budget-bytes", count("the file", size, "bytes", budget.bytes)),
@@ -37,12 +42,18 @@ pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
         let label = format!("clip {:?}", asset.clip_label(index));
         faults.push(("budget-duration", overspent(&label, clip.duration, "s", budget.duration)));
         for (&node, tracks) in clip.tracks.iter().filter(|&(&node, _)| seen[node]) {
-            let px = asset.rig.nodes[node].parent.map_or(1.0, |parent| axis_lengths(&rest[parent]).max_element()) * PIXELS_PER_METRE;
+            let px = asset.rig.nodes[node].parent.map_or(1.0, |parent| axis_lengths(&rest[parent]).max_element())
+                * PIXELS_PER_METRE;
             let judge = Judge { asset: &asset, clip, node };
-            let found = (judge.curve(ChannelKind::Position, tracks.translation.as_ref(), |a, b| a.distance(b) * px))
-                .chain(judge.curve(ChannelKind::Rotation, tracks.rotation.as_ref(), |a, b| angle_between(a, b).to_degrees()))
-                .chain(judge.curve(ChannelKind::Scale, tracks.scale.as_ref(), |a, b| (a - b).abs().max_element()));
-            faults.extend(found.map(|(code, what)| (code, Some(format!("in {label}, node {:?} {what}", asset.rig.label(node))))));
+            let found =
+                (judge.curve(ChannelKind::Position, tracks.translation.as_ref(), |a, b| a.distance(b) * px))
+                    .chain(judge.curve(ChannelKind::Rotation, tracks.rotation.as_ref(), |a, b| {
+                        angle_between(a, b).to_degrees()
+                    }))
+                    .chain(judge.curve(ChannelKind::Scale, tracks.scale.as_ref(), |a, b| (a - b).abs().max_element()));
+            faults.extend(
+                found.map(|(code, what)| (code, Some(format!("in {label}, node {:?} {what}", asset.rig.label(node))))),
+            );
         }
     }
     Ok(faults.into_iter().filter_map(|(code, message)| Some(Finding::new(code, path, message?))).collect())
@@ -77,13 +88,24 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn curve<T: KeyValue>(&self, kind: ChannelKind, curve: Option<&Curve<T>>, gap: impl Fn(T, T) -> f64) -> impl Iterator<Item = (&'static str, String)> {
+    fn curve<T: KeyValue>(
+        &self,
+        kind: ChannelKind,
+        curve: Option<&Curve<T>>,
+        gap: impl Fn(T, T) -> f64,
+    ) -> impl Iterator<Item = (&'static str, String)> {
         let faults = curve.map(|curve| {
             let mut times = curve.times.clone();
             times.dedup();
             let value = |(time, before): Moment| if before { curve.sample_before(time) } else { curve.sample(time) };
-            let course = Course { kind, times: &times, gap: &|a, b| gap(value(a), value(b)), is_hidden: &|moment| self.is_hidden(moment) };
-            let pop = (self.clip.looping == LoopMode::Loop).then(|| course.pop(self.clip.start, self.clip.end())).flatten();
+            let course = Course {
+                kind,
+                times: &times,
+                gap: &|a, b| gap(value(a), value(b)),
+                is_hidden: &|moment| self.is_hidden(moment),
+            };
+            let pop =
+                (self.clip.looping == LoopMode::Loop).then(|| course.pop(self.clip.start, self.clip.end())).flatten();
             [pop.map(|what| ("loop-pop", what)), course.jump().map(|(_, what)| ("sudden-jump", what))]
         });
         faults.into_iter().flatten().flatten()
@@ -91,7 +113,9 @@ impl Judge<'_> {
 
     fn is_hidden(&self, (time, before): Moment) -> bool {
         let (rig, time) = (&self.asset.rig, if before { time - 1e-4 } else { time });
-        let hides = |node| !self.clip.is_visible(rig, node, time) || self.clip.local(rig, node, time).scale.abs().max_element() < 1e-3;
+        let hides = |node| {
+            !self.clip.is_visible(rig, node, time) || self.clip.local(rig, node, time).scale.abs().max_element() < 1e-3
+        };
         rig.lineage(self.node).any(hides)
     }
 }

@@ -50,12 +50,14 @@ impl Baseline {
             let place = Place::Text { line: error.line(), column: error.column() };
             Diagnostic::new(format!("this is no baseline: {error}")).with_cure(cure).at(place).in_file(path)
         })?;
-        let counts = file.known_findings.into_iter().map(|entry| ((entry.file, entry.code, entry.message), entry.count));
+        let counts =
+            file.known_findings.into_iter().map(|entry| ((entry.file, entry.code, entry.message), entry.count));
         Ok(Self { counts: counts.collect(), ..Self::of(&[], path) })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let entries = self.counts.clone().into_iter().map(|((file, code, message), count)| Entry { file, code, message, count });
+        let entries =
+            self.counts.clone().into_iter().map(|((file, code, message), count)| Entry { file, code, message, count });
         let file = serde_json::json!(File { known_findings: entries.collect() });
         format!("{file:#}\n").into_bytes()
     }

@@ -37,7 +37,14 @@ impl Finding {
     /// A finding about a whole file, with the rule's own cure.
     pub(crate) fn new(code: &str, file: &Path, message: impl Into<String>) -> Self {
         let rule = Rule::for_code(code);
-        Self { rule, level: rule.level, message: message.into(), cure: rule.cure.to_owned(), file: file.to_owned(), location: None }
+        Self {
+            rule,
+            level: rule.level,
+            message: message.into(),
+            cure: rule.cure.to_owned(),
+            file: file.to_owned(),
+            location: None,
+        }
     }
 
     /// The error of a reader. `text` is that of the file, if it is text.
@@ -50,7 +57,9 @@ impl Finding {
                 let at = source.char_indices().nth(column.saturating_sub(1)).map_or(source.len(), |(at, _)| at);
                 finding.location = Some(Location::new(source, (at, at), line, column));
             }
-            Some(Place::Pointer(pointer)) if !pointer.is_empty() => finding.message = format!("{pointer}: {}", finding.message),
+            Some(Place::Pointer(pointer)) if !pointer.is_empty() => {
+                finding.message = format!("{pointer}: {}", finding.message)
+            }
             Some(Place::Byte(offset)) => finding.message = format!("byte {offset}: {}", finding.message),
             _ => {}
         }
@@ -61,12 +70,16 @@ impl Finding {
     pub(crate) fn from_problems(mut problems: Vec<Problem>, file: &Path, text: &str) -> Vec<Self> {
         problems.sort_by_key(|problem| (problem.span, problem.code));
         // Several entities may run into the same fault of a file that they share.
-        problems.dedup_by(|a, b| (a.span, a.code) == (b.span, b.code) && (a.code == "missing-short-name" || a.code == "unset-variable" || a.message == b.message));
+        problems.dedup_by(|a, b| {
+            (a.span, a.code) == (b.span, b.code)
+                && (a.code == "missing-short-name" || a.code == "unset-variable" || a.message == b.message)
+        });
         let (mut done, mut line, mut column) = (0, 1, 1);
         let place = |problem: Problem| {
             let [start, end] = [problem.span.start, problem.span.end].map(|at| text.floor_char_boundary(at));
             if let Place::Text { line: lines, column: columns } = animc_core::text::place(&text[done..], start - done) {
-                (done, line, column) = (start, line + lines - 1, if lines > 1 { columns } else { column + columns - 1 });
+                (done, line, column) =
+                    (start, line + lines - 1, if lines > 1 { columns } else { column + columns - 1 });
             }
             let finding = Self::new(problem.code, file, problem.message);
             let cure = if problem.cure.is_empty() { finding.cure.clone() } else { problem.cure };
@@ -89,7 +102,8 @@ impl Location {
             characters.iter().take(CONTEXT).chain(characters.get(CONTEXT).map(|_| &'…')).collect()
         };
         let fault = on_line(text[start..end].chars());
-        let is_whole = fault.len() <= CONTEXT && fault.iter().map(|character| character.len_utf8()).sum::<usize>() == end - start;
+        let is_whole =
+            fault.len() <= CONTEXT && fault.iter().map(|character| character.len_utf8()).sum::<usize>() == end - start;
         let after = if is_whole { shown(&on_line(text[end..].chars())) } else { String::new() };
         let before = shown(&on_line(text[..start].chars().rev())).chars().rev().collect();
         Self { line, column, end_column: column + fault.len().max(1), excerpt: [before, shown(&fault), after] }
@@ -105,8 +119,11 @@ mod tests {
     #[test]
     fn places_count_characters_and_long_lines_are_cut() {
         let text = format!("{{\r\n \"é\": [1, 2],\n{}X{}}}", " ".repeat(500), " ".repeat(500));
-        let at = |found: char| text.find(found).map(|start| Problem::new("wrong-type", Span { start, end: start + 1 }, "", ""));
-        let findings = Finding::from_problems(['X', '2', '1'].into_iter().filter_map(at).collect(), Path::new("a"), &text);
+        let at = |found: char| {
+            text.find(found).map(|start| Problem::new("wrong-type", Span { start, end: start + 1 }, "", ""))
+        };
+        let findings =
+            Finding::from_problems(['X', '2', '1'].into_iter().filter_map(at).collect(), Path::new("a"), &text);
         let places: Vec<_> = findings.into_iter().filter_map(|finding| finding.location).collect();
         assert!(places.iter().map(|at| (at.line, at.column)).eq([(2, 8), (2, 11), (3, 501)]));
         assert_eq!(places[1].excerpt, [" \"é\": [1, ", "2", "],"]);

@@ -48,7 +48,8 @@ impl Gatherer<'_> {
         let is_build_folder = |name: &str| name == "target" && folder.join(name).join("CACHEDIR.TAG").is_file();
         let mut pack = Pack::from_folder_where(folder, &|name, _| !is_build_folder(name))?;
         let is_other = |name: &&str| {
-            has_extension(name, &["animc", "glb", "gltf", "mcpack", "mcaddon"]) || name.to_lowercase().ends_with(".dump.json")
+            has_extension(name, &["animc", "glb", "gltf", "mcpack", "mcaddon"])
+                || name.to_lowercase().ends_with(".dump.json")
         };
         for name in pack.names().filter(is_other).map(str::to_owned).collect::<Vec<_>>() {
             pack.remove(&name);
@@ -83,7 +84,9 @@ impl Gatherer<'_> {
         if format == Ok(Format::BedrockJson) || (format.is_err() && is_json) {
             let source = self.source_at(path)?;
             let library = &self.inputs.library;
-            if let Some(index) = source.filter(|&index| format.is_ok() || is_bedrock(library, &library.sources()[index])) {
+            if let Some(index) =
+                source.filter(|&index| format.is_ok() || is_bedrock(library, &library.sources()[index]))
+            {
                 self.inputs.checked.insert(index);
                 return Ok(());
             }
@@ -130,7 +133,8 @@ fn is_bedrock(library: &Library, source: &Source) -> bool {
     let root = &library.roots()[source.root];
     let inside = source.name[root.prefix.len()..].to_lowercase();
     let in_known_folder = inside.split_once('/').is_some_and(|(top, _)| FOLDERS.contains(&top));
-    let is_named_so = [".geo.json", ".animation.json", ".entity.json", "controllers.json"].iter().any(|end| inside.ends_with(end));
+    let is_named_so =
+        [".geo.json", ".animation.json", ".entity.json", "controllers.json"].iter().any(|end| inside.ends_with(end));
     let looks_so = || match &source.json {
         Ok(_) => source.definitions != Definitions::default(),
         Err(_) => in_known_folder || source.text.contains("\"format_version\""),

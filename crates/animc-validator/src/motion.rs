@@ -42,10 +42,12 @@ impl Course<'_> {
         let (last, first) = ((end, true), (start, false));
         let gap = (self.gap)(last, first);
         let least = [0.5, 3.0, 0.05][self.kind as usize];
-        let pace = (self.gap)(((end - FRAME).max(start), false), last).max((self.gap)(first, ((start + FRAME).min(end), true)));
+        let pace = (self.gap)(((end - FRAME).max(start), false), last)
+            .max((self.gap)(first, ((start + FRAME).min(end), true)));
         // In a channel that steps anyway, the seam is one more step.
         let steps = || self.times.iter().any(|&time| time > start && time < end && self.step_at(time) > least);
-        let shows = gap > least && gap > POP_RATIO * pace && !(self.is_hidden)(last) && !(self.is_hidden)(first) && !steps();
+        let shows =
+            gap > least && gap > POP_RATIO * pace && !(self.is_hidden)(last) && !(self.is_hidden)(first) && !steps();
         shows.then(|| format!("{} at once when the loop starts again", self.describe(gap)))
     }
 
@@ -67,10 +69,12 @@ impl Course<'_> {
         let steps = self.times.iter().filter(|&&time| self.step_at(time) > 1e-3).count();
         let is_stepped = sudden.len() > 2 || steps > 1 || (steps == 1 && distance < 1e-3);
         let stands_out = |&(gap, from, to): &(f64, Moment, Moment)| {
-            let is_unseen = (self.is_hidden)((from.0, true)) || (self.is_hidden)(from) || (self.is_hidden)((to.0, false));
+            let is_unseen =
+                (self.is_hidden)((from.0, true)) || (self.is_hidden)(from) || (self.is_hidden)((to.0, false));
             gap * seconds > JUMP_RATIO * distance * (to.0 - from.0) && !is_unseen
         };
-        let (gap, from, to) = sudden.into_iter().filter(stands_out).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| !is_stepped)?;
+        let (gap, from, to) =
+            sudden.into_iter().filter(stands_out).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| !is_stepped)?;
         let pace = if to.0 > from.0 { format!("in {} s", decimal(to.0 - from.0, 3)) } else { "at once".to_owned() };
         Some((to.0, format!("{} {pace} at {} s", self.describe(gap), decimal(to.0, 3))))
     }

@@ -61,7 +61,8 @@ impl Settings {
     }
 
     pub(crate) fn level(&self, rule: &Rule, file: &Path) -> Level {
-        let applies = |(paths, own, _): &&(_, &Rule, _)| own.code == rule.code && self.matches(Option::as_ref(paths), file);
+        let applies =
+            |(paths, own, _): &&(_, &Rule, _)| own.code == rule.code && self.matches(Option::as_ref(paths), file);
         self.levels.iter().rfind(applies).map_or(rule.level, |&(.., level)| level)
     }
 
@@ -96,11 +97,13 @@ pub(crate) fn overspent(what: &str, amount: f64, unit: &str, limit: Option<f64>)
 
 /// As in `.gitignore`, a glob without a slash matches at any depth.
 fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let refuse = |error: globset::Error| Diagnostic::new(error.to_string()).with_cure("write it like \"RP/animations/*.json\"");
+    let refuse =
+        |error: globset::Error| Diagnostic::new(error.to_string()).with_cure("write it like \"RP/animations/*.json\"");
     let mut set = GlobSetBuilder::new();
     for pattern in patterns.iter().map(|pattern| pattern.replace('\\', "/")) {
         let plain = pattern.trim_end_matches('/');
-        let anchored = if plain.contains('/') { plain.trim_start_matches("./").to_owned() } else { format!("**/{plain}") };
+        let anchored =
+            if plain.contains('/') { plain.trim_start_matches("./").to_owned() } else { format!("**/{plain}") };
         set.add(GlobBuilder::new(&anchored).literal_separator(true).build().map_err(refuse)?);
     }
     set.build().map_err(refuse)

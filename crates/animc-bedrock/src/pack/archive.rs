@@ -43,7 +43,10 @@ impl Unpacker {
             let Some(name) = entry_name(&mut archive, index)? else { continue };
             let (nested, name) = (has_extension(&name, &NESTED), format!("{prefix}{name}"));
             let about = |error: Diagnostic| error.about(format_args!("{name:?}"));
-            let entry = if nested || has_extension(&name, &["json", "js", "mcfunction"]) || has_extension(&name, &IMAGE_EXTENSIONS) {
+            let entry = if nested
+                || has_extension(&name, &["json", "js", "mcfunction"])
+                || has_extension(&name, &IMAGE_EXTENSIONS)
+            {
                 let limit = if nested { self.room } else { self.room.min(MAX_FILE_BYTES) };
                 let content = read_entry(&mut archive, index, limit).map_err(about)?;
                 self.room -= content.len() as u64;

@@ -93,7 +93,8 @@ impl Pack {
             parts.push(own.as_str().into());
             let is_wanted = |top: &str| ["textures", "manifest.json"].contains(&top) || FOLDERS.contains(&top);
             Some((
-                Self::from_folder_where(&folder, &|top, is_folder| is_wanted(top) || (levels == 0 && !is_folder)).ok()?,
+                Self::from_folder_where(&folder, &|top, is_folder| is_wanted(top) || (levels == 0 && !is_folder))
+                    .ok()?,
                 parts.join("/"),
             ))
         });
@@ -172,7 +173,10 @@ impl Pack {
 
     /// Those of [`Self::names`] that start with `prefix`.
     pub fn names_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
-        self.files.range(prefix.to_owned()..).map(|(name, _)| name.as_str()).take_while(move |name| name.starts_with(prefix))
+        self.files
+            .range(prefix.to_owned()..)
+            .map(|(name, _)| name.as_str())
+            .take_while(move |name| name.starts_with(prefix))
     }
 
     pub fn remove(&mut self, name: &str) {

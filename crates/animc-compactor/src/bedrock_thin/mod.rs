@@ -1,1 +1,209 @@
-//! Thins the keys of Bedrock animations that exist.
+//! Takes keys out of a Bedrock animation that exists. What stays is not changed, so the file can keep its text.
+//!
+//! Keys go in the order of how little each matters to its own channel. Each removal is tried on the whole skeleton
+//! with all earlier ones in place, and stands only if everything that the bone carries stays within the tolerance.
+
+mod body;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use animc_bedrock::files::{Animation, Channel, ChannelKind, Key};
+use animc_bedrock::json::Span;
+use animc_core::Result;
+use glam::DVec3;
+
+use body::Body;
+pub use body::{Miss, Wearer};
+
+/// An animation is thinned only if this share of its keys can go. So a second run changes nothing, and does not add
+/// its error to the first's.
+const WORTH_THE_ERROR: f64 = 0.3;
+/// What counts as no error, as a share of the tolerance.
+const EXACT: f64 = 1e-3;
+
+/// The spans of the keys that can go. `tolerance` and `shell` are in px.
+///
+/// # Errors
+/// If the animation is too large to be measured.
+pub fn thin(animation: &Animation, wearers: &[Wearer<'_>], tolerance: f64, shell: f64) -> Result<BTreeSet<Span>> {
+    let mut chains: Vec<Chain<'_>> =
+        animation.channels().filter_map(|(bone, channel)| Chain::new(&bone.name, channel)).collect();
+    if chains.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let times = body::judged_times(animation);
+    let mut bodies =
+        wearers.iter().map(|wearer| Body::new(animation, wearer, &times, shell)).collect::<Result<Vec<_>>>()?;
+    for chain in &mut chains {
+        chain.lever = bodies.iter().filter_map(|body| body.lever(chain.bone, chain.kind)).fold(0.0, f64::max);
+    }
+    // The keys of a bone that no geometry has cannot be judged.
+    chains.retain(|chain| chain.lever > 0.0);
+
+    let entry = |chains: &[Chain<'_>], chain: usize, key: usize| {
+        let (from, to) = chains[chain].links[key];
+        // Of keys that cost alike, those with near neighbours go first, which keeps the work of a long still stretch low.
+        let cost = (chains[chain].deviation(key) * chains[chain].lever / (tolerance * EXACT)) as u64;
+        Reverse((cost, to - from, chain, key, (from, to)))
+    };
+    let mut queue = BinaryHeap::new();
+    for (index, chain) in chains.iter().enumerate() {
+        queue.extend((0..chain.keys.len()).filter(|&key| chain.is_free[key]).map(|key| entry(&chains, index, key)));
+    }
+    let (mut removed, mut exact) = (Vec::new(), None);
+    while let Some(Reverse((cost, _, index, key, (from, to)))) = queue.pop() {
+        let chain = &mut chains[index];
+        // Animations add up as angles, so those must stay near too, even where gimbal lock hides a difference.
+        let strays =
+            || chain.kind == ChannelKind::Rotation && chain.deviation(key).to_radians() * shell > 2.0 * tolerance;
+        if !chain.is_free[key] || chain.links[key] != (from, to) || strays() {
+            continue;
+        }
+        let line = chain.line(from, to);
+        if bodies.iter().all(|body| body.allows(chain.bone, chain.kind, &line, tolerance)) {
+            bodies.iter_mut().for_each(|body| body.accept(chain.bone, chain.kind, &line));
+            exact = exact.or((cost > 0).then_some(removed.len()));
+            removed.push(chain.keys[key].span);
+            (chain.is_free[key], chain.links[from].1, chain.links[to].0) = (false, to, from);
+            queue.extend(
+                [from, to].into_iter().filter(|&key| chains[index].is_free[key]).map(|key| entry(&chains, index, key)),
+            );
+        }
+    }
+    let free_keys: usize = chains.iter().map(|chain| chain.keys.len()).sum();
+    if (removed.len() as f64) < WORTH_THE_ERROR * free_keys as f64 {
+        removed.truncate(exact.unwrap_or(removed.len()));
+    }
+    Ok(removed.into_iter().collect())
+}
+
+/// How far `thinned` plays from `original` at worst.
+///
+/// # Errors
+/// As for [`thin`].
+pub fn measure(original: &Animation, thinned: &Animation, wearers: &[Wearer<'_>], shell: f64) -> Result<Miss> {
+    let times = body::judged_times(original);
+    wearers.iter().try_fold(Miss::default(), |worst, wearer| {
+        let miss = Body::new(original, wearer, &times, shell)?.worst(&Body::new(thinned, wearer, &times, shell)?);
+        Ok(if miss.px > worst.px { miss } else { worst })
+    })
+}
+
+/// A straight segment of a channel.
+struct Line {
+    times: [f64; 2],
+    values: [DVec3; 2],
+}
+
+impl Line {
+    fn at(&self, time: f64) -> DVec3 {
+        self.values[0].lerp(self.values[1], (time - self.times[0]) / (self.times[1] - self.times[0]))
+    }
+}
+
+/// The keys of a numeric channel, each linked to the nearest on both sides that are still there.
+struct Chain<'a> {
+    bone: &'a str,
+    kind: ChannelKind,
+    keys: Vec<&'a Key>,
+    /// The `pre` and the `post` of each.
+    values: Vec<[DVec3; 2]>,
+    links: Vec<(usize, usize)>,
+    is_free: Vec<bool>,
+    /// How many px one unit of the channel moves something at most.
+    lever: f64,
+}
+
+impl<'a> Chain<'a> {
+    /// `None` where no key may go.
+    fn new(bone: &'a str, channel: &'a Channel) -> Option<Self> {
+        let keys = channel.sorted_keys();
+        let values: Vec<_> =
+            keys.iter().map(|key| Some([key.pre().as_numbers()?, key.post.as_numbers()?])).collect::<Option<_>>()?;
+        let (count, has_spline) = (keys.len(), keys.iter().any(|key| key.smooth));
+        let is_free = |key: usize| {
+            // Splines take their slopes from two keys away, and in a loop from the other end.
+            let margin = 1 + usize::from(has_spline);
+            (margin..count.saturating_sub(margin)).contains(&key)
+                && values[key][0] == values[key][1]
+                && !(keys[key].post_only || keys[key + 1].post_only)
+                && !keys[key.saturating_sub(2)..count.min(key + 3)].iter().any(|near| near.smooth)
+        };
+        let is_free: Vec<bool> = (0..count).map(is_free).collect();
+        let links = (0..count).map(|key| (key.saturating_sub(1), key + 1)).collect();
+        (count == channel.keys.len() && is_free.contains(&true)).then_some(Self {
+            bone,
+            kind: channel.kind,
+            keys,
+            values,
+            links,
+            is_free,
+            lever: 0.0,
+        })
+    }
+
+    fn line(&self, from: usize, to: usize) -> Line {
+        Line { times: [self.keys[from].time, self.keys[to].time], values: [self.values[from][1], self.values[to][0]] }
+    }
+
+    /// How far the channel would be from the original without `key`, in its own unit.
+    fn deviation(&self, key: usize) -> f64 {
+        let (from, to) = self.links[key];
+        let line = self.line(from, to);
+        (from + 1..to).map(|key| line.at(self.keys[key].time).distance(self.values[key][0])).fold(0.0, f64::max)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use animc_bedrock::Skeleton;
+    use animc_bedrock::files::Definitions;
+
+    use super::*;
+
+    /// The times that stay of an arm's rotation keys, when its cube is `length` px long.
+    fn kept(keys: &str, length: f64) -> Vec<f64> {
+        let text = format!(
+            r#"{{"geometry.a": {{"bones": [{{"name": "arm"}}, {{"name": "hand", "parent": "arm", "cubes": [{{"size": [0, {length}, 0]}}]}}]}},
+            "animations": {{"a": {{"bones": {{"ARM": {{"rotation": {{{keys}}}}}}}}}}}}}"#
+        );
+        let file = Definitions::parse(text.as_bytes()).unwrap();
+        let (geometry, animation) = (&file.geometries[0], &file.animations[0]);
+        let removed =
+            thin(animation, &[Wearer { geometry, skeleton: &Skeleton::new(geometry).unwrap(), scale: 1.0 }], 0.1, 1.6)
+                .unwrap();
+        animation.bones[0].channels[0]
+            .keys
+            .iter()
+            .filter(|key| !removed.contains(&key.span))
+            .map(|key| key.time)
+            .collect()
+    }
+
+    #[test]
+    fn the_same_wobble_goes_on_a_short_arm_and_stays_on_a_long_one() {
+        let keys = r#""0": [0, 0, 0], "1": [11, 0, 0], "2": [20, 0, 0]"#;
+        assert_eq!((kept(keys, 5.0), kept(keys, 6.0)), (vec![0.0, 2.0], vec![0.0, 1.0, 2.0]));
+    }
+
+    #[test]
+    fn a_whole_turn_there_and_back_stays() {
+        assert_eq!(kept(r#""0": [0, 0, 0], "1": [360, 0, 0], "2": [0, 0, 0]"#, 1.0).len(), 3);
+    }
+
+    #[test]
+    fn jumps_splines_and_molang_stay() {
+        let flat = |middle: &str| {
+            let key = |time: u8| format!(r#""{time}": {}"#, if time == 5 { middle } else { "[0, 0, 0]" });
+            kept(&(0..=10).map(key).collect::<Vec<_>>().join(","), 1.0)
+        };
+        assert_eq!(flat("[0, 0, 0]"), [0.0, 10.0]);
+        assert_eq!(flat(r#"{"pre": [0, 0, 0], "post": [90, 0, 0]}"#), [0.0, 5.0, 6.0, 10.0]);
+        assert_eq!(
+            flat(r#"{"pre": 0, "post": 0, "lerp_mode": "catmullrom"}"#),
+            [0.0, 1.0, 3.0, 4.0, 5.0, 6.0, 7.0, 9.0, 10.0]
+        );
+        assert_eq!(flat(r#"["v.x", 0, 0]"#).len(), 11);
+    }
+}

@@ -121,14 +121,10 @@ impl<'a> Baker<'a> {
     }
 
     fn bake(&self, mut motion: Motion, animation: &Animation, baked: &mut Baked) -> Result<()> {
-        if animation.anim_time_update.is_some() && timing::stands_still(self.player(&motion)?)? {
+        let is_stuck = animation.anim_time_update.is_some() && timing::stands_still(self.player(&motion)?)?;
+        if is_stuck {
             baked.unset.extend(self.player(&motion)?.unset().iter().cloned());
             motion.count_seconds();
-            let warning =
-                Diagnostic::new("its `anim_time_update` stands still, so it is baked with a clock of seconds");
-            baked
-                .warnings
-                .push(warning.with_cure("let what it reads move, like --set q.modified_distance_moved=q.life_time*4"));
         }
         let weight = motion.constant_weight().filter(|_| !motion.has_own_clock());
         let mut by_joint: BTreeMap<usize, (bool, Vec<&Track>)> = BTreeMap::new();
@@ -144,6 +140,12 @@ impl<'a> Baker<'a> {
             by_joint.iter().filter(|(_, (is_scripted, _))| *is_scripted).map(|(&joint, _)| joint).collect();
         let (duration, looping) = self.timing(&motion, !scripted.is_empty(), baked)?;
         baked.clip.duration = duration;
+        if is_stuck && duration > 0.0 {
+            let warning =
+                Diagnostic::new("its `anim_time_update` stands still, so it is baked with a clock of seconds");
+            let cure = "let what it reads move, like --set \"q.modified_distance_moved=q.life_time*4\"";
+            baked.warnings.push(warning.with_cure(cure));
+        }
 
         for (&joint, (_, tracks)) in by_joint.iter().filter(|(_, (is_scripted, _))| !is_scripted) {
             tracks

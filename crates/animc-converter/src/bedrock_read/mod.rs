@@ -5,6 +5,7 @@ mod fit;
 mod model;
 mod subject;
 mod texture;
+mod thin;
 mod timing;
 
 use std::collections::BTreeSet;
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 use crate::{Format, Input, ReadLog, ReadOptions};
 use bake::{Baked, Baker};
 pub use subject::{Subject, open_with_geometry};
+pub use thin::thin;
 
 /// How Bedrock inputs are read.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +61,7 @@ pub fn open(input: &Input) -> Result<(Library, Option<String>)> {
 
 pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Asset> {
     let (with_model, options) = (options.model, &options.bedrock);
-    let (library, own) = subject::open_with_geometry(input, options, log)?;
+    let (library, own) = open_with_geometry(input, options, log)?;
     let subject = Subject::choose(&library, own.as_deref(), options, log)?;
     if subject.animations.len() > MAX_CLIPS {
         return Err(Diagnostic::new(format!("there are more than {MAX_CLIPS} animations")).with_code("limit"));
@@ -97,7 +99,7 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
 /// The points that the entity's float properties `NAME_x`, `NAME_y` and `NAME_z` give, in glTF space.
 pub fn target_points(input: &Input, options: &Options) -> Result<Vec<(String, DVec3)>> {
     let log = &mut ReadLog::default();
-    let (library, own) = subject::open_with_geometry(input, options, log)?;
+    let (library, own) = open_with_geometry(input, options, log)?;
     let subject = Subject::choose(&library, own.as_deref(), options, log)?;
     let behaviour = subject.entity.and_then(|entity| library.behaviour(&entity.identifier, entity.source));
     let declared =

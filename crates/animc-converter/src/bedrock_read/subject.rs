@@ -15,6 +15,7 @@ use animc_molang::did_you_mean;
 use super::{Options, list, open, start, warn_of};
 use crate::{Input, ReadLog};
 
+/// What is read of an input.
 pub struct Subject<'a> {
     pub entity: Option<Found<'a, Entity>>,
     /// Whether the entity itself was asked for, and not only found as the owner of a file.
@@ -25,11 +26,7 @@ pub struct Subject<'a> {
 }
 
 /// [`open`], with the file that `--geometry` names as a second pack.
-pub fn open_with_geometry(
-    input: &Input,
-    options: &Options,
-    log: &mut ReadLog,
-) -> Result<(Library, Option<String>)> {
+pub fn open_with_geometry(input: &Input, options: &Options, log: &mut ReadLog) -> Result<(Library, Option<String>)> {
     let (mut library, own) = open(input)?;
     if let Some(path) = options.geometry.as_deref().map(Path::new).filter(|path| path.is_file()) {
         library.add(Pack::open(path)?);
@@ -278,7 +275,7 @@ fn named_entity<'a>(library: &'a Library, wanted: &str) -> Result<Found<'a, Enti
         })
 }
 
-fn named_geometry<'a>(
+pub(super) fn named_geometry<'a>(
     library: &'a Library,
     wanted: &str,
     entity: Option<Found<'a, Entity>>,
@@ -319,12 +316,12 @@ fn nothing_to_read() -> Diagnostic {
     Diagnostic::new("there is no geometry, animation or client entity in it")
 }
 
-fn bone_names<'a>(animations: impl IntoIterator<Item = Found<'a, Animation>>) -> BTreeSet<String> {
+pub(super) fn bone_names<'a>(animations: impl IntoIterator<Item = Found<'a, Animation>>) -> BTreeSet<String> {
     animations.into_iter().flat_map(|found| &found.item.bones).map(|bone| bone.name.to_lowercase()).collect()
 }
 
 /// How many of `bones` a geometry has.
-fn coverage(library: &Library, geometry: Found<'_, Geometry>, bones: &BTreeSet<String>) -> usize {
+pub(super) fn coverage(library: &Library, geometry: Found<'_, Geometry>, bones: &BTreeSet<String>) -> usize {
     let count = |whole: Geometry| whole.bones.iter().filter(|bone| bones.contains(&bone.name.to_lowercase())).count();
     library.inherit(geometry).map_or(0, count)
 }

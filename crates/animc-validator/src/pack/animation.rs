@@ -20,24 +20,44 @@ pub(super) fn check(animation: &Animation, scanner: &mut Scanner<'_>) {
             varying.insert(text.span);
         }
     }
-    animation.timeline.chunk_by(|a, b| a.time_span == b.time_span).for_each(|entry| scanner.actions(entry.iter().map(|line| &line.value)));
-    animation.particles.iter().filter_map(|particle| particle.value.pre_effect_script.as_ref()).for_each(|text| scanner.foreign(text));
+    animation
+        .timeline
+        .chunk_by(|a, b| a.time_span == b.time_span)
+        .for_each(|entry| scanner.actions(entry.iter().map(|line| &line.value)));
+    animation
+        .particles
+        .iter()
+        .filter_map(|particle| particle.value.pre_effect_script.as_ref())
+        .for_each(|text| scanner.foreign(text));
 
     let (problems, id, length) = (&mut *scanner.problems, &animation.id, animation.length());
     check_id(id, "animation.", problems);
-    problems.extend(animation.empty_bones.map(|span| fault("empty-bones", span, format!("{id} has an empty \"bones\""))));
+    problems
+        .extend(animation.empty_bones.map(|span| fault("empty-bones", span, format!("{id} has an empty \"bones\""))));
     if length == 0.0 && animation.looping == LoopMode::Once && animation.channels().next().is_some() {
-        problems.push(fault("zero-length", id.span, format!("{id} has no length and does not loop, so it ends as it starts")));
+        problems.push(fault(
+            "zero-length",
+            id.span,
+            format!("{id} has no length and does not loop, so it ends as it starts"),
+        ));
     }
     for (time, span) in animation.event_times().filter(|_| length > 0.0) {
         if time > length || (time == length && animation.looping == LoopMode::Loop) {
-            problems.push(fault("event-never-fires", span, format!("{id} lasts {length} s, so an event at {time} s never fires")));
+            problems.push(fault(
+                "event-never-fires",
+                span,
+                format!("{id} lasts {length} s, so an event at {time} s never fires"),
+            ));
         }
     }
     let (mut names, mut past_end) = (BTreeSet::new(), None);
     for bone in &animation.bones {
         if !names.insert(bone.name.to_lowercase()) {
-            problems.push(fault("case-clash", bone.name.span, format!("{id} lists the bone {} again in another case", bone.name)));
+            problems.push(fault(
+                "case-clash",
+                bone.name.span,
+                format!("{id} lists the bone {} again in another case", bone.name),
+            ));
         }
         check_neutral(animation, bone, problems);
         for channel in bone.channels.iter().filter(|channel| channel.keyed) {
@@ -51,7 +71,11 @@ pub(super) fn check(animation: &Animation, scanner: &mut Scanner<'_>) {
         }
     }
     if let Some((time, span)) = past_end {
-        problems.push(fault("key-past-end", span, format!("{id} lasts {length} s, so its key at {time} s is never reached")));
+        problems.push(fault(
+            "key-past-end",
+            span,
+            format!("{id} lasts {length} s, so its key at {time} s is never reached"),
+        ));
     }
 }
 
@@ -66,11 +90,19 @@ fn check_order(channel: &Channel, subject: &str, problems: &mut Vec<Problem>) {
     }
 }
 
-fn check_smoothing(animation: &Animation, kind: ChannelKind, keys: &[&Key], varying: &BTreeSet<Span>, subject: &str, problems: &mut Vec<Problem>) {
+fn check_smoothing(
+    animation: &Animation,
+    kind: ChannelKind,
+    keys: &[&Key],
+    varying: &BTreeSet<Span>,
+    subject: &str,
+    problems: &mut Vec<Problem>,
+) {
     let is_neutral = |key: &Key| key.post.as_numbers() == Some(kind.neutral());
     for (index, key) in keys.iter().enumerate() {
         if index > 0 && key.post_only && !keys[index - 1].smooth && !is_neutral(key) {
-            let message = format!("{subject} heads for {} on its way to this key, which has no \"pre\"", kind.neutral().x);
+            let message =
+                format!("{subject} heads for {} on its way to this key, which has no \"pre\"", kind.neutral().x);
             problems.push(fault("post-only-key", key.time_span, message));
         }
         // A smooth segment is worked out from the key before it to the second after it.
@@ -83,14 +115,17 @@ fn check_smoothing(animation: &Animation, kind: ChannelKind, keys: &[&Key], vary
     if let [_, .., last] = keys {
         let stays = animation.looping == LoopMode::Hold || animation.length() > last.time + 0.05;
         if last.smooth && stays && !is_neutral(last) {
-            let message = format!("{subject} ends on a catmullrom key at {} s, whose value does not hold", decimal(last.time, 4));
+            let message =
+                format!("{subject} ends on a catmullrom key at {} s, whose value does not hold", decimal(last.time, 4));
             problems.push(fault("smooth-last-key", last.time_span, message));
         }
     }
 }
 
 fn check_neutral(animation: &Animation, bone: &BoneTracks, problems: &mut Vec<Problem>) {
-    let is_absent = |channel: &Channel| !channel.keyed && channel.keys.iter().all(|key| key.post.as_numbers() == Some(channel.kind.neutral()));
+    let is_absent = |channel: &Channel| {
+        !channel.keyed && channel.keys.iter().all(|key| key.post.as_numbers() == Some(channel.kind.neutral()))
+    };
     let mut rotations = bone.channels.iter().filter(|channel| channel.kind == ChannelKind::Rotation);
     let lost = if animation.override_previous && !bone.channels.is_empty() && bone.channels.iter().all(is_absent) {
         "\"override_previous_animation\""
@@ -99,6 +134,7 @@ fn check_neutral(animation: &Animation, bone: &BoneTracks, problems: &mut Vec<Pr
     } else {
         return;
     };
-    let message = format!("the game takes a channel that changes nothing for absent, so {lost} does nothing for {}", bone.name);
+    let message =
+        format!("the game takes a channel that changes nothing for absent, so {lost} does nothing for {}", bone.name);
     problems.push(fault("neutral-channel", bone.name.span, message));
 }

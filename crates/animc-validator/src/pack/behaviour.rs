@@ -13,13 +13,20 @@ const MAX_ENUM_LENGTH: usize = 32;
 pub(super) fn check(entity: &Behaviour, text: &str, problems: &mut Vec<Problem>) {
     check_namespaced(&entity.identifier, problems);
     if let Some(extra) = entity.properties.get(MAX_PROPERTIES) {
-        let message = format!("{} properties are more than the {MAX_PROPERTIES} that an entity may have", entity.properties.len());
+        let message = format!(
+            "{} properties are more than the {MAX_PROPERTIES} that an entity may have",
+            entity.properties.len()
+        );
         problems.push(fault("property-limit", extra.name.span, message));
     }
     entity.properties.iter().for_each(|property| check_property(property, text, problems));
 }
 
-fn check_property(Property { name, kind, default, range, values, .. }: &Property, text: &str, problems: &mut Vec<Problem>) {
+fn check_property(
+    Property { name, kind, default, range, values, .. }: &Property,
+    text: &str,
+    problems: &mut Vec<Problem>,
+) {
     check_namespaced(name, problems);
     for number in default.iter().chain(range).filter(|json| *kind == PropertyKind::Float && json.as_f64().is_some()) {
         let spelled = &text[number.span.range()];
@@ -28,9 +35,11 @@ fn check_property(Property { name, kind, default, range, values, .. }: &Property
             problems.push(Problem::new("float-property", number.span, message, format!("write {spelled}.0")));
         }
     }
-    let mut refuse = |span, what: String| problems.push(fault("property-limit", span, format!("the property {name} {what}")));
+    let mut refuse =
+        |span, what: String| problems.push(fault("property-limit", span, format!("the property {name} {what}")));
     let bounds: Vec<f64> = range.iter().filter_map(Json::as_f64).collect();
-    if let (&[low, high], Some((value, span))) = (&bounds[..], default.as_ref().and_then(|json| Some((json.as_f64()?, json.span))))
+    if let (&[low, high], Some((value, span))) =
+        (&bounds[..], default.as_ref().and_then(|json| Some((json.as_f64()?, json.span))))
         && !(low..=high).contains(&value)
     {
         refuse(span, format!("has the default {value}, outside its range of {low} to {high}"));
@@ -45,13 +54,20 @@ fn check_property(Property { name, kind, default, range, values, .. }: &Property
 
 pub(super) fn check_manifest(manifest: &Manifest, problems: &mut Vec<Problem>) {
     let own: Vec<_> = [&manifest.uuid].into_iter().chain(manifest.modules.iter().map(|(_, uuid)| uuid)).collect();
-    let is_uuid = |text: &str| text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.chars().all(|digit| digit == '-' || digit.is_ascii_hexdigit());
+    let is_uuid = |text: &str| {
+        text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+            && text.chars().all(|digit| digit == '-' || digit.is_ascii_hexdigit())
+    };
     // A UUID that is missing has no span, and is reported as missing.
     for uuid in own.iter().copied().chain(&manifest.dependencies).filter(|uuid| uuid.span.end > 0 && !is_uuid(uuid)) {
         problems.push(fault("manifest", uuid.span, format!("{uuid} is not a UUID")));
     }
     let mut seen = std::collections::BTreeSet::new();
     for uuid in own.iter().filter(|uuid| !seen.insert(uuid.to_lowercase())) {
-        problems.push(fault("duplicate-id", uuid.span, format!("the UUID {uuid} stands for two things in this manifest")));
+        problems.push(fault(
+            "duplicate-id",
+            uuid.span,
+            format!("the UUID {uuid} stands for two things in this manifest"),
+        ));
     }
 }

@@ -23,7 +23,12 @@ pub(super) fn check(library: &Library, source: &Source, settings: &Settings) -> 
 
     let (on_server, format) = (library.roots()[source.root].is_behaviour, format_of(source));
     let mut scan = |span: Span, in_controller: bool, problems: &mut Vec<Problem>, visit: &dyn Fn(&mut Scanner<'_>)| {
-        let mut scanner = Scanner { compiler: source.compiler(), site: Site { on_server, in_controller }, uses: Uses::default(), problems };
+        let mut scanner = Scanner {
+            compiler: source.compiler(),
+            site: Site { on_server, in_controller },
+            uses: Uses::default(),
+            problems,
+        };
         visit(&mut scanner);
         facts.uses.insert(key(source, span), scanner.uses);
     };
@@ -58,7 +63,11 @@ fn check_json(json: &Json, text: &str, problems: &mut Vec<Problem>) {
     let mut seen = BTreeSet::new();
     for Member { key, .. } in json.members().iter().filter(|member| !seen.insert(member.key.as_str())) {
         if !key.starts_with(['_', '/', '#']) && !key.ends_with("comment") {
-            problems.push(fault("duplicate-key", key.span, format!("{key} comes twice in this object, and only the last counts")));
+            problems.push(fault(
+                "duplicate-key",
+                key.span,
+                format!("{key} comes twice in this object, and only the last counts"),
+            ));
         }
     }
     let values = || json.members().iter().map(|member| &member.value).chain(json.items());
@@ -105,7 +114,12 @@ fn check_kind(library: &Library, source: &Source, json: &Json, problems: &mut Ve
     match json.get("format_version") {
         None => problems.push(fault("format-version", start, "the file has no \"format_version\"")),
         Some(found) if found.as_str().is_none_or(|text| text != "beta" && text.parse::<Version>().is_err()) => {
-            problems.push(Problem::new("wrong-type", found.span, "this is no version", "write a string like \"1.10.0\""));
+            problems.push(Problem::new(
+                "wrong-type",
+                found.span,
+                "this is no version",
+                "write a string like \"1.10.0\"",
+            ));
         }
         Some(_) => {}
     }
@@ -114,12 +128,28 @@ fn check_kind(library: &Library, source: &Source, json: &Json, problems: &mut Ve
 fn check_budgets(source: &Source, settings: &Settings, problems: &mut Vec<Problem>) {
     let (budget, file) = (settings.budget(&source.path), &source.definitions);
     let mut count = |code, span, what: &str, amount: usize, unit, limit: Option<u64>| {
-        problems.extend(overspent(what, amount as f64, unit, limit.map(|limit| limit as f64)).map(|text| fault(code, span, text)));
+        problems.extend(
+            overspent(what, amount as f64, unit, limit.map(|limit| limit as f64)).map(|text| fault(code, span, text)),
+        );
     };
     count("budget-bytes", Span::default(), "the file", source.size, "bytes", budget.bytes);
-    count("budget-keys", Span::default(), "the file", file.animations.iter().map(Animation::key_count).sum(), "keys", budget.keys);
+    count(
+        "budget-keys",
+        Span::default(),
+        "the file",
+        file.animations.iter().map(Animation::key_count).sum(),
+        "keys",
+        budget.keys,
+    );
     for geometry in &file.geometries {
-        count("budget-bones", geometry.identifier.span, &geometry.identifier, geometry.bones.len(), "bones", budget.bones);
+        count(
+            "budget-bones",
+            geometry.identifier.span,
+            &geometry.identifier,
+            geometry.bones.len(),
+            "bones",
+            budget.bones,
+        );
     }
     for animation in &file.animations {
         let message = overspent(&animation.id, animation.length(), "s", budget.duration);
@@ -148,7 +178,11 @@ pub(super) fn check_id(id: &Text, prefix: &str, problems: &mut Vec<Problem>) {
 pub(super) fn check_name(kind: &str, name: &Text, problems: &mut Vec<Problem>) {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.' | '-');
     if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !name.chars().all(is_plain) {
-        problems.push(fault("unsafe-name", name.span, format!("the {kind} {name} is not a letter followed by letters, digits, _, . or -")));
+        problems.push(fault(
+            "unsafe-name",
+            name.span,
+            format!("the {kind} {name} is not a letter followed by letters, digits, _, . or -"),
+        ));
     }
 }
 
@@ -170,11 +204,13 @@ fn check_entity(entity: &Entity, format: Version, scanner: &mut Scanner<'_>) {
     let lines = || entity.initialize.iter().chain(&entity.pre_animation);
     let opens_block = lines().find(|line| line.matches('{').count() > line.matches('}').count());
     if let Some(line) = opens_block.filter(|_| format < Version([1, 26, 0])) {
-        let message = format!("a block spans several strings, which is known to work only from format 1.26.0, not in {format}");
+        let message =
+            format!("a block spans several strings, which is known to work only from format 1.26.0, not in {format}");
         scanner.problems.push(Problem::new("format-version", line.span, message, "put the whole block in one string"));
     }
     let weights = entity.animate.iter().chain(&entity.render_controllers).map(|play| &play.weight);
-    let expressions = weights.chain(&entity.scale).chain(entity.axis_scales.iter().flatten()).filter_map(Expr::as_molang);
+    let expressions =
+        weights.chain(&entity.scale).chain(entity.axis_scales.iter().flatten()).filter_map(Expr::as_molang);
     expressions.chain(&entity.other_expressions).for_each(|text| drop(scanner.expression(text)));
 }
 

@@ -22,7 +22,12 @@ pub(super) struct Shape {
 }
 
 /// Gives its shape, if that is known.
-pub(super) fn check(library: &Library, found: Found<'_, Geometry>, format: Version, problems: &mut Vec<Problem>) -> Option<Shape> {
+pub(super) fn check(
+    library: &Library,
+    found: Found<'_, Geometry>,
+    format: Version,
+    problems: &mut Vec<Problem>,
+) -> Option<Shape> {
     let (id, mut names) = (&found.identifier, BTreeMap::new());
     check_id(id, "geometry.", problems);
     // The key of a legacy geometry is its identifier.
@@ -33,30 +38,49 @@ pub(super) fn check(library: &Library, found: Found<'_, Geometry>, format: Versi
     for bone in &found.bones {
         match names.insert(bone.name.to_lowercase(), bone.name.as_str()) {
             Some(other) if other == bone.name.as_str() => {
-                problems.push(fault("duplicate-bone", bone.name.span, format!("{id} has two bones called {}", bone.name)));
+                problems.push(fault(
+                    "duplicate-bone",
+                    bone.name.span,
+                    format!("{id} has two bones called {}", bone.name),
+                ));
             }
-            Some(other) => problems.push(fault("case-clash", bone.name.span, format!("{id} has the bones {other:?} and {}", bone.name))),
+            Some(other) => problems.push(fault(
+                "case-clash",
+                bone.name.span,
+                format!("{id} has the bones {other:?} and {}", bone.name),
+            )),
             None => {}
         }
         check_bone(bone, format, problems);
     }
-    let inherits_unseen = || found.inherits.as_ref().is_some_and(|parent| Vanilla::Geometry.has(parent) || library.geometry(parent, found.source).is_some());
-    let geometry = library.inherit(found).map_err(|problem| problems.extend((problem.code == "parent-cycle" || !inherits_unseen()).then_some(problem))).ok()?;
+    let inherits_unseen = || {
+        found
+            .inherits
+            .as_ref()
+            .is_some_and(|parent| Vanilla::Geometry.has(parent) || library.geometry(parent, found.source).is_some())
+    };
+    let geometry = library
+        .inherit(found)
+        .map_err(|problem| problems.extend((problem.code == "parent-cycle" || !inherits_unseen()).then_some(problem)))
+        .ok()?;
     if found.source.require_sound(found.span).is_err() {
         return None;
     }
     let failure = match Skeleton::new(&geometry) {
         Ok(skeleton) => {
-let corners_of = |bone: &Bone| bone.drawn_cubes().iter().flat_map(|cube| bone.cube_corners(cube)).collect();
-let corners = skeleton.joints().iter().map(|joint| corners_of(&geometry.bones[joint.bone])).collect();
-return Some(Shape { geometry, skeleton, corners });
-}
+            let corners_of = |bone: &Bone| bone.drawn_cubes().iter().flat_map(|cube| bone.cube_corners(cube)).collect();
+            let corners = skeleton.joints().iter().map(|joint| corners_of(&geometry.bones[joint.bone])).collect();
+            return Some(Shape { geometry, skeleton, corners });
+        }
         Err(failure) => failure,
     };
     // Building stops at the first parent that is missing; there may be more.
     let known: Vec<&str> = geometry.bones.iter().map(|bone| bone.name.as_str()).collect();
     names.extend(known.iter().map(|name| (name.to_lowercase(), *name)));
-    let orphans = geometry.bones.iter().filter(|bone| bone.parent.as_ref().is_some_and(|parent| !names.contains_key(&parent.to_lowercase())));
+    let orphans = geometry
+        .bones
+        .iter()
+        .filter(|bone| bone.parent.as_ref().is_some_and(|parent| !names.contains_key(&parent.to_lowercase())));
     problems.extend(orphans.skip(1).take(100).filter_map(|bone| bone.missing_parent(&known)));
     problems.push(failure);
     None
@@ -64,18 +88,24 @@ return Some(Shape { geometry, skeleton, corners });
 
 fn check_bone(bone: &Bone, format: Version, problems: &mut Vec<Problem>) {
     check_name("bone", &bone.name, problems);
-    problems.extend(bone.poly_mesh.map(|span| fault("poly-mesh", span, format!("the bone {} has a \"poly_mesh\"", bone.name))));
+    problems.extend(
+        bone.poly_mesh.map(|span| fault("poly-mesh", span, format!("the bone {} has a \"poly_mesh\"", bone.name))),
+    );
     if let Some(binding) = &bone.binding {
         require(format, [1, 16, 0], binding.span, "\"binding\"", problems);
     }
     for cube in &bone.cubes {
         let middle = cube.origin + cube.size / 2.0;
         if cube.rotation != DVec3::ZERO && cube.pivot.is_none() && middle != DVec3::ZERO {
-            let message = format!("a cube of {} has a rotation and no pivot, so Blockbench and the game place it differently", bone.name);
+            let message = format!(
+                "a cube of {} has a rotation and no pivot, so Blockbench and the game place it differently",
+                bone.name
+            );
             problems.push(fault("cube-pivot", cube.span, message));
         }
         if let Uv::Faces(faces) = &cube.uv
-            && let Some((_, span)) = faces.iter().flatten().find_map(|face| face.rotation.filter(|&(quarters, _)| quarters > 0))
+            && let Some((_, span)) =
+                faces.iter().flatten().find_map(|face| face.rotation.filter(|&(quarters, _)| quarters > 0))
         {
             require(format, [1, 21, 0], span, "\"uv_rotation\"", problems);
         }

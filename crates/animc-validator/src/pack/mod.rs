@@ -63,7 +63,9 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
 
     let mut by_source: BTreeMap<usize, Vec<Problem>> = checked.iter().map(|&source| (source, Vec::new())).collect();
     let linked = links.iter().flat_map(|links| &links.problems).cloned();
-    for (source, problem) in facts.problems.iter().cloned().chain(linked).chain(of_movement).chain(registry::clashes(library)) {
+    for (source, problem) in
+        facts.problems.iter().cloned().chain(linked).chain(of_movement).chain(registry::clashes(library))
+    {
         by_source.entry(source).and_modify(|problems| problems.push(problem));
     }
     let place = |(source, problems): (usize, Vec<Problem>)| {

@@ -44,7 +44,8 @@ impl Scanner<'_> {
 
     /// Lines among which may be commands and entity events.
     pub fn actions<'t>(&mut self, lines: impl IntoIterator<Item = &'t Text>) {
-        let lines: Vec<Text> = lines.into_iter().filter(|line| !line.trim_start().starts_with(['/', '@'])).cloned().collect();
+        let lines: Vec<Text> =
+            lines.into_iter().filter(|line| !line.trim_start().starts_with(['/', '@'])).cloned().collect();
         self.script(&lines, false);
     }
 
@@ -70,7 +71,9 @@ impl Scanner<'_> {
         program.body().walk_variables(&mut |variable, access, span| {
             let name = [if variable.scope == Scope::Temp { "t." } else { "v." }, &variable.name].concat();
             match access {
-                Access::Read if variable.scope != Scope::Context => uses.reads.push((name, compiler.locate(lines, span))),
+                Access::Read if variable.scope != Scope::Context => {
+                    uses.reads.push((name, compiler.locate(lines, span)))
+                }
                 Access::Write => drop(uses.writes.insert(name)),
                 _ => {}
             }
@@ -80,16 +83,25 @@ impl Scanner<'_> {
             let span = || compiler.locate(lines, expr.span);
             match (&expr.kind, expr.children()) {
                 (Kind::Arrow(_), _) => foreign_until = expr.span.end,
-                (Kind::Query(query, _), [Expr { kind: Kind::Text(name), .. }]) if expr.span.start >= foreign_until => match &**query {
-                    "property" => uses.properties.push((name.to_string(), span())),
-                    "has_property" => drop(uses.probed.insert(name.to_string())),
-                    _ => {}
-                },
+                (Kind::Query(query, _), [Expr { kind: Kind::Text(name), .. }]) if expr.span.start >= foreign_until => {
+                    match &**query {
+                        "property" => uses.properties.push((name.to_string(), span())),
+                        "has_property" => drop(uses.probed.insert(name.to_string())),
+                        _ => {}
+                    }
+                }
                 (Kind::Resource(resource, name), _) => uses.resources.push((*resource, name.to_string(), span())),
                 (Kind::Array(name), _) => uses.arrays.push((format!("array.{name}"), span())),
                 (Kind::Binary(Operator::Equal | Operator::NotEqual, _), sides) if lowers_case => {
-                    if sides.iter().any(|side| matches!(&side.kind, Kind::Text(text) if text.contains(char::is_uppercase))) {
-                        self.problems.push(fault("string-case", span(), "this format version turns the string's capitals to lower case"));
+                    if sides
+                        .iter()
+                        .any(|side| matches!(&side.kind, Kind::Text(text) if text.contains(char::is_uppercase)))
+                    {
+                        self.problems.push(fault(
+                            "string-case",
+                            span(),
+                            "this format version turns the string's capitals to lower case",
+                        ));
                     }
                 }
                 _ => {}

@@ -7,8 +7,8 @@ use animc_bedrock::Library;
 use animc_bedrock::json::{Json, Problem, Text};
 use animc_bedrock::pack::{Source, has_extension};
 
-use super::molang::assigned_in;
 use super::fault;
+use super::molang::assigned_in;
 use crate::Finding;
 
 #[derive(Default)]
@@ -28,10 +28,12 @@ pub(super) struct Registry<'a> {
 impl<'a> Registry<'a> {
     pub fn new(library: &'a Library) -> Self {
         let broken = library.sources().iter().filter(|source| source.json.is_err());
-let mut registry = Self { broken: broken.collect(), ..Self::default() };
+        let mut registry = Self { broken: broken.collect(), ..Self::default() };
         for source in library.sources() {
             let (Ok(json), file) = (&source.json, &source.definitions) else { continue };
-            registry.particles.extend(json.at(&["particle_effect", "description", "identifier"]).and_then(Json::as_str));
+            registry
+                .particles
+                .extend(json.at(&["particle_effect", "description", "identifier"]).and_then(Json::as_str));
             if source.name.ends_with("sound_definitions.json") {
                 let sounds = json.get("sound_definitions").unwrap_or(json).members();
                 registry.sounds.extend(sounds.iter().map(|member| member.key.as_str()));
@@ -41,14 +43,19 @@ let mut registry = Self { broken: broken.collect(), ..Self::default() };
                 continue;
             }
             let attachable = file.entity.iter().filter(|entity| entity.attachable);
-            registry.outside_variables.extend(attachable.flat_map(|entity| &entity.parent_setup).flat_map(|line| assigned_in(line)));
+            registry
+                .outside_variables
+                .extend(attachable.flat_map(|entity| &entity.parent_setup).flat_map(|line| assigned_in(line)));
             registry.animations.extend(file.animations.iter().map(|animation| animation.id.as_str()));
             registry.animations.extend(file.controllers.iter().map(|controller| controller.id.as_str()));
             registry.geometries.extend(file.geometries.iter().map(|geometry| geometry.identifier.as_str()));
             registry.render_controllers.extend(file.render_controllers.iter().map(|controller| controller.id.as_str()));
         }
         for pack in library.packs() {
-            let code = pack.names().filter(|name| has_extension(name, &["js", "mcfunction"])).filter_map(|name| pack.read(name).ok());
+            let code = pack
+                .names()
+                .filter(|name| has_extension(name, &["js", "mcfunction"]))
+                .filter_map(|name| pack.read(name).ok());
             code.for_each(|bytes| registry.note_commands(&String::from_utf8_lossy(&bytes)));
         }
         registry
@@ -67,7 +74,10 @@ pub(super) fn clashes(library: &Library) -> Vec<(usize, Problem)> {
     for source in library.sources() {
         let file = &source.definitions;
         // Entities may come in several versions, of which the game takes the newest that it can.
-        let entity = file.entity.iter().map(|entity| (&entity.identifier, 1 + u8::from(entity.attachable), entity.min_engine_version));
+        let entity = file
+            .entity
+            .iter()
+            .map(|entity| (&entity.identifier, 1 + u8::from(entity.attachable), entity.min_engine_version));
         let ids = (file.geometries.iter().map(|geometry| &geometry.identifier))
             .chain(file.animations.iter().map(|animation| &animation.id))
             .chain(file.controllers.iter().map(|controller| &controller.id))
@@ -78,8 +88,12 @@ pub(super) fn clashes(library: &Library) -> Vec<(usize, Problem)> {
                 Entry::Vacant(vacant) => drop(vacant.insert((source, id))),
                 Entry::Occupied(earlier) => {
                     let (other, spelled) = earlier.get();
-                    let (code, name) = (if spelled.value == id.value { "duplicate-id" } else { "case-clash" }, &other.name[library.roots()[other.root].prefix.len()..]);
-                    problems.push((source.index, fault(code, id.span, format!("{spelled} is defined in {name} already"))));
+                    let (code, name) = (
+                        if spelled.value == id.value { "duplicate-id" } else { "case-clash" },
+                        &other.name[library.roots()[other.root].prefix.len()..],
+                    );
+                    problems
+                        .push((source.index, fault(code, id.span, format!("{spelled} is defined in {name} already"))));
                 }
             }
         }
@@ -89,7 +103,8 @@ pub(super) fn clashes(library: &Library) -> Vec<(usize, Problem)> {
 
 /// Files whose names differ only in case, in the packs that are checked whole.
 pub(super) fn case_clashes<'a>(library: &'a Library, checked: &BTreeSet<usize>) -> impl Iterator<Item = Finding> + 'a {
-    let manifests = checked.iter().map(|&index| &library.sources()[index]).filter(|source| source.definitions.manifest.is_some());
+    let manifests =
+        checked.iter().map(|&index| &library.sources()[index]).filter(|source| source.definitions.manifest.is_some());
     let roots: Vec<_> = manifests.map(|source| &library.roots()[source.root]).collect();
     roots.into_iter().flat_map(|root| {
         let (pack, mut seen) = (&library.packs()[root.pack], BTreeMap::new());

@@ -43,7 +43,10 @@ pub fn github(outcome: &Outcome) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let command = |finding: &Finding| {
-        let place = finding.location.as_ref().map(|at| format!(",line={},col={},endColumn={}", at.line, at.column, at.end_column - 1));
+        let place = finding
+            .location
+            .as_ref()
+            .map(|at| format!(",line={},col={},endColumn={}", at.line, at.column, at.end_column - 1));
         let (level, file) = (level_name(finding.level), property(&from_here(&finding.file)));
         let message = data(&format!("{}\nhelp: {}", finding.message, finding.cure));
         format!("::{level} file={file}{},title={}::{message}\n", place.unwrap_or_default(), finding.rule.code)

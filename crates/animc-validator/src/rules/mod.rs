@@ -48,7 +48,8 @@ impl Rule {
     pub fn find(code: &str) -> Result<&'static Self> {
         all().find(|rule| rule.code.eq_ignore_ascii_case(&code.replace('_', "-"))).ok_or_else(|| {
             let near = animc_molang::did_you_mean(code, all().map(|rule| rule.code));
-            let cure = near.map_or_else(|| "`animc explain` lists them".to_owned(), |near| format!("did you mean {near:?}?"));
+            let cure =
+                near.map_or_else(|| "`animc explain` lists them".to_owned(), |near| format!("did you mean {near:?}?"));
             Diagnostic::new(format!("there is no rule {code:?}")).with_cure(cure)
         })
     }

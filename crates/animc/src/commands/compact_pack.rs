@@ -1,16 +1,20 @@
 //! `animc compact` on Bedrock packs and animation files.
 
-use animc_converter::{Input, Written};
-use animc_core::{Diagnostic, Length, Result};
+use animc_converter::{Input, Written, bedrock_read};
+use animc_core::{Length, Result};
 
 /// The flags of `compact` that only packs take.
 #[derive(Debug, clap::Args)]
-pub struct PackArgs {}
+#[command(next_help_heading = "Bedrock inputs")]
+pub struct PackArgs {
+    /// The geometry to measure on, by identifier or file [default: those of the entities that play each animation]
+    #[arg(long, value_name = "ID|FILE")]
+    geometry: Option<String>,
+}
 
 impl PackArgs {
-    /// The thinned input, and its count of keys before and after. A file or an archive gives `Content::File`. A folder
-    /// gives `Content::Folder` with at least the files that changed; the caller copies the others.
-    pub fn thin(&self, _input: &Input, _tolerance: Length, _shell: Length) -> Result<(Written, [usize; 2])> {
-        Err(Diagnostic::new("`compact` on packs is not built yet"))
+    /// The thinned input, and its count of keys before and after. Of a folder it gives only the files that changed.
+    pub fn thin(&self, input: &Input, tolerance: Length, shell: Length) -> Result<(Written, [usize; 2])> {
+        bedrock_read::thin(input, self.geometry.as_deref(), tolerance, shell)
     }
 }

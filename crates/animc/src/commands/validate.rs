@@ -52,7 +52,8 @@ pub struct Args {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let project = args.project()?;
     let mut outcome = animc_validator::validate(&args.paths, &args.settings(project.as_ref())?)?;
-    let configured = project.as_ref().and_then(|project| Some(project.path_of(project.config.validate.baseline.as_ref()?)));
+    let configured =
+        project.as_ref().and_then(|project| Some(project.path_of(project.config.validate.baseline.as_ref()?)));
     if let Some(path) = &args.write_baseline {
         if path.exists() {
             Baseline::open(path).map_err(|error| error.with_cure("name a new file, or an earlier baseline"))?;
@@ -66,7 +67,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         Baseline::open(path)?.apply(&mut outcome);
     }
     if outcome.files == 0 {
-        reporter.warn(&Diagnostic::new("there is nothing to check").with_cure("name packs, .animc files, dumps or glTF"));
+        reporter
+            .warn(&Diagnostic::new("there is nothing to check").with_cure("name packs, .animc files, dumps or glTF"));
     }
     match reporter.format() {
         ReportFormat::Text => reporter.text(&report::text(&outcome)),
@@ -81,7 +83,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 
 impl Args {
     fn project(&self) -> Result<Option<Project>> {
-        let near_input = || self.paths.first().and_then(|path| Project::find(if path.is_dir() { path } else { path.parent()? }));
+        let near_input =
+            || self.paths.first().and_then(|path| Project::find(if path.is_dir() { path } else { path.parent()? }));
         let path = self.config.clone().or_else(near_input).or_else(|| Project::find(Path::new("")));
         path.map(|path| Project::open(&path)).transpose()
     }

@@ -1,0 +1,178 @@
+//! One geometry playing one animation: its poses as they were, and as they are with the keys that have gone.
+
+use std::ops::Range;
+
+use animc_bedrock::files::{Animation, ChannelKind, Geometry};
+use animc_bedrock::player::Motion;
+use animc_bedrock::script::Compiler;
+use animc_bedrock::{Offsets, Skeleton};
+use animc_core::measure::{axis_lengths, shell_offsets, times_around_keys};
+use animc_core::{Diagnostic, Result};
+use glam::{DAffine3, DVec3};
+
+use super::Line;
+
+/// Joints times judged times. Each takes about 300 bytes.
+const MAX_POSES: usize = 3_000_000;
+
+/// A geometry that an animation is played on.
+#[derive(Clone, Copy, Debug)]
+pub struct Wearer<'a> {
+    pub geometry: &'a Geometry,
+    pub skeleton: &'a Skeleton,
+    /// How much the entity is enlarged.
+    pub scale: f64,
+}
+
+/// The largest distance between two playbacks, and where it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Miss {
+    pub px: f64,
+    pub bone: String,
+    pub time: f64,
+}
+
+/// The keys, their midpoints, a 60 Hz grid, and the moment before each jump.
+pub(super) fn judged_times(animation: &Animation) -> Vec<f64> {
+    let keys = animation.channels().flat_map(|(_, channel)| &channel.keys);
+    let mut times: Vec<f64> =
+        keys.flat_map(|key| [Some(key.time), key.pre.as_ref().map(|_| key.time - 1e-6)]).flatten().collect();
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    times_around_keys(&times)
+}
+
+/// Tables are by time, then by joint.
+pub(super) struct Body<'a> {
+    wearer: Wearer<'a>,
+    times: &'a [f64],
+    weight: f64,
+    offsets: Vec<Offsets>,
+    local: Vec<DAffine3>,
+    /// In model space.
+    original: Vec<DAffine3>,
+    /// What is followed of each joint, in its own frame.
+    points: Vec<Vec<DVec3>>,
+    children: Vec<Vec<usize>>,
+    reaches: Vec<f64>,
+    /// Joints whose channels do not simply add up, so that their keys are left alone.
+    is_tangled: Vec<bool>,
+}
+
+impl<'a> Body<'a> {
+    /// Channels with Molang count as resting, since their values are not known.
+    pub fn new(animation: &Animation, wearer: &Wearer<'a>, times: &'a [f64], shell: f64) -> Result<Self> {
+        let Wearer { geometry, skeleton, .. } = *wearer;
+        let count = skeleton.joints().len();
+        if count * times.len() > MAX_POSES {
+            let refusal = Diagnostic::new(format!("{count} bones at {} times are too many to measure", times.len()));
+            return Err(refusal.with_code("limit").with_cure("split the animation"));
+        }
+        let motion = Motion::new(animation, skeleton, Compiler::default())
+            .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.cure))?;
+        let (weight, mut offsets) =
+            (motion.constant_weight().unwrap_or(1.0).max(1.0), vec![Offsets::REST; count * times.len()]);
+        let (mut is_listed, mut is_tangled) = (vec![false; count], vec![false; count]);
+        for bone in &motion.bones {
+            is_tangled[bone.joint] |= std::mem::replace(&mut is_listed[bone.joint], true);
+            // With the keys of its parents left alone, turning it back from them changes no distance.
+            if bone.relative_to_entity {
+                skeleton.lineage(bone.joint).skip(1).for_each(|above| is_tangled[above] = true);
+            }
+            for (pose, &time) in offsets.chunks_mut(count).zip(times) {
+                bone.tracks
+                    .iter()
+                    .filter(|track| track.is_numeric())
+                    .for_each(|track| pose[bone.joint].add(track.kind, track.value(time), weight));
+            }
+        }
+        let local = offsets.iter().enumerate().map(|(at, own)| skeleton.local_matrix(at % count, own)).collect();
+        let original: Vec<DAffine3> = offsets.chunks(count.max(1)).flat_map(|pose| skeleton.pose(pose)).collect();
+        let points_of = |joint: usize| {
+            let longest = original.iter().skip(joint).step_by(count).map(axis_lengths).fold(DVec3::ZERO, DVec3::max);
+            let (bone, tips) = (&geometry.bones[skeleton.joints()[joint].bone], shell_offsets(longest, shell));
+            let frames = bone.locators.iter().map(|locator| bone.locator_matrix(locator)).chain([DAffine3::IDENTITY]);
+            let around = frames.flat_map(|frame| {
+                [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|axis| frame.transform_point3(axis * tips))
+            });
+            around.chain(bone.cubes.iter().flat_map(|cube| bone.cube_corners(cube))).collect()
+        };
+        let (points, children) = ((0..count).map(points_of).collect(), skeleton.to_rig().children());
+        let reaches = skeleton.reaches(geometry, shell);
+        Ok(Self { wearer: *wearer, times, weight, offsets, local, original, points, children, reaches, is_tangled })
+    }
+
+    /// How many px one unit of a channel moves something at most, if this geometry has the bone.
+    pub fn lever(&self, bone: &str, kind: ChannelKind) -> Option<f64> {
+        let reach = self.reaches[self.wearer.skeleton.find(bone)?];
+        Some([1.0, reach.to_radians(), reach][kind as usize] * self.wearer.scale)
+    }
+
+    /// The judged times inside a line.
+    fn rows(&self, line: &Line) -> Range<usize> {
+        self.times.partition_point(|&time| time <= line.times[0])
+            ..self.times.partition_point(|&time| time < line.times[1])
+    }
+
+    /// The offsets and the matrix that a joint would have in one row with a channel on `line`.
+    fn moved(&self, row: usize, joint: usize, kind: ChannelKind, line: &Line) -> (Offsets, DAffine3) {
+        let mut own = self.offsets[row * self.points.len() + joint];
+        *[&mut own.position, &mut own.rotation, &mut own.scale][kind as usize] = kind.neutral();
+        own.add(kind, line.at(self.times[row]), self.weight);
+        (own, self.wearer.skeleton.local_matrix(joint, &own))
+    }
+
+    fn distance(&self, joint: usize, a: &DAffine3, b: &DAffine3) -> f64 {
+        let apart = DAffine3 { matrix3: a.matrix3 - b.matrix3, translation: a.translation - b.translation };
+        self.points[joint]
+            .iter()
+            .map(|&point| apart.transform_point3(point).length_squared())
+            .fold(0.0, f64::max)
+            .sqrt()
+            * self.wearer.scale
+    }
+
+    pub fn allows(&self, bone: &str, kind: ChannelKind, line: &Line, tolerance: f64) -> bool {
+        let (skeleton, mut waiting) = (self.wearer.skeleton, Vec::new());
+        let Some(joint) = skeleton.find(bone) else { return true };
+        let holds = |row: usize| {
+            let start = row * self.points.len();
+            let (local, original) = (&self.local[start..], &self.original[start..]);
+            let own = self.moved(row, joint, kind, line).1;
+            waiting.push((joint, skeleton.lineage(joint).skip(1).fold(own, |matrix, above| local[above] * matrix)));
+            while let Some((joint, matrix)) = waiting.pop() {
+                if self.distance(joint, &matrix, &original[joint]) > tolerance {
+                    return false;
+                }
+                waiting.extend(self.children[joint].iter().map(|&child| (child, matrix * local[child])));
+            }
+            true
+        };
+        !self.is_tangled[joint] && self.rows(line).all(holds)
+    }
+
+    pub fn accept(&mut self, bone: &str, kind: ChannelKind, line: &Line) {
+        let Some(joint) = self.wearer.skeleton.find(bone) else { return };
+        for row in self.rows(line) {
+            let at = row * self.points.len() + joint;
+            (self.offsets[at], self.local[at]) = self.moved(row, joint, kind, line);
+        }
+    }
+
+    /// Against the same geometry playing another animation at the same times.
+    pub fn worst(&self, other: &Self) -> Miss {
+        let count = self.points.len();
+        let distances = self
+            .original
+            .iter()
+            .zip(&other.original)
+            .enumerate()
+            .map(|(at, (a, b))| (self.distance(at % count, a, b), at));
+        let miss = |(px, at): (f64, usize)| Miss {
+            px,
+            bone: self.wearer.skeleton.joints()[at % count].name.clone(),
+            time: self.times[at / count],
+        };
+        distances.max_by(|a, b| a.0.total_cmp(&b.0)).map(miss).unwrap_or_default()
+    }
+}
