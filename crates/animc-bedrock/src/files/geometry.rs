@@ -1,6 +1,6 @@
 //! Geometry files, of format 1.12 and later and of the legacy 1.8.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -206,9 +206,10 @@ impl Bone {
     }
 
     fn over(&self, mut old: Self) -> Self {
-        if self.reset {
-            old.cubes.clear();
-        }
+        // A cube that is written again is drawn once.
+        let place = |cube: &Cube| [cube.origin, cube.size, DVec3::splat(cube.inflate.unwrap_or_default())].map(|v| v.to_array().map(f64::to_bits));
+        let restated: BTreeSet<_> = self.cubes.iter().map(place).collect();
+        old.cubes.retain(|cube| !self.reset && !restated.contains(&place(cube)));
         old.cubes.extend(self.cubes.iter().cloned());
         old.locators.retain(|locator| self.locators.iter().all(|new| new.name.value != locator.name.value));
         old.locators.extend(self.locators.iter().cloned());
@@ -220,7 +221,7 @@ impl Bone {
             bind_pose_rotation: self.bind_pose_rotation.or(old.bind_pose_rotation),
             mirror: self.mirror.or(old.mirror),
             inflate: self.inflate.or(old.inflate),
-            never_render: self.never_render.or(old.never_render),
+            never_render: self.never_render.or(old.never_render.filter(|_| self.cubes.is_empty())),
             poly_mesh: self.poly_mesh.or(old.poly_mesh),
             ..old
         }

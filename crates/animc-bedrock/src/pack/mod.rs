@@ -179,6 +179,10 @@ impl Pack {
             .take_while(move |name| name.starts_with(prefix))
     }
 
+    pub fn contains(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.files.remove(name);
     }

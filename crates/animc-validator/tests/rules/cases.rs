@@ -1,0 +1,187 @@
+//! For each rule, a project that fires it and nothing else, and a near miss that fires nothing.
+
+use animc_converter::{Content, Destination, Target, WriteOptions};
+use animc_core::{Asset, Clip, Node, Rig};
+use animc_project::checks::Budget;
+
+use crate::project::*;
+
+pub type Case = (&'static str, Project, Project);
+
+/// A case whose two sides put different text in one place.
+fn swap(code: &'static str, file: &str, old: &str, fires: &str, passes: &str) -> Case {
+    (code, edit(file, old, fires), edit(file, old, passes))
+}
+
+fn molang(code: &'static str, fires: &str, passes: &str) -> Case {
+    swap(code, ANIMATION, "v.reach", fires, passes)
+}
+
+const WAVE: &str = r#""rotation": {"0.0": [0, 0, 0], "0.5": [0, 0, 40], "1.0": [0, 0, 0]}"#;
+
+fn keys(code: &'static str, channel: &str, fires: &str, passes: &str) -> Case {
+    swap(code, ANIMATION, WAVE, &format!("\"{channel}\": {{{fires}}}"), &format!("\"{channel}\": {{{passes}}}"))
+}
+
+fn budget(code: &'static str, fires: Budget, passes: Budget) -> Case {
+    (code, Project { budget: fires, ..good() }, Project { budget: passes, ..good() })
+}
+
+fn animc() -> Vec<u8> {
+    let asset = Asset::new(Rig::new(vec![Node::new("a long name", None)]), vec![Clip::new("pose")]).validate().unwrap();
+    match animc_converter::write(&asset, &WriteOptions::new(Target::Animc), &Destination::default()).unwrap().content {
+        Content::File(bytes) => bytes,
+        Content::Folder(_) => unreachable!(),
+    }
+}
+
+pub fn files() -> Vec<Case> {
+    let mut flipped = animc();
+    let middle = flipped.len() / 2;
+    flipped[middle] ^= 1;
+    let chain = |count: usize| (1..count).map(|next| format!("{{\"children\": [{next}]}}, ")).collect::<String>();
+    let empty_zip = [&b"PK\x05\x06"[..], &[0; 18]].concat();
+    let utf16: Vec<u8> = "\u{FEFF}{\"é\": 1}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    vec![
+        swap("structure", GLTF, "\"count\": 3, \"type\": \"VEC3\"", "\"count\": 9, \"type\": \"VEC3\"", "\"type\": \"VEC3\", \"count\": 3"),
+        ("checksum", good().with("a.animc", flipped), good().with("a.animc", animc())),
+        ("not-finite", good().hop([0.0, 0.5, 1.0], [0.0, f32::NAN, 0.0]), good().hop([0.0, 0.5, 1.0], [0.0, -0.0, 0.0])),
+        ("key-order", good().hop([0.0, 1.0, 0.5], [0.0; 3]), good().hop([0.0, 0.5, 0.501], [0.0; 3])),
+        swap("hierarchy", GLTF, "{\"name\": \"ball\"}", "{\"children\": [0]}", "{\"children\": [2]}, {}"),
+        swap("limit", GLTF, "{\"children\": [1]}, ", &chain(1100), &chain(1000)),
+        ("unsupported", good().with("a.glb", "Kaydara FBX Binary"), good().with("a.fbx", "Kaydara FBX Binary")),
+        swap("unreadable", GLTF, "hop.bin", "gone.bin", "./hop.bin"),
+        ("archive", good().with("a.mcpack", &b"PK\x03\x04"[..]), good().with("a.zip", &b"PK\x03\x04"[..])),
+        ("manifest", good().with("a.mcpack", empty_zip), edit(MANIFEST, "3f1c7a52", "3F1C7A52")),
+        ("encoding", good().with("rp/a.json", &b"{\"\xE9\": 1}"[..]), good().with("rp/a.json", utf16)),
+        swap("json-syntax", ANIMATION, "true,", "true", "true, // on and on\n"),
+        budget("budget-bytes", Budget { bytes: Some(500), ..Budget::default() }, Budget { bytes: Some(900), ..Budget::default() }),
+        budget("budget-keys", Budget { keys: Some(3), ..Budget::default() }, Budget { keys: Some(4), ..Budget::default() }),
+        budget("budget-bones", Budget { bones: Some(1), ..Budget::default() }, Budget { bones: Some(2), ..Budget::default() }),
+        budget("budget-duration", Budget { duration: Some(0.9), ..Budget::default() }, Budget { duration: Some(1.0), ..Budget::default() }),
+    ]
+}
+
+pub fn packs() -> Vec<Case> {
+    let other = |id: &str| good().with("rp/animations/more.json", format!(r#"{{"format_version": "1.8.0", "animations": {{"{id}": {{}}}}}}"#));
+    let turned = r#"{"up": {"uv": [0, 0], "uv_rotation": 90}}}"#;
+    let root = r#"{"name": "root"}"#;
+    let bone = |code, fires: &str, passes: &str| swap(code, GEOMETRY, root, &format!("{root}, {fires}"), &format!("{root}, {passes}"));
+    vec![
+        swap("trailing-comma", ENTITY, "\"reach\"]", "\"reach\",]", "\"reach\" /* , */]"),
+        swap("duplicate-key", ANIMATION, "\"loop\": true,", "\"loop\": true, \"loop\": true,", "\"//\": 1, \"//\": 2, \"loop\": true,"),
+        keys("duplicate-key", "scale", r#""0.5": 1, "0.50": 1"#, r#""0.5": 1, "0.501": 1"#),
+        swap("wrong-type", ANIMATION, "true", "7", "\"hold_on_last_frame\""),
+        swap("wrong-type", GEOMETRY, "[2, 8, 2]", "[2, 8]", "[2, 8, 0]"),
+        bone("missing-field", "{}", r#"{"name": "spare"}"#),
+        swap("unknown-field", GEOMETRY, "\"pivot\"", "\"pivott\"", "\"_pivot\""),
+        ("format-version", edit(GEOMETRY, "[0, 0]}", turned), edit(GEOMETRY, "[0, 0]}", turned).edit(GEOMETRY, "1.16.0", "1.21.0")),
+        ("wrong-folder", good().moved(ENTITY, "rp/entities/arm.json"), good().moved(ENTITY, "rp/entity/mobs/arm.json")),
+        swap("manifest", MANIFEST, "b401", "b4", "b402"),
+        ("duplicate-id", other("animation.arm.wave").edit("rp/animations/more.json", "{}", "{\"loop\": true}"), other("animation.arm.wave2")),
+        ("illegal-id", other("animation.wave.剑"), other("animation.wave.jian")),
+        ("unsafe-name", other("animation.Wave"), other("animation.wave_2.v1.0")),
+        bone("unsafe-name", r#"{"name": "left arm"}"#, r#"{"name": "Left-Arm.001"}"#),
+        bone("case-clash", r#"{"name": "ROOT"}"#, r#"{"name": "ROOT2"}"#),
+        bone("duplicate-bone", root, r#"{"name": "tip"}"#),
+        bone("poly-mesh", r#"{"name": "a", "poly_mesh": {}}"#, r#"{"name": "a", "texture_meshes": []}"#),
+        swap("missing-parent", GEOMETRY, "\"parent\": \"root\"", "\"parent\": \"rot\"", "\"parent\": \"Root\""),
+        bone("parent-cycle", r#"{"name": "a", "parent": "a"}"#, r#"{"name": "a", "parent": "arm"}"#),
+        swap("cube-pivot", GEOMETRY, "\"uv\"", "\"rotation\": [9, 0, 0], \"uv\"", "\"rotation\": [0, 0, 0], \"uv\""),
+        swap("float-property", BEHAVIOUR, "\"default\": 0.0", "\"default\": 0", "\"default\": \"0\""),
+        swap("property-limit", BEHAVIOUR, "\"default\": 0.0", "\"default\": 4.5", "\"default\": 4.0"),
+    ]
+}
+
+pub fn references() -> Vec<Case> {
+    vec![
+        swap("missing-geometry", ENTITY, "geometry.arm", "geometry.leg", "geometry.humanoid.custom"),
+        swap("missing-animation", ENTITY, "animation.arm.wave", "animation.arm.wav", "animation.common.look_at_target"),
+        swap("missing-render-controller", ENTITY, "render.arm", "render.leg", "render.default"),
+        swap("missing-texture", ENTITY, "entity/arm", "entity/leg", "entity/steve"),
+        swap("texture-case", ENTITY, "entity/arm", "entity/Arm", "entity/arm.png"),
+        swap("missing-particle", ENTITY, "demo:dust", "demo:dirt", "minecraft:heart_particle"),
+        swap("missing-sound", ENTITY, "demo.swish", "demo.bang", "mob.cow.say"),
+        swap("missing-short-name", CONTROLLER, "[\"wave\"]", "[\"wav\"]", "[\"Wave\"]"),
+        swap("missing-short-name", RENDER, "Texture.default", "Texture.red", "texture.Default"),
+        swap("missing-short-name", ANIMATION, "\"dust\"", "\"swish\"", "\"DUST\""),
+        swap("missing-bone", ANIMATION, "\"arm\"", "\"elbow\"", "\"ARM\""),
+        swap("missing-bone", RENDER, "\"*\"", "\"leg*\"", "\"a*\""),
+        swap("pattern-case", RENDER, "\"*\"", "\"Arm\"", "\"arm\""),
+        swap("missing-locator", ANIMATION, "\"tip\"", "\"top\"", "\"\""),
+        swap("missing-array", RENDER, "Array.skins[", "Array.skin[", "array.SKINS["),
+        molang("missing-property", "q.property('demo:y')", "q.has_property('demo:y') ? q.property('demo:y') : 0"),
+        swap("property-not-synced", BEHAVIOUR, "true}", "false}", "true}, \"demo:y\": {\"type\": \"bool\"}"),
+    ]
+}
+
+pub fn animations() -> Vec<Case> {
+    let smooth = |value: &str| format!(r#"{{"pre": {value}, "post": {value}, "lerp_mode": "catmullrom"}}"#);
+    let (plain, molang) = (smooth("1"), smooth("\"v.reach\""));
+    let held = |time: &str| format!(r#""0.0": {0}, "{time}": {0}"#, smooth("2"));
+    let overriding = |value: &str| format!(r#""override_previous_animation": true, "bones": {{"arm": {{"scale": {value}}}, "root""#);
+    vec![
+        swap("empty-bones", ANIMATION, r#", "bones": {"root": {"position": ["v.reach", 0, 0]}}"#, ", \"bones\": {}", ""),
+        swap("key-time", ANIMATION, "\"0.25\"", "\"0,25\"", "\".25\""),
+        keys("unsorted-keys", "scale", r#""1.0": 1, "0.5": 1"#, r#""0.5": 1, "1": 1"#),
+        keys("post-only-key", "scale", r#""0": 2, "1": {"post": 2}"#, r#""0": {"post": 2}, "1": 2"#),
+        keys("smooth-molang", "scale", &format!(r#""0": {molang}, "1": 1"#), &format!(r#""0": {}, "1": 1"#, smooth("\"2 - 1\""))),
+        keys(
+            "molang-near-smooth",
+            "scale",
+            &format!(r#""0": {plain}, "0.1": 1, "1": "v.reach""#),
+            &format!(r#""0": {plain}, "0.1": 1, "0.2": 1, "1": "v.reach""#),
+        ),
+        keys("smooth-last-key", "scale", &held("0.5"), &held("1.0")),
+        swap("zero-length", ANIMATION, "\"loop\": true, \"bones", "\"bones", "\"animation_length\": 1, \"bones"),
+        keys("key-past-end", "scale", r#""0": 1, "2": 1, "3": 1"#, r#""0": 1, "2": 1"#),
+        swap("event-never-fires", ANIMATION, "\"0.25\"", "\"1.0\"", "\"0.99\""),
+        swap("neutral-channel", ANIMATION, r#""bones": {"root""#, &overriding("1"), &overriding("1.01")),
+        keys("loop-pop", "rotation", r#""0": [0, 0, 0], "1": [0, 30, 0]"#, r#""0": [0, 0, 0], "1": [0, 360, 0]"#),
+        keys(
+            "sudden-jump",
+            "rotation",
+            r#""0": 0, "0.5": [9, 0, 0], "0.52": [99, 0, 0], "0.54": [9, 0, 0], "1": 0"#,
+            r#""0": 0, "0.5": [9, 0, 0], "0.6": [99, 0, 0], "0.7": [9, 0, 0], "1": 0"#,
+        ),
+        ("sudden-jump", good().hop([0.0, 0.99, 1.0], [0.0, 0.1, 2.0]), good().hop([0.0, 0.01, 0.02], [0.0, 1.0, 2.0])),
+        keys(
+            "long-way",
+            "rotation",
+            r#""0": [0, 170, 0], "0.5": [0, -170, 0], "1": [0, 170, 0]"#,
+            r#""0": [0, 0, 0], "0.9": [0, 330, 0], "1": [0, 360, 0]"#,
+        ),
+        keys("outside-bounds", "position", r#""0": 0, "0.5": [40, 0, 0], "1": 0"#, r#""0": 0, "0.5": [30, 0, 0], "1": 0"#),
+        swap("outside-bounds", GEOMETRY, "[0, 1, 0]", "[0, 16, 0]", "[0, 1.5, 0]"),
+    ]
+}
+
+pub fn scripts() -> Vec<Case> {
+    let waving = "\"animations\": [\"wave\"], ";
+    let unnamed = || edit(CONTROLLER, "\"initial_state\": \"rest\",", "");
+    let overriding = || edit(ANIMATION, "\"loop\": true,", "\"loop\": true, \"override_previous_animation\": true,");
+    let named = || edit(CONTROLLER, "\"q.is_on_ground\"", "\"q.get_name == 'Toast'\"");
+    let old = |molang: &str| edit(ANIMATION, "v.reach", molang).edit(MANIFEST, "[1, 26, 0]", "[1, 16, 0]");
+    let script = ("bp/scripts/main.js", "entity.playAnimation('a', { stopExpression: 'v.other = 1; return 1;' });");
+    vec![
+        swap("empty-animations", CONTROLLER, waving, "\"animations\": [], ", ""),
+        swap("missing-state", CONTROLLER, "{\"waving\"", "{\"wavin\"", "{\"Waving\""),
+        ("no-initial-state", unnamed(), unnamed().edit(CONTROLLER, "\"rest\"", "\"default\"").edit(CONTROLLER, "\"rest\"", "\"default\"")),
+        swap("unreachable-state", CONTROLLER, "{\"waving\": ", "{\"rest\": ", "{\"rest\": \"0\"}, {\"waving\": "),
+        swap("controller-cycle", CONTROLLER, "[\"wave\"]", "[\"main\"]", "[\"reach\"]"),
+        ("override-in-fade", overriding(), overriding().edit(CONTROLLER, "0.2", "0")),
+        molang("molang-syntax", "math.sin(v.reach * + ", "Math.Sin(V.Reach * 1.0f)"),
+        swap("molang-syntax", ENTITY, "* 16;", "* ;", "* 16;\", \""),
+        molang("unknown-function", "math.tan(1)", "math.atan(1)"),
+        molang("function-arguments", "math.clamp(1, 2)", "math.clamp(1, 2, 3)"),
+        molang("unknown-query", "q.is_babe", "Query.Is_Baby"),
+        molang("query-arguments", "q.health(1)", "q.position(1)"),
+        ("misplaced-query", edit(ANIMATION, "v.reach", "q.state_time"), edit(CONTROLLER, "!q.is_on_ground", "q.state_time")),
+        molang("deprecated-query", "q.block_face", "q.body_x_rotation"),
+        molang("unset-variable", "v.other", "(v.other ?? 0) + v.attack_time"),
+        ("unset-variable", edit(ANIMATION, "v.reach", "v.other"), edit(ANIMATION, "v.reach", "v.other").with(script.0, script.1)),
+        ("molang-precedence", old("q.is_baby || q.is_alive && v.reach"), old("q.is_baby || (q.is_alive && v.reach)")),
+        molang("molang-doubtful", "q.is_baby ?? 1", "v.reach ?? 1"),
+        ("string-case", named(), named().edit(CONTROLLER, "1.10.0", "1.17.30")),
+    ]
+}
