@@ -33,7 +33,9 @@ pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Re
         Ok(((written, gaps), worst))
     });
     let (written, gaps) = outcome.map_err(|error| project.source.locate(entity.name.offset, error))?;
-    loader.warnings.extend(written.warnings.into_iter().map(|warning| project.source.locate(entity.name.offset, warning)));
+    loader
+        .warnings
+        .extend(written.warnings.into_iter().map(|warning| project.source.locate(entity.name.offset, warning)));
     let clips = written.accuracy.map_or(0.0, |accuracy| accuracy.error.metres());
     Ok((written.content, Report::new(entity, tolerance, clips, gaps)))
 }

@@ -74,7 +74,11 @@ pub fn mix(asset: &Asset, base: usize, overlays: &[Overlay], duration: Option<f6
                 Reference::Clip(overlays.len() + references.len(), 0.0)
             }
         };
-        tree = if overlay.adds { tree.plus(Tree::Clip(own), reference, weight, mask) } else { tree.blend(Tree::Clip(own), weight, mask) };
+        tree = if overlay.adds {
+            tree.plus(Tree::Clip(own), reference, weight, mask)
+        } else {
+            tree.blend(Tree::Clip(own), weight, mask)
+        };
     }
 
     let duration = duration.unwrap_or_else(|| clips.iter().map(|clip| clip.duration).fold(0.0, f64::max));

@@ -94,13 +94,21 @@ pub fn build(loader: &mut Loader, into: Option<PathBuf>) -> Result<Build> {
         }
         let known = loader.files.len();
         let (contents, reports) = match &unit {
-            Unit::Animc(..) => animc::write(&members[0], loader).map(|(content, report)| (vec![content], vec![report]))?,
+            Unit::Animc(..) => {
+                animc::write(&members[0], loader).map(|(content, report)| (vec![content], vec![report]))?
+            }
             Unit::Bedrock(forms) => bedrock::write(&members, forms, loader)?,
         };
         inputs.extend_from_slice(&loader.files[known..]);
         let made = unit.paths().into_iter().zip(contents);
-        let made: Vec<Output> =
-            made.map(|(path, content)| Output { path, bytes: content.bytes(), content: Some(content), reports: reports.clone() }).collect();
+        let made: Vec<Output> = made
+            .map(|(path, content)| Output {
+                path,
+                bytes: content.bytes(),
+                content: Some(content),
+                reports: reports.clone(),
+            })
+            .collect();
         cache.iter_mut().for_each(|cache| cache.record(key, &inputs, &made));
         outputs.extend(made);
     }
@@ -111,7 +119,10 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
     let (config, output) = (&project.config, &project.config.output);
     let refuse = |message: &str, cure: &str| Diagnostic::new(message).with_cure(cure).in_file(&project.source.path);
     if config.entity.is_empty() {
-        return Err(refuse("the project has no entity", "add a table like [entity.golem] with source = \"golem.blend\""));
+        return Err(refuse(
+            "the project has no entity",
+            "add a table like [entity.golem] with source = \"golem.blend\"",
+        ));
     }
     config.entity.iter().try_for_each(|(name, _)| project.source.check_name("an entity", name))?;
     if let Some(folder) = into {
@@ -120,13 +131,19 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
     let mut units = Vec::new();
     if let Some(folder) = &output.animc {
         let names = config.entity.names().enumerate();
-        units.extend(names.map(|(index, name)| Unit::Animc(index, project.path_of(folder).join(format!("{name}.animc")))));
+        units.extend(
+            names.map(|(index, name)| Unit::Animc(index, project.path_of(folder).join(format!("{name}.animc")))),
+        );
     }
     let forms = [(bedrock::Form::Archive, &output.mcaddon), (bedrock::Form::Folder, &output.bedrock)];
-    let forms: Vec<_> = forms.into_iter().filter_map(|(form, path)| Some((form, project.path_of(path.as_ref()?)))).collect();
+    let forms: Vec<_> =
+        forms.into_iter().filter_map(|(form, path)| Some((form, project.path_of(path.as_ref()?)))).collect();
     units.extend((!forms.is_empty()).then_some(Unit::Bedrock(forms)));
     if units.is_empty() {
-        return Err(refuse("the project has no output", "add [output] with animc = \"build\" or mcaddon = \"build/pack.mcaddon\""));
+        return Err(refuse(
+            "the project has no output",
+            "add [output] with animc = \"build\" or mcaddon = \"build/pack.mcaddon\"",
+        ));
     }
     Ok(units)
 }
@@ -162,10 +179,7 @@ pub(crate) fn write_options(project: &Project, target: Target) -> WriteOptions {
 
 /// Codes clips ever more finely until their mixes keep the tolerance too. `attempt` takes the bound for single clips,
 /// and gives its result and the worst of the gaps that count.
-pub(crate) fn tighten<T>(
-    tolerance: Length,
-    mut attempt: impl FnMut(Length) -> Result<(T, Option<Gap>)>,
-) -> Result<T> {
+pub(crate) fn tighten<T>(tolerance: Length, mut attempt: impl FnMut(Length) -> Result<(T, Option<Gap>)>) -> Result<T> {
     let goal = tolerance.metres() * (1.0 - HEADROOM);
     let (mut bound, mut round) = (goal, 0);
     loop {
@@ -174,8 +188,11 @@ pub(crate) fn tighten<T>(
         round += 1;
         if round > MAX_TIGHTENINGS {
             let (error, states) = (tolerance.same_unit(error), states.join(" + "));
-            let message = format!("the tolerance of {tolerance} cannot be met in a mix: {node:?} is {error} off in {states}");
-            return Err(Diagnostic::new(message).with_code("tolerance").with_cure("give a larger one under [tolerance]"));
+            let message =
+                format!("the tolerance of {tolerance} cannot be met in a mix: {node:?} is {error} off in {states}");
+            return Err(Diagnostic::new(message)
+                .with_code("tolerance")
+                .with_cure("give a larger one under [tolerance]"));
         }
         bound *= (0.95 * goal / error).clamp(0.3, 0.9);
     }

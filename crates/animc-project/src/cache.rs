@@ -51,7 +51,8 @@ impl Cache {
 
     /// Stands for the settings of an output, in this project and with this very program.
     pub fn key(&self, settings: impl Debug) -> u64 {
-        let program = std::env::current_exe().and_then(std::fs::metadata).map(|file| (file.len(), file.modified().ok()));
+        let program =
+            std::env::current_exe().and_then(std::fs::metadata).map(|file| (file.len(), file.modified().ok()));
         hash(format!("{:?}", (settings, absolute(&self.folder), env!("CARGO_PKG_VERSION"), program.ok())).as_bytes())
     }
 

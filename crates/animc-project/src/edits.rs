@@ -49,7 +49,9 @@ pub fn retarget(clip: &mut Clip, from: &Rig, to: &Rig) -> Result<Option<Diagnost
     let cure = "give the bones of both rigs the same names";
     match (lost.is_empty(), clip.tracks.is_empty()) {
         (true, _) => Ok(None),
-        (false, true) => Err(Diagnostic::new(format!("the rig has none of the bones that {:?} moves", clip.name)).with_cure(cure)),
+        (false, true) => {
+            Err(Diagnostic::new(format!("the rig has none of the bones that {:?} moves", clip.name)).with_cure(cure))
+        }
         (false, false) => {
             let message = format!("{:?} loses the motion of bones that the rig lacks: {}", clip.name, lost.join(", "));
             Ok(Some(Diagnostic::new(message).with_cure(cure)))

@@ -8,6 +8,7 @@ mod bedrock;
 pub mod blend;
 mod build;
 mod cache;
+pub mod checks;
 pub mod config;
 mod edits;
 mod entity;

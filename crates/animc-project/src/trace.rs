@@ -11,10 +11,17 @@ use crate::entity::facing_origin;
 const MAX_POSES: f64 = 500_000.0;
 
 /// One item for each tick, as `docs/graph-section.md` describes them. `opponent` is where a twin stands.
-pub fn trace<C: ClipSource>(character: &Character<C>, timeline: &Timeline, rate: f64, opponent: Option<DVec3>) -> Result<Value> {
+pub fn trace<C: ClipSource>(
+    character: &Character<C>,
+    timeline: &Timeline,
+    rate: f64,
+    opponent: Option<DVec3>,
+) -> Result<Value> {
     if !(rate > 0.0 && timeline.duration() * rate * character.rig().nodes.len().max(1) as f64 <= MAX_POSES) {
         let message = format!("a trace at {rate} ticks a second is not between 0 and {MAX_POSES} poses of nodes");
-        return Err(Diagnostic::new(message).with_code("limit").with_cure("shorten the timeline, or give another --fps"));
+        return Err(Diagnostic::new(message)
+            .with_code("limit")
+            .with_cure("shorten the timeline, or give another --fps"));
     }
     let [mut player, mut twin] = [(); 2].map(|()| Player::new(character));
     let [mut body, mut twin_body] = [(); 2].map(|()| Body::default());

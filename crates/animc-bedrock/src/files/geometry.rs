@@ -207,7 +207,10 @@ impl Bone {
 
     fn over(&self, mut old: Self) -> Self {
         // A cube that is written again is drawn once.
-        let place = |cube: &Cube| [cube.origin, cube.size, DVec3::splat(cube.inflate.unwrap_or_default())].map(|v| v.to_array().map(f64::to_bits));
+        let place = |cube: &Cube| {
+            [cube.origin, cube.size, DVec3::splat(cube.inflate.unwrap_or_default())]
+                .map(|v| v.to_array().map(f64::to_bits))
+        };
         let restated: BTreeSet<_> = self.cubes.iter().map(place).collect();
         old.cubes.retain(|cube| !self.reset && !restated.contains(&place(cube)));
         old.cubes.extend(self.cubes.iter().cloned());

@@ -30,7 +30,7 @@ impl<'a> Subject<'a> {
         entity: Option<Found<'a, Entity>>,
     ) -> Result<Self> {
         let (geometry, skeleton) = library.skeleton(definition)?;
-Ok(Self { library, entity, definition, geometry, skeleton })
+        Ok(Self { library, entity, definition, geometry, skeleton })
     }
 
     /// The client entity with this identifier, on its default geometry.
@@ -95,7 +95,9 @@ Ok(Self { library, entity, definition, geometry, skeleton })
             }
             _ => {
                 let ids = list(fitting.iter().map(|found| found.item.id.as_str()).collect());
-                return Err(Diagnostic::new(format!("{clip:?} fits several clips")).with_cure(format!("name one of {ids}")));
+                return Err(
+                    Diagnostic::new(format!("{clip:?} fits several clips")).with_cure(format!("name one of {ids}"))
+                );
             }
         };
         found.source.require_sound(found.span)?;

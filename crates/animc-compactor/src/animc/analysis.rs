@@ -81,7 +81,8 @@ impl<'a> Draft<'a> {
             if lane.property == Property::Rotation && moves.any() {
                 // Turns do not commute, so error leaks into the still axes of anything but a hinge on one axis.
                 let first = lane.property.offset(job.skeleton.rest_value(lane.node, lane.property), values[0]);
-                let hinge = moves.bitmask().count_ones() == 1 && DVec3::select(moves, DVec3::ZERO, first).length() < 0.02;
+                let hinge =
+                    moves.bitmask().count_ones() == 1 && DVec3::select(moves, DVec3::ZERO, first).length() < 0.02;
                 moves |= BVec3::splat(!hinge);
             }
             track.channels.iter_mut().zip(<[bool; 3]>::from(moves)).for_each(|(channel, moves)| channel.moves = moves);
@@ -96,7 +97,8 @@ impl<'a> Draft<'a> {
         let thorough = job.options.effort > Effort::Fast;
         let mut residuals = Vec::new();
         for ((track, lane), values) in self.group.tracks.iter_mut().zip(&self.lanes).zip(&self.targets) {
-            let per_step = DVec3::from(track.channels.map(|channel| if channel.moves { 1.0 / channel.step() } else { 0.0 }));
+            let per_step =
+                DVec3::from(track.channels.map(|channel| if channel.moves { 1.0 / channel.step() } else { 0.0 }));
             let misses = |straight: bool, stride: usize| {
                 self.visits.iter().skip(1).step_by(stride).map(move |(visit, weights)| {
                     let around = visit.neighbours.map(|frame| values[frame]);
@@ -105,7 +107,9 @@ impl<'a> Draft<'a> {
                 })
             };
             let stride = self.visits.len() / if thorough { 48 } else { 12 } + 1;
-            let cost = |straight| misses(straight, stride).flatten().map(|miss| bits(miss * miss)).sum::<f32>() * stride as f32;
+            let cost = |straight| {
+                misses(straight, stride).flatten().map(|miss| bits(miss * miss)).sum::<f32>() * stride as f32
+            };
             track.straight = cost(true) + (tune("STOLL", 8.0) as f32) < cost(false);
             if thorough {
                 residuals.push(misses(track.straight, 1).take(references::VISITS).collect());

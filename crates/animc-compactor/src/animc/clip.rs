@@ -116,7 +116,8 @@ fn lead(
     loop {
         if let Err(actor) = search.run(draft) {
             let node = part.nodes[actor];
-            let miss = Miss { worst: Worst { error: job.tolerances[node], clip, node, time: draft.times[0] }, share: 1.5 };
+            let miss =
+                Miss { worst: Worst { error: job.tolerances[node], clip, node, time: draft.times[0] }, share: 1.5 };
             return Ok((miss, vec![miss]));
         }
         add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;

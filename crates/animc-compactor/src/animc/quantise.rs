@@ -65,7 +65,9 @@ impl Pass {
             let predicted = match turn {
                 0 => job.skeleton.rest_value(lane.node, property),
                 _ if repeats => values[0],
-                _ => property.predict(visit.neighbours.map(|frame| values[frame]), weights[usize::from(track.straight)]),
+                _ => {
+                    property.predict(visit.neighbours.map(|frame| values[frame]), weights[usize::from(track.straight)])
+                }
             };
             let has_residual =
                 |axis: usize| if turn == 0 { axis < property.width() } else { track.channels[axis].moves && !repeats };

@@ -215,7 +215,8 @@ impl<'a> Search<'a> {
             let extra = (f64::from(((right - left).min(16) - 1).ilog2()) * coarse).round() as i32;
             let start = usual.round() as i32 - optimism + extra;
             self.code_frame(draft, &mut pass, &liveliness, turn, start..start + HOPELESS)?;
-            let reached = f64::from(draft.group.refines[turn].min(start + 8) - extra) - if optimism == 0 { tune("DRIFT", 0.3) } else { 0.0 };
+            let reached = f64::from(draft.group.refines[turn].min(start + 8) - extra)
+                - if optimism == 0 { tune("DRIFT", 0.3) } else { 0.0 };
             usual = (usual + (reached - usual) * inertia.max(1.0 / turn as f64)).clamp(-16.0, 24.0);
             for (lively, place) in liveliness.iter_mut().zip(&pass.places) {
                 *lively += (place.residual.unsigned_abs().min(2) as f64 - *lively) * 0.25;
@@ -225,13 +226,23 @@ impl<'a> Search<'a> {
     }
 
     /// Codes one visit at the coarsest of `refines` that works.
-    fn code_frame(&mut self, draft: &mut Draft, pass: &mut Pass, liveliness: &[f64], turn: usize, refines: Range<i32>) -> Result<(), usize> {
+    fn code_frame(
+        &mut self,
+        draft: &mut Draft,
+        pass: &mut Pass,
+        liveliness: &[f64],
+        turn: usize,
+        refines: Range<i32>,
+    ) -> Result<(), usize> {
         let frame = draft.visits[turn].0.frame;
         pass.begin(self.job, draft, turn);
         self.stage.pose(draft, frame, Some(&pass.cells));
         if self.settings.closed_loop {
             let tracks = &draft.group.tracks;
-            self.stage.weigh(|track, axis| tracks[track].channels[axis].moves && pass.cells[track].places[axis].is_some(), true);
+            self.stage.weigh(
+                |track, axis| tracks[track].channels[axis].moves && pass.cells[track].places[axis].is_some(),
+                true,
+            );
         }
         let mut refine = refines.start;
         loop {

@@ -143,7 +143,8 @@ impl<'a> Stage<'a> {
                     let curvature = curvature + actor.stiffness[kind][axis];
                     actor.curvatures[kind][axis] = curvature;
                     let answers = closed_loop && has_residual(track, axis);
-                    actor.gains[kind][axis] = if answers { cost.eliminate(&slope, curvature) } else { Twist::default() };
+                    actor.gains[kind][axis] =
+                        if answers { cost.eliminate(&slope, curvature) } else { Twist::default() };
                 }
             }
             let (parent, origin) = (actor.parent, actor.world.translation);

@@ -47,7 +47,8 @@ impl<'a> Channel<'a> {
         let motion = &clip.motion.bones[bone];
         let is_even = |local: &Transform| local.scale.max_element() - local.scale.min_element() < 1e-9;
         let even = kind == ChannelKind::Scale && motion.locals.iter().all(is_even);
-        let rest = if kind == ChannelKind::Rotation { clip.armature.skeleton.joints()[bone].rotation } else { DVec3::ZERO };
+        let rest =
+            if kind == ChannelKind::Rotation { clip.armature.skeleton.joints()[bone].rotation } else { DVec3::ZERO };
         let unit = [1.0 / PIXELS_PER_METRE, 1f64.to_radians(), 1.0][kind as usize];
         let lever = motion.levers[kind as usize] * unit / clip.options.tolerance;
         Self { clip, bone, motion, parent, kind, even, rest, lever }
@@ -65,7 +66,8 @@ impl<'a> Channel<'a> {
         let probes = self.clip.budget.probes(self.bone, self.kind);
         let rounding = KEY_ROUNDING * probes.iter().map(|probe| probe.limit).fold(FULL, f64::min);
         let binding = probes.iter().filter(|probe| probe.limit <= FULL && !probe.righted).copied().collect();
-        let (mut placer, mut binding) = (Placer::new(self.clip, self.bone, probes), Placer::new(self.clip, self.bone, binding));
+        let (mut placer, mut binding) =
+            (Placer::new(self.clip, self.bone, probes), Placer::new(self.clip, self.bone, binding));
 
         let mut tube = Tube::new(moments.iter().map(|moment| moment.clock).collect(), placer.width());
         let mut value = self.rest;
@@ -82,14 +84,17 @@ impl<'a> Channel<'a> {
             line[0].value = neutral;
         }
         for mends in 0.. {
-            let spread = |knot: &Knot| if self.even { Knot { value: DVec3::splat(knot.value.x), ..*knot } } else { *knot };
+            let spread =
+                |knot: &Knot| if self.even { Knot { value: DVec3::splat(knot.value.x), ..*knot } } else { *knot };
             let found = to_keys(&line.iter().map(spread).collect::<Vec<_>>(), moments, self.rest, self.lever, rounding);
-            *keys.channel_mut(self.kind) = if found == [Key::new(0.0, self.kind.neutral())] { Vec::new() } else { found };
+            *keys.channel_mut(self.kind) =
+                if found == [Key::new(0.0, self.kind.neutral())] { Vec::new() } else { found };
             if !is_last {
                 break;
             }
             let played = self.clip.play(self.bone, keys, self.parent);
-            let over = |moment: usize| Some((moment, self.most_over(moment, at(&played, moment), binding.all(moment))?));
+            let over =
+                |moment: usize| Some((moment, self.most_over(moment, at(&played, moment), binding.all(moment))?));
             let over: Vec<_> = (0..moments.len()).filter_map(over).collect();
             if over.is_empty() || mends == MAX_MENDS {
                 return Some(played);
@@ -155,9 +160,8 @@ impl<'a> Channel<'a> {
         let linear = |matrix3: Mat3A| Affine3A { matrix3, translation: Vec3A::ZERO };
         let outer = narrow(parent.matrix3 * per_metre);
         let slopes = match self.kind {
-            ChannelKind::Position => {
-                DVec3::AXES.map(|axis| Affine3A { translation: outer * file_to_gltf(axis).as_vec3a(), ..Affine3A::ZERO })
-            }
+            ChannelKind::Position => DVec3::AXES
+                .map(|axis| Affine3A { translation: outer * file_to_gltf(axis).as_vec3a(), ..Affine3A::ZERO }),
             ChannelKind::Scale if self.even => [linear(outer * narrow(turn)), Affine3A::ZERO, Affine3A::ZERO],
             ChannelKind::Scale => Vec3::AXES.map(|axis| linear((outer * narrow(turn)).mul_diagonal_scale(axis))),
             ChannelKind::Rotation => {
@@ -192,7 +196,14 @@ impl<'a> Channel<'a> {
 
     /// Near gimbal lock, no small change of angles undoes the wrong turn of the parents, and the very middle of the
     /// tube may be over a limit. If so, builds it anew around the angles that do undo it.
-    fn recentre(&self, tube: &mut Tube, moment: usize, placer: &mut Placer<'_>, keys: &BoneKeys, spots: &[Spot]) -> bool {
+    fn recentre(
+        &self,
+        tube: &mut Tube,
+        moment: usize,
+        placer: &mut Placer<'_>,
+        keys: &BoneKeys,
+        spots: &[Spot],
+    ) -> bool {
         if self.kind != ChannelKind::Rotation {
             return false;
         }

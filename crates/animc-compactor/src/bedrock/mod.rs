@@ -104,15 +104,13 @@ pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options)
             if best.worst.error <= accepted {
                 break;
             }
-            if std::env::var("DBG").is_ok() { eprintln!("retry {} {:?}", clip.name, best.worst); }
+            if std::env::var("DBG").is_ok() {
+                eprintln!("retry {} {:?}", clip.name, best.worst);
+            }
             plan = plan.stricter();
             best = better(best, attempt(plan));
         }
         Ok(best)
     };
     clips.par_iter().enumerate().map(animate).collect::<Vec<_>>().into_iter().collect()
-}
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }

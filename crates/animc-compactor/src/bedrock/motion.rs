@@ -122,7 +122,13 @@ pub struct Motion {
 
 impl Motion {
     /// `shared` holds the extents over all clips, where they may be mixed.
-    pub fn new(armature: &Armature, moments: &[Moment], locals: Vec<Vec<Transform>>, shared: Option<&[Extent]>, tolerance: f64) -> Self {
+    pub fn new(
+        armature: &Armature,
+        moments: &[Moment],
+        locals: Vec<Vec<Transform>>,
+        shared: Option<&[Extent]>,
+        tolerance: f64,
+    ) -> Self {
         let own = Extent::of_bones(armature, &locals);
         let extents = shared.unwrap_or(&own);
         let farthest = |points: &Vec<DVec3>| points.iter().map(|point| point.length()).fold(0.0, f64::max);
@@ -153,7 +159,16 @@ impl Motion {
             let bends = bending(&locals, moments);
             let keys = |kind: usize| 1.0 + (bends[kind] * levers[kind] / (16.0 * tolerance)).sqrt();
             let busyness = [0, 1, 2].map(|kind| if states[kind] == State::Moving { keys(kind) } else { 0.0 });
-            bones.push(BoneMotion { locals, worlds, states, shared_channels, reach: reach[bone], gain, levers, busyness });
+            bones.push(BoneMotion {
+                locals,
+                worlds,
+                states,
+                shared_channels,
+                reach: reach[bone],
+                gain,
+                levers,
+                busyness,
+            });
         }
         Self { bones }
     }

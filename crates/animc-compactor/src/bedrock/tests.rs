@@ -8,12 +8,14 @@ use super::*;
 
 const TOLERANCE: f64 = 0.1 / 16.0;
 const SHELL: f64 = 0.1;
-const OPTIONS: Options = Options { tolerance: TOLERANCE, effort: Effort::Normal, mixing: Mixing::Alone, key_ends: false };
+const OPTIONS: Options =
+    Options { tolerance: TOLERANCE, effort: Effort::Normal, mixing: Mixing::Alone, key_ends: false };
 
 /// Bones 0.4 m apart, one above the other.
 fn chain(count: usize) -> (Rig, Armature) {
     let rest = Transform { translation: DVec3::Y * 0.4, ..Transform::IDENTITY };
-    let rig = Rig::new((0..count).map(|node| Node::new(format!("b{node}"), node.checked_sub(1)).with_rest(rest)).collect());
+    let rig =
+        Rig::new((0..count).map(|node| Node::new(format!("b{node}"), node.checked_sub(1)).with_rest(rest)).collect());
     let joints = rig.rest_world().into_iter().enumerate().map(|(bone, world)| {
         let (name, parent) = (rig.label(bone), bone.checked_sub(1));
         Joint { name, parent, bone, pivot: gltf_to_file(world.translation), rotation: DVec3::ZERO }
@@ -88,7 +90,8 @@ fn keys_off_the_curve_beat_the_best_keys_on_it() {
 
 #[test]
 fn two_turns_through_gimbal_lock_are_two_keys() {
-    let spin = clip(|clip| clip.tracks_mut(0).rotation = baked(|time| DQuat::from_rotation_y(time * std::f64::consts::TAU)));
+    let spin =
+        clip(|clip| clip.tracks_mut(0).rotation = baked(|time| DQuat::from_rotation_y(time * std::f64::consts::TAU)));
     let keys = keys_of(2, &spin, &Options { key_ends: true, ..OPTIONS });
     assert_eq!(keys.bones[0].rotation, [Key::new(0.0, DVec3::ZERO), Key::new(2.0, DVec3::Y * -720.0)]);
     assert_eq!(keys.count(), 2);
@@ -96,7 +99,8 @@ fn two_turns_through_gimbal_lock_are_two_keys() {
 
 #[test]
 fn a_step_is_one_key_with_its_exact_values() {
-    let blink = clip(|clip| clip.tracks_mut(0).visibility = Some(Curve::step(vec![0.0, 0.35, 1.0], vec![true, false, false])));
+    let blink =
+        clip(|clip| clip.tracks_mut(0).visibility = Some(Curve::step(vec![0.0, 0.35, 1.0], vec![true, false, false])));
     assert_eq!(keys_of(2, &blink, &OPTIONS).bones[0].scale, [Key { time: 0.35, pre: DVec3::ONE, post: DVec3::ZERO }]);
 }
 
@@ -113,7 +117,8 @@ fn a_loop_closes_without_a_seam() {
 #[test]
 fn a_child_at_gimbal_lock_still_holds_the_tolerance() {
     let mut locked = swaying(3, 0.0);
-    locked.tracks_mut(3).rotation = baked(|time| DQuat::from_rotation_y(1.5 + 0.1 * time) * DQuat::from_rotation_x(0.02 * time));
+    locked.tracks_mut(3).rotation =
+        baked(|time| DQuat::from_rotation_y(1.5 + 0.1 * time) * DQuat::from_rotation_x(0.02 * time));
     keys_of(8, &locked, &OPTIONS);
 }
 
@@ -123,7 +128,8 @@ fn layered_clips_hold_the_tolerance_however_they_are_masked() {
     let done = reduce(&armature, &rig, &clips, &Options { mixing: Mixing::Layered, ..OPTIONS }).unwrap();
     for mask in 0..16 {
         let layer = |bone: usize| mask >> bone & 1;
-        let mixed = clip(|clip| (0..4).for_each(|bone| *clip.tracks_mut(bone) = clips[layer(bone)].tracks[&bone].clone()));
+        let mixed =
+            clip(|clip| (0..4).for_each(|bone| *clip.tracks_mut(bone) = clips[layer(bone)].tracks[&bone].clone()));
         let bones: Vec<_> = (0..4).map(|bone| done[layer(bone)].keys.bones[bone].clone()).collect();
         assert!(judged(&rig, &armature, &mixed, &bones) <= TOLERANCE, "{mask:04b}");
     }
@@ -131,7 +137,8 @@ fn layered_clips_hold_the_tolerance_however_they_are_masked() {
 
 #[test]
 fn a_clip_of_hours_is_refused_before_it_takes_the_memory() {
-    let long = clip(|clip| clip.tracks_mut(0).translation = Some(Curve::linear(vec![0.0, 2e4], vec![DVec3::ZERO, DVec3::X])));
+    let long =
+        clip(|clip| clip.tracks_mut(0).translation = Some(Curve::linear(vec![0.0, 2e4], vec![DVec3::ZERO, DVec3::X])));
     let (rig, armature) = chain(1);
     assert_eq!(reduce(&armature, &rig, &[long], &OPTIONS).unwrap_err().code(), Some("limit"));
 }

@@ -72,4 +72,4 @@ lay_out! {
 pub(crate) const BUCKET_WIDTH: usize = 12;
 pub(crate) const BUCKETS: usize = 44;
 
-pub const CONTEXT_COUNT: usize = RESIDUALS + BUCKETS * BUCKET_WIDTH;
+pub(crate) const CONTEXT_COUNT: usize = RESIDUALS + BUCKETS * BUCKET_WIDTH;

@@ -14,11 +14,9 @@ mod rest;
 mod schedule;
 mod stream;
 
-pub use contexts::CONTEXT_COUNT;
 pub use grid::Grid;
 pub use group::{Channel, Group, MAX_REFINE, REFINE_BITS, Reference, Track, ladder, step_factor};
 pub use motion::{Keys, Motion, Property, Skeleton, Unpacked};
-pub use range::Tally;
 pub use rest::{read_rest_pose, write_rest_pose};
 pub use schedule::{Visit, Weights, schedule};
 pub use stream::{Borrowed, ClipStream, SharedStream, Slot, Use};

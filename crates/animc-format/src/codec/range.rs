@@ -226,31 +226,6 @@ impl Coder for Decoder<'_> {
     }
 }
 
-/// Counts the 0s and 1s under each context, which is how the priors are made.
-#[derive(Clone)]
-pub struct Tally {
-    pub counts: Vec<[u64; 2]>,
-    pub even_bits: u64,
-}
-
-impl Default for Tally {
-    fn default() -> Self {
-        Self { counts: vec![[0; 2]; CONTEXT_COUNT], even_bits: 0 }
-    }
-}
-
-impl Coder for Tally {
-    fn bit(&mut self, context: usize, bit: bool) -> bool {
-        self.counts[context][usize::from(bit)] += 1;
-        bit
-    }
-
-    fn even_bit(&mut self, bit: bool) -> bool {
-        self.even_bits += 1;
-        bit
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

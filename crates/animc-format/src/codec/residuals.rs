@@ -70,7 +70,8 @@ fn bucket_of(expected: i32) -> usize {
 /// The residuals of every visit but the first.
 pub(crate) fn code_rows<C: Coder>(coder: &mut C, group: &mut Group) -> Result<()> {
     let moving = |track: &Track| track.channels.iter().filter(|channel| channel.moves).count();
-    let closed: Vec<bool> = group.tracks.iter().flat_map(|track| std::iter::repeat_n(track.closed, moving(track))).collect();
+    let closed: Vec<bool> =
+        group.tracks.iter().flat_map(|track| std::iter::repeat_n(track.closed, moving(track))).collect();
     let width = closed.len();
     // A row for each visit, in their order.
     let mut sizes = vec![0_i16; width];

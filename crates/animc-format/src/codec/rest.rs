@@ -8,7 +8,7 @@ use glam::{DQuat, DVec3, DVec4};
 
 use super::contexts::{REST_CHANGE, REST_FRESH, REST_MODEL, REST_SCALE, REST_SIGN};
 use super::ladder;
-use super::range::{Coder, Decoder, Encoder, Tally, out_of_range};
+use super::range::{Coder, Decoder, Encoder, out_of_range};
 
 const BITS: i32 = 24;
 const ROTATION: usize = 1;
@@ -124,12 +124,6 @@ pub fn write_rest_pose(rig: &Rig) -> Result<Vec<u8>> {
     let mut encoder = Encoder::new();
     code(&mut encoder, &mut vectors(rig))?;
     Ok(encoder.finish())
-}
-
-impl Tally {
-    pub fn add_rest_pose(&mut self, rig: &Rig) -> Result<()> {
-        code(self, &mut vectors(rig))
-    }
 }
 
 /// Sets the rest transform of each of the rig's nodes.

@@ -4,10 +4,10 @@ use animc_core::Result;
 use animc_core::limits::MAX_KEYS;
 
 use super::contexts::{
-    BORROW_INDEX, BORROW_SLOT, CLOSED, GAIN, GROUP, GROUP_MODE, MOVES, REFERENCE, REFINE, SHARED_COUNT,
-    SHARED_MOVES, SLOT_COUNT, SLOT_NODE, SLOT_PROPERTY, SLOT_STEP, SLOT_USUAL, STEP, TRACK_MODE, USE,
+    BORROW_INDEX, BORROW_SLOT, CLOSED, GAIN, GROUP, GROUP_MODE, MOVES, REFERENCE, REFINE, SHARED_COUNT, SHARED_MOVES,
+    SLOT_COUNT, SLOT_NODE, SLOT_PROPERTY, SLOT_STEP, SLOT_USUAL, STEP, TRACK_MODE, USE,
 };
-use super::range::{Coder, Decoder, Encoder, Tally, out_of_range};
+use super::range::{Coder, Decoder, Encoder, out_of_range};
 use super::{Channel, Grid, Group, MAX_REFINE, Property, Reference, Skeleton, Track, residuals};
 use crate::malformed;
 
@@ -67,10 +67,6 @@ impl SharedStream {
         Ok(encoder.finish())
     }
 
-    pub fn tally(&mut self, tally: &mut Tally, skeleton: &Skeleton) -> Result<()> {
-        self.code(tally, skeleton)
-    }
-
     pub(crate) fn read(bytes: &[u8], skeleton: &Skeleton) -> Result<Self> {
         let mut stream = Self { slots: Vec::new(), groups: vec![Group::default()] };
         stream.code(&mut Decoder::new(bytes), skeleton)?;
@@ -95,10 +91,6 @@ impl ClipStream {
         let mut encoder = Encoder::new();
         self.code(&mut encoder, slots)?;
         Ok(encoder.finish())
-    }
-
-    pub fn tally(&mut self, tally: &mut Tally, slots: &[Slot]) -> Result<()> {
-        self.code(tally, slots)
     }
 
     pub(crate) fn read(bytes: &[u8], shared: &SharedStream) -> Result<Self> {
@@ -246,7 +238,12 @@ fn code_tracks(coder: &mut impl Coder, group: &mut Group, slots: &[Slot]) -> Res
         let slot = &slots[track.slot];
         if frames > 2 {
             // Higher modes are left for later versions.
-            straight = coder.below(TRACK_MODE.row(usize::from(straight), 3), usize::from(track.straight), 2, "a track's mode")? == 1;
+            straight = coder.below(
+                TRACK_MODE.row(usize::from(straight), 3),
+                usize::from(track.straight),
+                2,
+                "a track's mode",
+            )? == 1;
             closed = coder.bit(CLOSED.nth(usize::from(closed)), track.closed);
             (track.straight, track.closed) = (straight, closed);
         }

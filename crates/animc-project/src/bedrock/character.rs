@@ -83,9 +83,11 @@ impl<'a> Character<'a> {
         let wanted = played.iter().map(|&clip| (Some(clip), &asset.clips[clip])).chain([(None, &rest)]);
         let cubes = asset.model.as_ref().map(|model| &model.cubes);
         let setting = format!("{:?}", (&asset.rig, cubes, self.skeleton.bones(), options.tolerance, mixing));
-        let find = |fitted: &Fitted, clip: &Clip| fitted.0.iter().position(|known| known.0 == setting && known.1 == *clip);
+        let find =
+            |fitted: &Fitted, clip: &Clip| fitted.0.iter().position(|known| known.0 == setting && known.1 == *clip);
 
-        let new: Vec<Clip> = wanted.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
+        let new: Vec<Clip> =
+            wanted.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
         let animated = self.skeleton.animate(&asset.rig, &new, options, mixing)?;
         fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
         let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
@@ -111,7 +113,10 @@ impl<'a> Character<'a> {
         let clips = self.entity.asset.clips.iter().enumerate();
         let (played, unplayed): (Vec<_>, Vec<_>) = clips.partition(|(index, _)| keys.contains_key(&Some(*index)));
         let has_scalars = |clip: &Clip| {
-            clip.tracks.values().flat_map(|tracks| tracks.scalars.values()).any(|curve| curve.constant_value().is_none())
+            clip.tracks
+                .values()
+                .flat_map(|tracks| tracks.scalars.values())
+                .any(|curve| curve.constant_value().is_none())
         };
         let with_scalars = played.into_iter().filter(|(_, clip)| has_scalars(clip)).collect();
         let losses = [

@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::{ENTRY, FOLDER};
 
-const DEFINITIONS: [&str; 5] = ["RP/animations", "RP/animation_controllers", "RP/entity", "RP/models/entity", "BP/entities"];
+const DEFINITIONS: [&str; 5] =
+    ["RP/animations", "RP/animation_controllers", "RP/entity", "RP/models/entity", "BP/entities"];
 const MANIFEST: &str = "BP/manifest.json";
 
 pub(super) fn folder(packs: &Packs, root: &Path) -> Result<Folder> {
@@ -23,7 +24,9 @@ pub(super) fn folder(packs: &Packs, root: &Path) -> Result<Folder> {
         for (name, bytes) in files.iter().filter(|(name, _)| *name != ENTRY) {
             let path = format!("{pack}/{name}");
             let (path, bytes) = match path.rsplit_once('/') {
-                Some((parent, file)) if DEFINITIONS.contains(&parent) => (format!("{parent}/{FOLDER}/{file}"), bytes.clone()),
+                Some((parent, file)) if DEFINITIONS.contains(&parent) => {
+                    (format!("{parent}/{FOLDER}/{file}"), bytes.clone())
+                }
                 _ if name.contains('/') => (path, bytes.clone()),
                 _ => (path.clone(), existing(root, &path)?.unwrap_or_else(|| bytes.clone())),
             };

@@ -22,11 +22,14 @@ pub(super) type ClipKeys = BTreeMap<Option<usize>, Keys>;
 pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton: &Skeleton, keys: &ClipKeys) {
     let owners = owners(skeleton, asset.rig.nodes.len());
     let mut writer = Writer { addon, program, asset, skeleton, keys, owners, shorts: Names::default() };
-    let controllers: Vec<String> = program.machines.iter().map(|own| writer.shorts.claim(&own.layer.name, "layer")).collect();
+    let controllers: Vec<String> =
+        program.machines.iter().map(|own| writer.shorts.claim(&own.layer.name, "layer")).collect();
     let (pieces, rest_weights) = pieces(program, asset.rig.nodes.len());
     let poses: Vec<(Slot, Vec<Value>)> = pieces.iter().map(|piece| (piece.slot, writer.piece(piece))).collect();
-    let events: Vec<(Slot, Vec<Value>)> =
-        listeners(program).into_iter().map(|(slot, heard)| (slot, Vec::from_iter(writer.events(slot, &heard)))).collect();
+    let events: Vec<(Slot, Vec<Value>)> = listeners(program)
+        .into_iter()
+        .map(|(slot, heard)| (slot, Vec::from_iter(writer.events(slot, &heard))))
+        .collect();
     let rest = writer.rest(&rest_weights);
 
     // From the top down, so that each layer's weights see what the layers above it did in this very frame.
@@ -51,7 +54,8 @@ pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton:
 fn controller(program: &Program, machine: &Machine, animations: impl Fn(usize) -> Vec<Value>) -> Value {
     let states = machine.states.iter().enumerate().map(|(index, state)| {
         let ways = machine.ways(index);
-        let transitions = ways.map(|(to, way)| json!({&machine.states[to].name: program.transition(machine, state, way)}));
+        let transitions =
+            ways.map(|(to, way)| json!({&machine.states[to].name: program.transition(machine, state, way)}));
         let on_entry = machine.on_entry(index).into_iter().map(Value::from).collect();
         let lists = [("on_entry", on_entry), ("animations", animations(index)), ("transitions", transitions.collect())];
         // The game refuses a whole file for one empty list of animations.
@@ -97,7 +101,8 @@ impl<'a> Writer<'a> {
         let (leaf, clip, name) = self.look_up(piece.slot);
         let mut keys = self.only(&self.keys[&Some(clip)], |node| piece.nodes.contains(&node));
         if let Some(reference) = piece.reference {
-            let (from, seconds) = if let Reference::Clip(from, at) = reference { (Some(from), at) } else { (None, 0.0) };
+            let (from, seconds) =
+                if let Reference::Clip(from, at) = reference { (Some(from), at) } else { (None, 0.0) };
             keys.bones.iter_mut().zip(&self.keys[&from].bones).for_each(|(own, other)| subtract(own, other, seconds));
         }
         let duration = self.asset.clips[clip].duration;
@@ -115,13 +120,22 @@ impl<'a> Writer<'a> {
     }
 
     fn only(&self, keys: &Keys, keeps: impl Fn(usize) -> bool) -> Keys {
-        let kept = |(bone, owner): (&BoneKeys, &Option<usize>)| if owner.is_some_and(&keeps) { bone.clone() } else { BoneKeys::default() };
+        let kept = |(bone, owner): (&BoneKeys, &Option<usize>)| {
+            if owner.is_some_and(&keeps) { bone.clone() } else { BoneKeys::default() }
+        };
         Keys { bones: keys.bones.iter().zip(&self.owners).map(kept).collect(), ..*keys }
     }
 
     /// Weights multiply scales, so two animations that both hide a bone would show it half way through their fade.
     /// What hides a bone is therefore an animation of its own, which is on while it is the heavier side.
-    fn pose(&mut self, name: &str, mut keys: Keys, looping: LoopMode, weight: &Expr, time: Option<String>) -> Vec<Value> {
+    fn pose(
+        &mut self,
+        name: &str,
+        mut keys: Keys,
+        looping: LoopMode,
+        weight: &Expr,
+        time: Option<String>,
+    ) -> Vec<Value> {
         let hiding = keys.bones.iter_mut().map(|bone| {
             let hides = bone.scale.iter().all(|key| key.pre == DVec3::ZERO && key.post == DVec3::ZERO);
             let scale = if hides { std::mem::take(&mut bone.scale) } else { Vec::new() };
@@ -130,7 +144,10 @@ impl<'a> Writer<'a> {
         let hiding = Keys { bones: hiding.collect(), length: 0.0, ..keys };
         let mut clip = Clip::default();
         clip.looping = looping;
-        let parts = [(name.to_owned(), keys, weight.clone(), time), (format!("{name}_hidden"), hiding, weight.clone().is_heavier(), None)];
+        let parts = [
+            (name.to_owned(), keys, weight.clone(), time),
+            (format!("{name}_hidden"), hiding, weight.clone().is_heavier(), None),
+        ];
         let parts = parts.into_iter().filter(|(_, keys, weight, _)| keys.count() > 0 && *weight != Expr::ZERO);
         parts.map(|(name, keys, weight, time)| self.entry(&name, &clip, &keys, &weight, time)).collect()
     }

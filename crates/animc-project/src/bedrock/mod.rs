@@ -36,7 +36,11 @@ pub(crate) enum Form {
 }
 
 /// One content for each form, and one report for each entity.
-pub(crate) fn write(entities: &[Entity], forms: &[(Form, PathBuf)], loader: &mut Loader) -> Result<(Vec<Content>, Vec<Report>)> {
+pub(crate) fn write(
+    entities: &[Entity],
+    forms: &[(Form, PathBuf)],
+    loader: &mut Loader,
+) -> Result<(Vec<Content>, Vec<Report>)> {
     let (project, ids) = (loader.project(), identifiers(entities, loader.project())?);
     let source = &project.source;
     let (mut fitted, mut module) = (Fitted::default(), Module::default());
@@ -78,9 +82,11 @@ pub(crate) fn write(entities: &[Entity], forms: &[(Form, PathBuf)], loader: &mut
 fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>> {
     let mut ids: Vec<Identifier> = Vec::new();
     for entity in entities {
-        let base = |own: &&Entity| entities.iter().find(|base| own.written.extends.as_deref() == Some(&base.name.value));
+        let base =
+            |own: &&Entity| entities.iter().find(|base| own.written.extends.as_deref() == Some(&base.name.value));
         let given = std::iter::successors(Some(entity), base).find_map(|own| own.written.id.as_ref());
-        let parse = |id: &Name| Identifier::choose(Some(id), "").map_err(|error| project.source.locate(id.offset, error));
+        let parse =
+            |id: &Name| Identifier::choose(Some(id), "").map_err(|error| project.source.locate(id.offset, error));
         let id = match given.map(parse).transpose()? {
             Some(id) if entity.written.id.is_some() => id,
             Some(base) => parse(&Name { value: format!("{}:{}", base.namespace(), entity.name.value), ..entity.name })?,
@@ -89,7 +95,11 @@ fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>
         // Files are named by the part after the colon.
         if let Some(other) = ids.iter().find(|other| other.id() == id.id()) {
             let place = entity.written.id.as_ref().unwrap_or(&entity.name);
-            return Err(project.source.fault(place, format!("{id} is named like {other}"), "give each entity an id of its own"));
+            return Err(project.source.fault(
+                place,
+                format!("{id} is named like {other}"),
+                "give each entity an id of its own",
+            ));
         }
         ids.push(id);
     }
@@ -100,7 +110,13 @@ fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>
 fn share(earlier: &Addon, addon: &mut Addon) {
     let Addon { entities, animations, controllers, .. } = addon;
     let mut share = |own: &mut Map<String, Value>, theirs: &Map<String, Value>| {
-        for id in entities[0].client.get_mut("animations").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut) {
+        for id in entities[0]
+            .client
+            .get_mut("animations")
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flat_map(Map::values_mut)
+        {
             let definition = id.as_str().and_then(|id| own.get(id));
             if let Some((known, _)) = theirs.iter().find(|(_, other)| Some(*other) == definition) {
                 own.shift_remove(id.as_str().unwrap_or_default());
@@ -120,7 +136,8 @@ fn scripts(entities: &[Entity], module: &Module, loader: &mut Loader) -> Result<
         scripts.extend(module.files());
     }
     for file in files {
-        let (text, name) = (loader.read_text(file)?.replace("\r\n", "\n"), file.rsplit(['/', '\\']).next().unwrap_or_default());
+        let (text, name) =
+            (loader.read_text(file)?.replace("\r\n", "\n"), file.rsplit(['/', '\\']).next().unwrap_or_default());
         let is_plain = name.strip_suffix(".js").is_some_and(|stem| stem != "main" && !stem.contains([':', '"']));
         if !is_plain || scripts.insert(format!("{FOLDER}/{name}"), text.clone()).is_some_and(|other| other != text) {
             let cure = "give it a name of its own that ends in .js, and is not main.js";
@@ -130,9 +147,16 @@ fn scripts(entities: &[Entity], module: &Module, loader: &mut Loader) -> Result<
     Ok(scripts)
 }
 
-fn install_target(packs: &mut Packs, id: &Identifier, name: &Name, request: Request, loader: &mut Loader) -> Result<()> {
+fn install_target(
+    packs: &mut Packs,
+    id: &Identifier,
+    name: &Name,
+    request: Request,
+    loader: &mut Loader,
+) -> Result<()> {
     let about = |diagnostic| loader.project().source.locate(name.offset, diagnostic);
-    let scripts = install_requests(&mut packs.resources, &mut packs.behavior, &id.to_string(), &[request]).map_err(about)?;
+    let scripts =
+        install_requests(&mut packs.resources, &mut packs.behavior, &id.to_string(), &[request]).map_err(about)?;
     // That the layers move the bone too is the point of a character, not a slip.
     let warnings = scripts.into_iter().flat_map(|script| script.warnings);
     let warnings: Vec<_> = warnings.filter(|warning| warning.code() != Some("rival-animation")).map(about).collect();

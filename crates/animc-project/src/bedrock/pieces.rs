@@ -122,7 +122,8 @@ pub(super) fn listeners(program: &Program) -> Vec<(Slot, Expr)> {
                 hear(program, from, heard.clone() * second.clone().complement(), leaves);
                 hear(program, to, heard * second, leaves);
             }
-            Tree::Blend { from: first, to: second, weight, .. } | Tree::Add { base: first, motion: second, weight, .. } => {
+            Tree::Blend { from: first, to: second, weight, .. }
+            | Tree::Add { base: first, motion: second, weight, .. } => {
                 hear(program, first, heard.clone(), leaves);
                 hear(program, second, heard * program.weight(*weight).shows(), leaves);
             }

@@ -29,7 +29,8 @@ impl PackPlayback {
         let bones = node_rest.iter().enumerate().map(|(node, rest)| {
             let bone = joints.find(skeleton.bone_of(node)?)?;
             // A node that rests flat tells nothing of its frame; the error of single clips still covers it.
-            (rest.matrix3.determinant() != 0.0).then(|| (bone, model_to_gltf_matrix(&bone_rest[bone]).inverse() * *rest))
+            (rest.matrix3.determinant() != 0.0)
+                .then(|| (bone, model_to_gltf_matrix(&bone_rest[bone]).inverse() * *rest))
         });
         Ok(Self { bones: bones.collect(), player, properties })
     }
@@ -37,7 +38,10 @@ impl PackPlayback {
 
 impl Playback for PackPlayback {
     fn step(&mut self, seconds: f64, parameters: &[f64], pose: &mut [Option<DAffine3>]) -> Result<()> {
-        self.properties.iter().zip(parameters).for_each(|(name, &value)| self.player.inputs.set_property(name, value as f32));
+        self.properties
+            .iter()
+            .zip(parameters)
+            .for_each(|(name, &value)| self.player.inputs.set_property(name, value as f32));
         self.player.advance(seconds)?;
         let played = self.player.pose();
         for (node, bone) in pose.iter_mut().zip(&self.bones) {

@@ -112,8 +112,8 @@ impl<'a> Program<'a> {
             State { name, origin, tree: &state.tree, share, leaves }
         });
         let states: Vec<State> = states.collect();
-        let [current, fade_left, next_fade, fading, step] =
-            ["state", "fade_left", "next_fade", "fading", "step"].map(|part| self.variable(&format!("{}_{part}", layer.name), 0.0));
+        let [current, fade_left, next_fade, fading, step] = ["state", "fade_left", "next_fade", "fading", "step"]
+            .map(|part| self.variable(&format!("{}_{part}", layer.name), 0.0));
 
         self.pre_animation.extend([
             format!("{step} = ({fade_left} > (q.delta_time + {SLACK})) ? (q.delta_time / {fade_left}) : 1;"),
@@ -137,7 +137,8 @@ impl<'a> Program<'a> {
             }
             _ => return None,
         };
-        let loops = node.clips().any(|clip| self.clips[clip].looping == LoopMode::Loop && self.clips[clip].duration > 0.0);
+        let loops =
+            node.clips().any(|clip| self.clips[clip].looping == LoopMode::Loop && self.clips[clip].duration > 0.0);
         let phase = self.variable(&format!("{stem}_phase"), 0.0);
         self.pre_animation.push(if loops {
             format!("{phase} = ({phase} - math.max(math.floor({phase}) - 1, 0)) + (q.delta_time / {cycle});")
@@ -180,7 +181,11 @@ impl<'a> Program<'a> {
             };
             cycle = format!("(({value} < {}) ? {between} : {cycle})", Number(pair[1].0));
         }
-        format!("math.max(({value} < {}) ? {} : {cycle}, {SHORTEST_CYCLE})", Number(points[0].0), Number(seconds(points[0])))
+        format!(
+            "math.max(({value} < {}) ? {} : {cycle}, {SHORTEST_CYCLE})",
+            Number(points[0].0),
+            Number(seconds(points[0]))
+        )
     }
 
     fn value(&self, value: Value) -> Expr {
@@ -210,7 +215,9 @@ impl<'a> Program<'a> {
                 let counted = state.leaves.iter().filter(|leaf| leaf.loops == only_loops);
                 join(counted.map(|leaf| format!("({} >= {})", leaf.phase, Number(1.0 - SLACK))).collect(), " && ", "1")
             }
-            Condition::Compare(left, how, right) => format!("({} {} {})", self.value(*left), how.symbol(), self.value(*right)),
+            Condition::Compare(left, how, right) => {
+                format!("({} {} {})", self.value(*left), how.symbol(), self.value(*right))
+            }
             Condition::Not(_) => format!("(!{})", parts().concat()),
             Condition::All(_) => join(parts(), " && ", "1"),
             Condition::Any(_) => join(parts(), " || ", "0"),
@@ -245,7 +252,8 @@ impl Machine<'_> {
         let (mut showing, mut next) = (vec![state], 0);
         while let Some(&later) = showing.get(next) {
             let fades_to_it = |&earlier: &usize| self.ways(earlier).any(|(to, way)| to == later && way.fade > 0.0);
-            let found: Vec<usize> = (0..self.states.len()).filter(|earlier| !showing.contains(earlier)).filter(fades_to_it).collect();
+            let found: Vec<usize> =
+                (0..self.states.len()).filter(|earlier| !showing.contains(earlier)).filter(fades_to_it).collect();
             showing.extend(found);
             next += 1;
         }

@@ -33,7 +33,11 @@ impl Module {
         let mut writer = Writer { nodes: carriers.into_iter().collect(), clips: Vec::new() };
 
         let nodes = writer.nodes.iter().map(|&node| &rig.nodes[node]).map(|node| {
-            let rest = [vector(node.rest.translation, DECIMALS), quaternion(node.rest.rotation), vector(node.rest.scale, DECIMALS)];
+            let rest = [
+                vector(node.rest.translation, DECIMALS),
+                quaternion(node.rest.rotation),
+                vector(node.rest.scale, DECIMALS),
+            ];
             json!({"parent": node.parent.map(|parent| writer.node(parent)), "rest": rest})
         });
         let parameters = graph.parameters.iter().zip(inputs).map(|(own, input)| {
@@ -49,10 +53,10 @@ impl Module {
                 "damage": zone.damage, "states": zone.states,
             })
         });
-        let mut character =
-            json!({"id": id, "nodes": Json::from_iter(nodes), "parameters": Json::from_iter(parameters), "zones": Json::from_iter(zones)});
+        let mut character = json!({"id": id, "nodes": Json::from_iter(nodes), "parameters": Json::from_iter(parameters), "zones": Json::from_iter(zones)});
         character["layers"] = graph.layers.iter().map(|layer| writer.layer(layer)).collect();
-        let clips = writer.clips.iter().map(|&clip| Ok(place_in(&mut self.clips, writer.clip(&entity.asset.clips[clip])?)));
+        let clips =
+            writer.clips.iter().map(|&clip| Ok(place_in(&mut self.clips, writer.clip(&entity.asset.clips[clip])?)));
         character["clips"] = clips.collect::<Result<_>>()?;
         self.characters.push(character);
         Ok(())
@@ -101,10 +105,12 @@ impl Writer {
     }
 
     fn layer(&mut self, layer: &Layer) -> Json {
-        let states: Json = layer.states.iter().map(|state| json!({"name": state.name, "tree": self.tree(&state.tree)})).collect();
+        let states: Json =
+            layer.states.iter().map(|state| json!({"name": state.name, "tree": self.tree(&state.tree)})).collect();
         let transitions = layer.transitions.iter();
-        let transitions: Json =
-            transitions.map(|way| json!({"from": way.from, "to": way.to, "fade": way.fade, "when": condition(&way.when)})).collect();
+        let transitions: Json = transitions
+            .map(|way| json!({"from": way.from, "to": way.to, "fade": way.fade, "when": condition(&way.when)}))
+            .collect();
         let mask = self.mask(layer.mask.as_ref());
         json!({"name": layer.name, "weight": value(layer.weight), "mask": mask, "states": states, "transitions": transitions})
     }
@@ -139,10 +145,15 @@ impl Writer {
         edit::trim(&mut clip, 0.0, source.duration)?;
         let point = |point: DVec3| vector(point, DECIMALS);
         let tracks = self.nodes.iter().map(|node| clip.tracks.get(node).cloned().unwrap_or_default());
-        let tracks = tracks.map(|own| json!([curve(own.translation, point), curve(own.rotation, quaternion), curve(own.scale, point)]));
-        let events = source.events.iter().map(|event| json!([event.time - source.start, event.kind.name(), event.payload]));
+        let tracks = tracks.map(|own| {
+            json!([curve(own.translation, point), curve(own.rotation, quaternion), curve(own.scale, point)])
+        });
+        let events =
+            source.events.iter().map(|event| json!([event.time - source.start, event.kind.name(), event.payload]));
         let loops = source.looping == LoopMode::Loop && source.duration > 0.0;
-        Ok(json!({"duration": source.duration, "loops": loops, "events": Json::from_iter(events), "tracks": Json::from_iter(tracks)}))
+        Ok(
+            json!({"duration": source.duration, "loops": loops, "events": Json::from_iter(events), "tracks": Json::from_iter(tracks)}),
+        )
     }
 }
 
@@ -151,7 +162,9 @@ fn curve<T: Copy>(curve: Option<Curve<T>>, write: impl Fn(T) -> Json) -> Option<
     let values: Vec<Json> = curve.values.iter().map(|&value| write(value)).collect();
     let kept = if values.iter().all(|value| *value == values[0]) { 1 } else { values.len() };
     let times: Json = curve.times[..kept].iter().map(|&time| number(time, DECIMALS)).collect();
-    Some(json!({"times": times, "values": values[..kept], "stepped": matches!(curve.interpolation, Interpolation::Step)}))
+    Some(
+        json!({"times": times, "values": values[..kept], "stepped": matches!(curve.interpolation, Interpolation::Step)}),
+    )
 }
 
 fn quaternion(rotation: DQuat) -> Json {
@@ -168,7 +181,9 @@ fn value(value: Value) -> Json {
 fn condition(own: &Condition) -> Json {
     let test = match own {
         Condition::End => return json!({"test": "end"}),
-        Condition::Compare(left, how, right) => return json!({"test": how.symbol(), "left": value(*left), "right": value(*right)}),
+        Condition::Compare(left, how, right) => {
+            return json!({"test": how.symbol(), "left": value(*left), "right": value(*right)});
+        }
         Condition::Not(_) => "not",
         Condition::All(_) => "all",
         Condition::Any(_) => "any",

@@ -100,8 +100,10 @@ impl Source {
             (Some((_, kind)), Some(name)) => unknown(kind, name, quoted),
             _ => match message.split_once(values::CURE_MARK) {
                 Some((message, cure)) => Diagnostic::new(message).with_cure(cure),
-                None => Diagnostic::new(message.trim_end().replace("f64", "a number").replace("missing field", "missing key"))
-                    .with_cure("docs/animc-toml.md describes every key"),
+                None => Diagnostic::new(
+                    message.trim_end().replace("f64", "a number").replace("missing field", "missing key"),
+                )
+                .with_cure("docs/animc-toml.md describes every key"),
             },
         };
         self.locate(error.span().map_or(0, |span| span.start), diagnostic.with_code("config"))

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::{At, Name, NameOr, Table, Text};
+use crate::checks::{Budget, Validate};
 
 /// An animc project.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -24,6 +25,12 @@ pub struct Config {
     /// The characters, by name.
     #[serde(default)]
     pub entity: Table<Entity>,
+    /// Settings of `animc validate`.
+    #[serde(default)]
+    pub validate: Validate,
+    /// Limits that `animc validate` holds files to.
+    #[serde(default)]
+    pub budget: Vec<Budget>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

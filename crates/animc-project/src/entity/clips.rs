@@ -20,10 +20,12 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
         let mut clip = match &written.source {
             None => pick(asset)?,
             Some(file) => {
-                let other = Edits { facing: entity.facing.map(|facing| facing.0).unwrap_or_default(), ..Edits::default() }
-                    .apply(loader.read(file)?)?;
+                let other =
+                    Edits { facing: entity.facing.map(|facing| facing.0).unwrap_or_default(), ..Edits::default() }
+                        .apply(loader.read(file)?)?;
                 let mut clip = pick(&other)?;
-                let lost = retarget(&mut clip, &other.rig, &asset.rig).map_err(|error| source.locate(file.offset, error))?;
+                let lost =
+                    retarget(&mut clip, &other.rig, &asset.rig).map_err(|error| source.locate(file.offset, error))?;
                 loader.warnings.extend(lost.map(|warning| source.locate(file.offset, warning)));
                 clip
             }
@@ -47,7 +49,9 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
 /// Each with its place in the file.
 fn edits(name: &Name, written: &config::Clip, rig: &Rig, source: &Source) -> Result<Vec<(Edit, usize)>> {
     let strip_root_motion = match written.strip_root_motion.as_ref().map(|root| (root, &root.value)) {
-        Some((root, NameOr::Name(node))) => Some((Edit::StripRootMotion(Some(bone(rig, &named(root, node), source)?)), root.offset)),
+        Some((root, NameOr::Name(node))) => {
+            Some((Edit::StripRootMotion(Some(bone(rig, &named(root, node), source)?)), root.offset))
+        }
         Some((root, NameOr::Other(true))) => Some((Edit::StripRootMotion(None), root.offset)),
         _ => None,
     };
@@ -80,7 +84,11 @@ fn event(written: &At<config::Event>, clip: &Clip, rig: &Rig, source: &Source) -
         return Err(source.fault(written, "an event is of one kind", "give one of sound, particle, marker and molang"));
     };
     if !(0.0..=clip.duration).contains(&written.time) {
-        return Err(source.fault(written, "the event is outside its clip", format!("the clip lasts {:.3} s", clip.duration)));
+        return Err(source.fault(
+            written,
+            "the event is outside its clip",
+            format!("the clip lasts {:.3} s", clip.duration),
+        ));
     }
     let locator = written.locator.as_ref().map(|name| bone(rig, name, source)).transpose()?;
     Ok(Event::new(clip.start + written.time, kind, payload).with_locator(locator))

@@ -87,7 +87,8 @@ impl<'a> Parser<'a> {
             let inner = self.any(depth + 1)?;
             return if self.eat(")") { Ok(inner) } else { Err(self.expected("`)`")) };
         }
-        let fixed = [("end", Condition::End), ("true", Condition::All(Vec::new())), ("false", Condition::Any(Vec::new()))];
+        let fixed =
+            [("end", Condition::End), ("true", Condition::All(Vec::new())), ("false", Condition::Any(Vec::new()))];
         match fixed.into_iter().find(|(word, _)| self.eat(word)) {
             Some((_, condition)) => Ok(condition),
             None => self.comparison(),
@@ -98,7 +99,11 @@ impl<'a> Parser<'a> {
         let (name, names) = (self.peek(), self.parameters.iter().map(|parameter| &parameter.name[..]));
         let Some(left) = names.clone().position(|known| self.eat(known)) else {
             let is_name = name.starts_with(char::is_alphabetic);
-            return Err(if is_name { (self.at, unknown("parameter", name, names)) } else { self.expected("a parameter") });
+            return Err(if is_name {
+                (self.at, unknown("parameter", name, names))
+            } else {
+                self.expected("a parameter")
+            });
         };
         let Some(how) = Comparison::ALL.into_iter().find(|how| self.eat(how.symbol())) else {
             return Ok(Condition::compare(left, Comparison::Unequal, 0.0));
@@ -109,7 +114,11 @@ impl<'a> Parser<'a> {
         let Some(right) = parameter.parse(word).or(flag).map(Value::Fixed).or(other) else {
             let known = parameter.choices.iter().map(String::as_str).chain(names);
             let is_name = word.starts_with(char::is_alphabetic);
-            return Err(if is_name { (self.at, unknown("choice or parameter", word, known)) } else { self.expected("a value") });
+            return Err(if is_name {
+                (self.at, unknown("choice or parameter", word, known))
+            } else {
+                self.expected("a value")
+            });
         };
         self.at += word.len();
         Ok(Condition::Compare(Value::Parameter(left), how, right))
@@ -121,7 +130,10 @@ mod tests {
     use super::*;
 
     fn parsed(text: &str) -> Parsed<Condition> {
-        parse(text, &[Parameter::new("speed", 0.0, 2.0), Parameter::choice("attack", vec!["none".into(), "jab".into()])])
+        parse(
+            text,
+            &[Parameter::new("speed", 0.0, 2.0), Parameter::choice("attack", vec!["none".into(), "jab".into()])],
+        )
     }
 
     #[test]
@@ -130,7 +142,10 @@ mod tests {
         let both = Condition::All(vec![still, Condition::compare(1, Comparison::Equal, 1.0)]);
         assert_eq!(parsed("end or not speed and attack==jab"), Ok(Condition::Any(vec![Condition::End, both])));
         assert_eq!(parsed("((speed>=-0.5))"), Ok(Condition::compare(0, Comparison::AtLeast, -0.5)));
-        assert_eq!(parsed("speed < attack"), Ok(Condition::Compare(Value::Parameter(0), Comparison::Less, Value::Parameter(1))));
+        assert_eq!(
+            parsed("speed < attack"),
+            Ok(Condition::Compare(Value::Parameter(0), Comparison::Less, Value::Parameter(1)))
+        );
     }
 
     #[test]

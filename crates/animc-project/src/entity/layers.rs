@@ -28,7 +28,11 @@ fn parameter(name: &Name, written: &config::Parameter, source: &Source) -> Resul
     for word in [name].into_iter().chain(written.choices.iter().flatten()) {
         source.check_name("a parameter or a choice", word)?;
         if condition::KEYWORDS.contains(&word.as_str()) {
-            return Err(source.fault(word, format!("{word:?} has a meaning of its own in conditions"), "pick another name"));
+            return Err(source.fault(
+                word,
+                format!("{word:?} has a meaning of its own in conditions"),
+                "pick another name",
+            ));
         }
     }
     let mut parameter = match (written.range, &written.choices) {
@@ -52,7 +56,11 @@ fn parameter(name: &Name, written: &config::Parameter, source: &Source) -> Resul
         };
         let whole = written.range.is_some() || parameter.default.fract() == 0.0;
         if !(whole && (parameter.min..=parameter.max).contains(&parameter.default)) {
-            return Err(source.fault(default, format!("{name:?} cannot take its default"), "give it a range that holds it"));
+            return Err(source.fault(
+                default,
+                format!("{name:?} cannot take its default"),
+                "give it a range that holds it",
+            ));
         }
     }
     Ok(parameter)
@@ -64,7 +72,9 @@ pub(super) fn named<T>(place: &At<T>, name: &str) -> Name {
 }
 
 fn mask(written: &config::Mask, asset: &Asset, source: &Source) -> Result<Mask> {
-    let select = |name: &Name| select_bones(asset, &Pattern::new(name.as_str())).map_err(|error| source.locate(name.offset, error));
+    let select = |name: &Name| {
+        select_bones(asset, &Pattern::new(name.as_str())).map_err(|error| source.locate(name.offset, error))
+    };
     let select_all = |names: &[Name]| names.iter().map(select).collect::<Result<Vec<_>>>().map(|found| found.concat());
     let whole = branches(asset, &select_all(&written.include)?, &select_all(&written.exclude)?);
     written.weights.iter().try_fold(whole, |mask, (name, weight)| {
@@ -107,7 +117,8 @@ impl Scope<'_> {
         });
         let mut layer = Layer::new(name.as_str(), states.collect::<Result<_>>()?);
         (layer.weight, layer.mask) = (self.weight(written.weight.as_ref())?, self.mask(written.mask.as_ref())?);
-        layer.transitions = written.transitions.iter().map(|way| self.transition(way, written)).collect::<Result<_>>()?;
+        layer.transitions =
+            written.transitions.iter().map(|way| self.transition(way, written)).collect::<Result<_>>()?;
         Ok(layer)
     }
 

@@ -63,12 +63,17 @@ impl<'a> Loader<'a> {
         let ((name, written), source) = (&self.project.config.entity[index], &self.project.source);
         let about = |error: Diagnostic| source.locate(name.offset, error);
         let file = written.source.as_ref().ok_or_else(|| {
-            source.fault(name, format!("the entity {name:?} has no source"), "give it one, like source = \"model.blend\"")
+            source.fault(
+                name,
+                format!("the entity {name:?} has no source"),
+                "give it one, like source = \"model.blend\"",
+            )
         })?;
         let (scale, facing) = (written.scale.as_ref(), written.facing.map(|facing| facing.0).unwrap_or_default());
         let edits = Edits { scale: scale.map(|scale| scale.value), facing, ..Edits::default() };
         let scaled = edits.apply(self.read(file)?);
-        let mut asset = scaled.map_err(|error| source.locate(scale.map_or(name.offset, |at| at.offset), error))?.into_inner();
+        let mut asset =
+            scaled.map_err(|error| source.locate(scale.map_or(name.offset, |at| at.offset), error))?.into_inner();
 
         clips::apply(written, &mut asset, self)?;
         paint::apply(written, &mut asset, self)?;

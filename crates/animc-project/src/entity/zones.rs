@@ -4,15 +4,19 @@ use animc_core::{Asset, Diagnostic, Result, Rig};
 use animc_mixer::{Body, Character, Graph, Player, Zone, ZoneKind, hit_windows};
 use glam::{DAffine3, DVec3};
 
-use super::layers::named;
 use super::bone;
+use super::layers::named;
 use crate::config::{self, Name, NameOr, Source};
 
 pub(super) fn zones(entity: &config::Entity, rig: &Rig, source: &Source) -> Result<Vec<Zone>> {
     let rest = rig.rest_world();
     let states: Vec<(String, (usize, usize))> = (entity.layers.iter().enumerate())
         .flat_map(|(layer, (name, written))| {
-            written.states.names().enumerate().map(move |(state, own)| (format!("{}.{own}", name.value), (layer, state)))
+            written
+                .states
+                .names()
+                .enumerate()
+                .map(move |(state, own)| (format!("{}.{own}", name.value), (layer, state)))
         })
         .collect();
     let state = |name: &Name| Ok(states[source.find("state", name, states.iter().map(|state| &state.0[..]))?].1);
@@ -40,7 +44,9 @@ fn shape(name: &Name, written: &config::Zone, rig: &Rig, rest: &[DAffine3], sour
     let end = match written.to.as_ref().map(|to| (to, &to.value)) {
         None => start,
         Some((_, NameOr::Other(offset))) => DVec3::from_array(*offset),
-        Some((to, NameOr::Name(other))) => rest[bone(rig, &named(to, other), source)?].translation - rest[node].translation,
+        Some((to, NameOr::Name(other))) => {
+            rest[bone(rig, &named(to, other), source)?].translation - rest[node].translation
+        }
     };
     let kind = if written.strikes { ZoneKind::Striker } else { ZoneKind::Target };
     let radius = radius.0.metres() / animc_core::measure::axis_lengths(&rest[node]).max_element();

@@ -64,7 +64,8 @@ impl Rehearsal {
 
         let mut longest = vec![DVec3::ZERO; entity.asset.rig.nodes.len()];
         let cubes = entity.asset.model.iter().flat_map(|model| &model.cubes);
-        let corners: Vec<(usize, DVec3)> = cubes.flat_map(|cube| cube.corners().map(|corner| (cube.node, corner))).collect();
+        let corners: Vec<(usize, DVec3)> =
+            cubes.flat_map(|cube| cube.corners().map(|corner| (cube.node, corner))).collect();
         let mut bounds = rehearsal.bounds;
         rehearsal.play(
             || Ok(()),
@@ -105,7 +106,8 @@ impl Rehearsal {
         let mut seen = BTreeSet::new();
         self.play(start, |playback, seconds, player| {
             playback.step(seconds, player.parameters(), &mut played)?;
-            let (mixture, states) = (mixture(player), (0..layers.len()).map(|layer| player.state(layer)).collect::<Vec<_>>());
+            let (mixture, states) =
+                (mixture(player), (0..layers.len()).map(|layer| player.state(layer)).collect::<Vec<_>>());
             let record = worst.entry(mixture).or_insert((0.0, 0, states.clone()));
             let visible = player.visibility().to_vec();
             for (node, (source, played)) in player.world_pose().iter().zip(&played).enumerate() {
@@ -121,7 +123,11 @@ impl Rehearsal {
             mixture,
             error,
             node: rig.label(node),
-            states: layers.iter().zip(states).map(|(layer, state)| format!("{}.{}", layer.name, layer.states[state].name)).collect(),
+            states: layers
+                .iter()
+                .zip(states)
+                .map(|(layer, state)| format!("{}.{}", layer.name, layer.states[state].name))
+                .collect(),
             combinations: seen.iter().filter(|seen| seen.0 == mixture).count(),
         });
         Ok(gaps.collect())
@@ -154,7 +160,9 @@ fn mixture(player: &Player<Clip>) -> Mixture {
                 Some(Tree::Add { .. }) if weight > 0.0 => Mixture::Additive,
                 Some(Tree::Blend { mask, .. }) if partial(mask) => Mixture::Partial,
                 None if partial(&layer.mask) => Mixture::Partial,
-                Some(Tree::ByParameter { points, .. }) if points.windows(2).any(|pair| pair[0].0 < weight && weight < pair[1].0) => {
+                Some(Tree::ByParameter { points, .. })
+                    if points.windows(2).any(|pair| pair[0].0 < weight && weight < pair[1].0) =>
+                {
                     Mixture::Partial
                 }
                 _ => Mixture::Steady,

@@ -23,7 +23,8 @@ type Situation = (Vec<usize>, Vec<u64>);
 
 pub(super) fn tour(character: &Character<Clip>, whole: &[bool]) -> Timeline {
     let graph = character.graph();
-    let values: Vec<Vec<f64>> = (0..graph.parameters.len()).map(|index| telling_values(graph, index, whole[index])).collect();
+    let values: Vec<Vec<f64>> =
+        (0..graph.parameters.len()).map(|index| telling_values(graph, index, whole[index])).collect();
     let longest_clip = character.clips().iter().map(|clip| clip.duration).fold(0.0, f64::max);
     let longest_fade = graph.layers.iter().flat_map(|layer| &layer.transitions).map(|way| way.fade).fold(0.0, f64::max);
     let hold = ((longest_clip + longest_fade).min(MAX_HOLD) * RATE) as usize + 2;
@@ -70,9 +71,14 @@ impl Search {
         let shown = run(&mut self.player.clone(), setting, hold);
         let is_new = |situation: &&Situation| !self.seen.contains(*situation);
         let new: BTreeSet<&Situation> = shown.iter().flatten().filter(is_new).collect();
-        let is_known = |states: &Vec<usize>| self.seen.range((states.clone(), Vec::new())..).next().is_some_and(|seen| seen.0 == *states);
+        let is_known = |states: &Vec<usize>| {
+            self.seen.range((states.clone(), Vec::new())..).next().is_some_and(|seen| seen.0 == *states)
+        };
         let last_new = shown.iter().rposition(|situation| situation.as_ref().filter(is_new).is_some());
-        ((new.iter().filter(|situation| !is_known(&situation.0)).count(), new.len()), last_new.map_or(0, |tick| tick + 1))
+        (
+            (new.iter().filter(|situation| !is_known(&situation.0)).count(), new.len()),
+            last_new.map_or(0, |tick| tick + 1),
+        )
     }
 }
 
@@ -89,7 +95,9 @@ fn run(player: &mut Player<Clip>, setting: &[f64], ticks: usize) -> Vec<Option<S
         let states: Vec<usize> = (0..layers.len()).map(|layer| player.state(layer)).collect();
         let mut read = Vec::new();
         for (layer, &state) in layers.iter().zip(&states) {
-            weights_in(layer, state, |weight, _| read.extend(parameter_of(weight).map(|index| setting[index].to_bits())));
+            weights_in(layer, state, |weight, _| {
+                read.extend(parameter_of(weight).map(|index| setting[index].to_bits()))
+            });
         }
         Some((states, read))
     };

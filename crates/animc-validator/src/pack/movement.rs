@@ -59,7 +59,8 @@ pub(super) fn check(
         let mover = Mover::new(found, shapes.unwrap_or_default());
         let mut problems: Vec<Problem> = mover.missing_bones().chain(mover.channel_faults()).collect();
         problems.extend(drawn.iter().find_map(|shape| mover.outside_bounds(shape)));
-        problems.into_iter().map(move |problem| (found.source.index, problem))
+        let file = found.source.index;
+        problems.into_iter().map(move |problem| (file, problem))
     };
     let mut problems: Vec<_> = animations.par_iter().flat_map_iter(check_animation).collect();
     for found in library.all(|file| &file.render_controllers) {

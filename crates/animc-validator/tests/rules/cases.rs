@@ -43,9 +43,19 @@ pub fn files() -> Vec<Case> {
     let empty_zip = [&b"PK\x05\x06"[..], &[0; 18]].concat();
     let utf16: Vec<u8> = "\u{FEFF}{\"é\": 1}".encode_utf16().flat_map(u16::to_le_bytes).collect();
     vec![
-        swap("structure", GLTF, "\"count\": 3, \"type\": \"VEC3\"", "\"count\": 9, \"type\": \"VEC3\"", "\"type\": \"VEC3\", \"count\": 3"),
+        swap(
+            "structure",
+            GLTF,
+            "\"count\": 3, \"type\": \"VEC3\"",
+            "\"count\": 9, \"type\": \"VEC3\"",
+            "\"type\": \"VEC3\", \"count\": 3",
+        ),
         ("checksum", good().with("a.animc", flipped), good().with("a.animc", animc())),
-        ("not-finite", good().hop([0.0, 0.5, 1.0], [0.0, f32::NAN, 0.0]), good().hop([0.0, 0.5, 1.0], [0.0, -0.0, 0.0])),
+        (
+            "not-finite",
+            good().hop([0.0, 0.5, 1.0], [0.0, f32::NAN, 0.0]),
+            good().hop([0.0, 0.5, 1.0], [0.0, -0.0, 0.0]),
+        ),
         ("key-order", good().hop([0.0, 1.0, 0.5], [0.0; 3]), good().hop([0.0, 0.5, 0.501], [0.0; 3])),
         swap("hierarchy", GLTF, "{\"name\": \"ball\"}", "{\"children\": [0]}", "{\"children\": [2]}, {}"),
         swap("limit", GLTF, "{\"children\": [1]}, ", &chain(1100), &chain(1000)),
@@ -55,30 +65,67 @@ pub fn files() -> Vec<Case> {
         ("manifest", good().with("a.mcpack", empty_zip), edit(MANIFEST, "3f1c7a52", "3F1C7A52")),
         ("encoding", good().with("rp/a.json", &b"{\"\xE9\": 1}"[..]), good().with("rp/a.json", utf16)),
         swap("json-syntax", ANIMATION, "true,", "true", "true, // on and on\n"),
-        budget("budget-bytes", Budget { bytes: Some(500), ..Budget::default() }, Budget { bytes: Some(900), ..Budget::default() }),
-        budget("budget-keys", Budget { keys: Some(3), ..Budget::default() }, Budget { keys: Some(4), ..Budget::default() }),
-        budget("budget-bones", Budget { bones: Some(1), ..Budget::default() }, Budget { bones: Some(2), ..Budget::default() }),
-        budget("budget-duration", Budget { duration: Some(0.9), ..Budget::default() }, Budget { duration: Some(1.0), ..Budget::default() }),
+        budget(
+            "budget-bytes",
+            Budget { bytes: Some(500), ..Budget::default() },
+            Budget { bytes: Some(900), ..Budget::default() },
+        ),
+        budget(
+            "budget-keys",
+            Budget { keys: Some(3), ..Budget::default() },
+            Budget { keys: Some(4), ..Budget::default() },
+        ),
+        budget(
+            "budget-bones",
+            Budget { bones: Some(1), ..Budget::default() },
+            Budget { bones: Some(2), ..Budget::default() },
+        ),
+        budget(
+            "budget-duration",
+            Budget { duration: Some(0.9), ..Budget::default() },
+            Budget { duration: Some(1.0), ..Budget::default() },
+        ),
     ]
 }
 
 pub fn packs() -> Vec<Case> {
-    let other = |id: &str| good().with("rp/animations/more.json", format!(r#"{{"format_version": "1.8.0", "animations": {{"{id}": {{}}}}}}"#));
+    let other = |id: &str| {
+        good().with(
+            "rp/animations/more.json",
+            format!(r#"{{"format_version": "1.8.0", "animations": {{"{id}": {{}}}}}}"#),
+        )
+    };
     let turned = r#"{"up": {"uv": [0, 0], "uv_rotation": 90}}}"#;
     let root = r#"{"name": "root"}"#;
-    let bone = |code, fires: &str, passes: &str| swap(code, GEOMETRY, root, &format!("{root}, {fires}"), &format!("{root}, {passes}"));
+    let bone = |code, fires: &str, passes: &str| {
+        swap(code, GEOMETRY, root, &format!("{root}, {fires}"), &format!("{root}, {passes}"))
+    };
     vec![
         swap("trailing-comma", ENTITY, "\"reach\"]", "\"reach\",]", "\"reach\" /* , */]"),
-        swap("duplicate-key", ANIMATION, "\"loop\": true,", "\"loop\": true, \"loop\": true,", "\"//\": 1, \"//\": 2, \"loop\": true,"),
+        swap(
+            "duplicate-key",
+            ANIMATION,
+            "\"loop\": true,",
+            "\"loop\": true, \"loop\": true,",
+            "\"//\": 1, \"//\": 2, \"loop\": true,",
+        ),
         keys("duplicate-key", "scale", r#""0.5": 1, "0.50": 1"#, r#""0.5": 1, "0.501": 1"#),
         swap("wrong-type", ANIMATION, "true", "7", "\"hold_on_last_frame\""),
         swap("wrong-type", GEOMETRY, "[2, 8, 2]", "[2, 8]", "[2, 8, 0]"),
         bone("missing-field", "{}", r#"{"name": "spare"}"#),
         swap("unknown-field", GEOMETRY, "\"pivot\"", "\"pivott\"", "\"_pivot\""),
-        ("format-version", edit(GEOMETRY, "[0, 0]}", turned), edit(GEOMETRY, "[0, 0]}", turned).edit(GEOMETRY, "1.16.0", "1.21.0")),
+        (
+            "format-version",
+            edit(GEOMETRY, "[0, 0]}", turned),
+            edit(GEOMETRY, "[0, 0]}", turned).edit(GEOMETRY, "1.16.0", "1.21.0"),
+        ),
         ("wrong-folder", good().moved(ENTITY, "rp/entities/arm.json"), good().moved(ENTITY, "rp/entity/mobs/arm.json")),
         swap("manifest", MANIFEST, "b401", "b4", "b402"),
-        ("duplicate-id", other("animation.arm.wave").edit("rp/animations/more.json", "{}", "{\"loop\": true}"), other("animation.arm.wave2")),
+        (
+            "duplicate-id",
+            other("animation.arm.wave").edit("rp/animations/more.json", "{}", "{\"loop\": true}"),
+            other("animation.arm.wave2"),
+        ),
         ("illegal-id", other("animation.wave.剑"), other("animation.wave.jian")),
         ("unsafe-name", other("animation.Wave"), other("animation.wave_2.v1.0")),
         bone("unsafe-name", r#"{"name": "left arm"}"#, r#"{"name": "Left-Arm.001"}"#),
@@ -119,13 +166,25 @@ pub fn animations() -> Vec<Case> {
     let smooth = |value: &str| format!(r#"{{"pre": {value}, "post": {value}, "lerp_mode": "catmullrom"}}"#);
     let (plain, molang) = (smooth("1"), smooth("\"v.reach\""));
     let held = |time: &str| format!(r#""0.0": {0}, "{time}": {0}"#, smooth("2"));
-    let overriding = |value: &str| format!(r#""override_previous_animation": true, "bones": {{"arm": {{"scale": {value}}}, "root""#);
+    let overriding =
+        |value: &str| format!(r#""override_previous_animation": true, "bones": {{"arm": {{"scale": {value}}}, "root""#);
     vec![
-        swap("empty-bones", ANIMATION, r#", "bones": {"root": {"position": ["v.reach", 0, 0]}}"#, ", \"bones\": {}", ""),
+        swap(
+            "empty-bones",
+            ANIMATION,
+            r#", "bones": {"root": {"position": ["v.reach", 0, 0]}}"#,
+            ", \"bones\": {}",
+            "",
+        ),
         swap("key-time", ANIMATION, "\"0.25\"", "\"0,25\"", "\".25\""),
         keys("unsorted-keys", "scale", r#""1.0": 1, "0.5": 1"#, r#""0.5": 1, "1": 1"#),
         keys("post-only-key", "scale", r#""0": 2, "1": {"post": 2}"#, r#""0": {"post": 2}, "1": 2"#),
-        keys("smooth-molang", "scale", &format!(r#""0": {molang}, "1": 1"#), &format!(r#""0": {}, "1": 1"#, smooth("\"2 - 1\""))),
+        keys(
+            "smooth-molang",
+            "scale",
+            &format!(r#""0": {molang}, "1": 1"#),
+            &format!(r#""0": {}, "1": 1"#, smooth("\"2 - 1\"")),
+        ),
         keys(
             "molang-near-smooth",
             "scale",
@@ -151,7 +210,12 @@ pub fn animations() -> Vec<Case> {
             r#""0": [0, 170, 0], "0.5": [0, -170, 0], "1": [0, 170, 0]"#,
             r#""0": [0, 0, 0], "0.9": [0, 330, 0], "1": [0, 360, 0]"#,
         ),
-        keys("outside-bounds", "position", r#""0": 0, "0.5": [40, 0, 0], "1": 0"#, r#""0": 0, "0.5": [30, 0, 0], "1": 0"#),
+        keys(
+            "outside-bounds",
+            "position",
+            r#""0": 0, "0.5": [40, 0, 0], "1": 0"#,
+            r#""0": 0, "0.5": [30, 0, 0], "1": 0"#,
+        ),
         swap("outside-bounds", GEOMETRY, "[0, 1, 0]", "[0, 16, 0]", "[0, 1.5, 0]"),
     ]
 }
@@ -166,7 +230,11 @@ pub fn scripts() -> Vec<Case> {
     vec![
         swap("empty-animations", CONTROLLER, waving, "\"animations\": [], ", ""),
         swap("missing-state", CONTROLLER, "{\"waving\"", "{\"wavin\"", "{\"Waving\""),
-        ("no-initial-state", unnamed(), unnamed().edit(CONTROLLER, "\"rest\"", "\"default\"").edit(CONTROLLER, "\"rest\"", "\"default\"")),
+        (
+            "no-initial-state",
+            unnamed(),
+            unnamed().edit(CONTROLLER, "\"rest\"", "\"default\"").edit(CONTROLLER, "\"rest\"", "\"default\""),
+        ),
         swap("unreachable-state", CONTROLLER, "{\"waving\": ", "{\"rest\": ", "{\"rest\": \"0\"}, {\"waving\": "),
         swap("controller-cycle", CONTROLLER, "[\"wave\"]", "[\"main\"]", "[\"reach\"]"),
         ("override-in-fade", overriding(), overriding().edit(CONTROLLER, "0.2", "0")),
@@ -176,10 +244,18 @@ pub fn scripts() -> Vec<Case> {
         molang("function-arguments", "math.clamp(1, 2)", "math.clamp(1, 2, 3)"),
         molang("unknown-query", "q.is_babe", "Query.Is_Baby"),
         molang("query-arguments", "q.health(1)", "q.position(1)"),
-        ("misplaced-query", edit(ANIMATION, "v.reach", "q.state_time"), edit(CONTROLLER, "!q.is_on_ground", "q.state_time")),
+        (
+            "misplaced-query",
+            edit(ANIMATION, "v.reach", "q.state_time"),
+            edit(CONTROLLER, "!q.is_on_ground", "q.state_time"),
+        ),
         molang("deprecated-query", "q.block_face", "q.body_x_rotation"),
         molang("unset-variable", "v.other", "(v.other ?? 0) + v.attack_time"),
-        ("unset-variable", edit(ANIMATION, "v.reach", "v.other"), edit(ANIMATION, "v.reach", "v.other").with(script.0, script.1)),
+        (
+            "unset-variable",
+            edit(ANIMATION, "v.reach", "v.other"),
+            edit(ANIMATION, "v.reach", "v.other").with(script.0, script.1),
+        ),
         ("molang-precedence", old("q.is_baby || q.is_alive && v.reach"), old("q.is_baby || (q.is_alive && v.reach)")),
         molang("molang-doubtful", "q.is_baby ?? 1", "v.reach ?? 1"),
         ("string-case", named(), named().edit(CONTROLLER, "1.10.0", "1.17.30")),

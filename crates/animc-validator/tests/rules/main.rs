@@ -15,8 +15,13 @@ fn each_rule_fires_alone_and_passes_its_near_miss() {
     assert_eq!(good().findings(), []);
     let all = [cases::files(), cases::packs(), cases::references(), cases::animations(), cases::scripts()].concat();
     let is_wrong = |(code, fires, passes): &&cases::Case| fires.codes() != [*code] || !passes.codes().is_empty();
-    let messages = |project: &Project| project.findings().into_iter().map(|it| (it.rule.code, it.message)).collect::<Vec<_>>();
-    let wrong: Vec<_> = all.iter().filter(is_wrong).map(|(code, fires, passes)| format!("{code}: {:?} / {:?}", messages(fires), messages(passes))).collect();
+    let messages =
+        |project: &Project| project.findings().into_iter().map(|it| (it.rule.code, it.message)).collect::<Vec<_>>();
+    let wrong: Vec<_> = all
+        .iter()
+        .filter(is_wrong)
+        .map(|(code, fires, passes)| format!("{code}: {:?} / {:?}", messages(fires), messages(passes)))
+        .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     assert_eq!(all.iter().map(|case| case.0).collect::<BTreeSet<_>>(), rules::all().map(|rule| rule.code).collect());
 }

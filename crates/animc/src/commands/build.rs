@@ -55,13 +55,16 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         watched.push(path.clone());
         let project = Project::open(&path)?;
         let output = &project.config.output;
-        let wants_model = args.into.is_some() || output.with_model || output.mcaddon.is_some() || output.bedrock.is_some();
+        let wants_model =
+            args.into.is_some() || output.with_model || output.mcaddon.is_some() || output.bedrock.is_some();
         let mut loader = Loader::new(&project, args.read.options(wants_model)?);
         let build = animc_project::build(&mut loader, args.into.clone());
         watched.append(&mut loader.files);
         let warnings = loader.warnings.iter().enumerate();
         // A variant repeats the warnings of its base.
-        warnings.filter(|(index, own)| !loader.warnings[..*index].contains(own)).for_each(|(_, own)| reporter.warn(own));
+        warnings
+            .filter(|(index, own)| !loader.warnings[..*index].contains(own))
+            .for_each(|(_, own)| reporter.warn(own));
         finish(build?, watched, args.check, reporter)
     })
 }
@@ -104,7 +107,8 @@ fn tolerance(report: &Report) -> Length {
 
 fn rows(report: &Report) -> Vec<Vec<String>> {
     let length = |metres| tolerance(report).same_unit(metres).to_string();
-    let first = [report.entity.clone(), "clips alone".into(), length(report.clips), format!("tolerance {}", report.tolerance)];
+    let first =
+        [report.entity.clone(), "clips alone".into(), length(report.clips), format!("tolerance {}", report.tolerance)];
     let gaps = report.gaps.iter().map(|gap| {
         let kind = match gap.mixture {
             Mixture::Steady => "steady mixes",

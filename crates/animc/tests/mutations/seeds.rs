@@ -64,9 +64,10 @@ pub fn bedrock() -> Vec<Vec<u8>> {
     };
     let Content::Folder(boxer) = written(&assets()[0], Target::Bedrock) else { panic!("a pack is no folder") };
     let root = path("tests/frozen/pack");
-    let frozen = files_under(&root, |_| true).unwrap().into_iter().map(|file| {
-        (file.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&file).unwrap())
-    });
+    let frozen = files_under(&root, |_| true)
+        .unwrap()
+        .into_iter()
+        .map(|file| (file.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&file).unwrap()));
     vec![joined(boxer.files.into_iter().collect()), joined(frozen.collect())]
 }
 

@@ -66,8 +66,9 @@ pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity
     })?;
     if !script.channels.is_empty() {
         let defined = draft.library.animation(&id, entity.source).map(|found| draft.place_of(found.source));
-        let file = defined
-            .unwrap_or_else(|| draft.beside(entity.source, &format!("animations/{}.animc.json", legal(&entity.identifier, "entity"))));
+        let file = defined.unwrap_or_else(|| {
+            draft.beside(entity.source, &format!("animations/{}.animc.json", legal(&entity.identifier, "entity")))
+        });
         draft.edit_file(file, BLANK_ANIMATIONS, |editor| editor.set(&["animations", &id], &script.animation()))?;
     }
     let clip = script.clip.as_ref().and_then(|clip| draft.library.animation(clip, entity.source));

@@ -66,7 +66,7 @@ pub(super) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<No
 }
 
 /// The morph weights that are not 0, and the lens.
-fn scalars(node: &document::Node, source: &Source) -> impl Iterator<Item = (String, f64)> {
+fn scalars<'a>(node: &'a document::Node, source: &'a Source) -> impl Iterator<Item = (String, f64)> + use<'a> {
     let weights = node.weights.as_ref().or_else(|| Some(&source.meshes.get(node.mesh?.get())?.weights));
     let weights = weights.into_iter().flatten().take(MAX_WEIGHTS).enumerate().filter(|(_, weight)| **weight != 0.0);
     let camera = node.camera.and_then(|camera| source.cameras.get(camera.get()));

@@ -171,7 +171,8 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     asset.clips.push(clip);
 
     let existing = (options.target.extension().is_none() && output.is_dir()).then(|| output.to_owned());
-    let mut written = animc_converter::write(&asset.validate()?, &options, &Destination { stem: stem.clone(), existing })?;
+    let mut written =
+        animc_converter::write(&asset.validate()?, &options, &Destination { stem: stem.clone(), existing })?;
     written.warnings.splice(0..0, warnings);
     let job = Job { input: args.input.clone(), output: output.to_owned(), stem };
     let mut changes = Changes::protecting(&inputs);
@@ -197,7 +198,9 @@ fn mix(args: &Args, asset: &Asset) -> Result<Clip> {
 fn open_built(input: &Path, timeline: &Path) -> Result<(Character<DecodedClip>, Timeline)> {
     let bytes = read_file(input)?;
     if !bytes.starts_with(&animc_format::MAGIC) {
-        return Err(Diagnostic::new("--timeline needs layers to play").with_cure("give an .animc that `animc build` made"));
+        return Err(
+            Diagnostic::new("--timeline needs layers to play").with_cure("give an .animc that `animc build` made")
+        );
     }
     let character = Character::from_file(&File::open(bytes)?)?;
     let parsed = text::decode(&read_file(timeline)?).and_then(|text| Timeline::parse(&text, character.graph()));
@@ -206,7 +209,8 @@ fn open_built(input: &Path, timeline: &Path) -> Result<(Character<DecodedClip>, 
 
 fn trace(args: &Args, timeline: &Path, reporter: &Reporter) -> Result<()> {
     let (character, timeline) = open_built(&args.input, timeline)?;
-    let ticks = animc_project::trace(&character, &timeline, args.fps.unwrap_or(20.0), args.opponent.map(DVec3::from_array))?;
+    let ticks =
+        animc_project::trace(&character, &timeline, args.fps.unwrap_or(20.0), args.opponent.map(DVec3::from_array))?;
     let document = json!({ "ticks": ticks });
     reporter.text(&format!("{document}\n"));
     reporter.json(document);

@@ -39,10 +39,19 @@ pub struct Overlays(pub Vec<Overlay>);
 impl FromArgMatches for Overlays {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
         let Flags { over, add, weight, mask, except, reference } = Flags::from_arg_matches(matches)?;
-        let flags = [("over", over), ("add", add), ("weight", weight), ("mask", mask), ("except", except), ("reference", reference)];
+        let flags = [
+            ("over", over),
+            ("add", add),
+            ("weight", weight),
+            ("mask", mask),
+            ("except", except),
+            ("reference", reference),
+        ];
         let mut given: Vec<(usize, &str, String)> = Vec::new();
         for (flag, values) in flags {
-            given.extend(matches.indices_of(flag).into_iter().flatten().zip(values).map(|(place, value)| (place, flag, value)));
+            given.extend(
+                matches.indices_of(flag).into_iter().flatten().zip(values).map(|(place, value)| (place, flag, value)),
+            );
         }
         given.sort();
 

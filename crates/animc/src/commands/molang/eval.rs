@@ -102,7 +102,8 @@ impl Session<'_> {
     }
 
     fn set(&mut self, setting: &str) -> Result<()> {
-        let refusal = |what| Diagnostic::new(what).with_cure("write it like v.speed=2, q.position(1)=64 or array.a=1,2");
+        let refusal =
+            |what| Diagnostic::new(what).with_cure("write it like v.speed=2, q.position(1)=64 or array.a=1,2");
         let parts = setting.split_once('=').filter(|(_, value)| !value.trim().is_empty());
         let (name, value) = parts.ok_or_else(|| refusal("it has no value"))?;
         let (name, value) = match &self.parse(name, false)?.body().kind {
@@ -146,7 +147,11 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let value = session.evaluate(&args.expression)?;
     for name in &session.world.unset {
         let warning = Diagnostic::new(format!("{name} is not set, so it reads as 0")).with_code("unset");
-        reporter.warn(&if name.starts_with("t.") { warning } else { warning.with_cure(format!("give --set \"{name}=1\"")) });
+        reporter.warn(&if name.starts_with("t.") {
+            warning
+        } else {
+            warning.with_cure(format!("give --set \"{name}=1\""))
+        });
     }
     let variables = session.memory.variables().map(|(name, value)| (name, to_json(value)));
     reporter.line(&value);

@@ -10,9 +10,9 @@ use animc_converter::{Content, Input, ReadLog, Target, WriteOptions};
 use animc_core::{Diagnostic, Result};
 use serde_json::json;
 
-use crate::flags::target::Bones;
 use super::{RigArgs, show};
 use crate::disk::Changes;
+use crate::flags::target::Bones;
 use crate::report::{Reporter, Status, path_json};
 
 pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &Reporter) -> Result<Status> {
@@ -31,12 +31,15 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
     if let (Some(packs), Some(into)) = (&packs, &args.into) {
         // The geometry that the game will pose is the pack's.
         let identifier = subject.geometry.identifier.value.clone();
-        let is_there = packs.all(|file| &file.geometries).any(|found| found.identifier.eq_ignore_ascii_case(&identifier));
+        let is_there =
+            packs.all(|file| &file.geometries).any(|found| found.identifier.eq_ignore_ascii_case(&identifier));
         options.geometry = is_there.then_some(identifier);
-        options.entity = options.entity.or(subject.entity.filter(|_| is_whole && is_there).map(|it| it.identifier.value.clone()));
+        options.entity =
+            options.entity.or(subject.entity.filter(|_| is_whole && is_there).map(|it| it.identifier.value.clone()));
         let installed = choose(packs, None, &options, reporter).map_err(|error| error.in_file(into))?.0;
         if !installed.has_the_pivots_of(&subject, &request.bone) {
-            let message = format!("{:?} lies otherwise in this pack than in the rig; the script is for the pack", request.bone);
+            let message =
+                format!("{:?} lies otherwise in this pack than in the rig; the script is for the pack", request.bone);
             reporter.warn(&Diagnostic::new(message).in_file(into));
         }
         subject = installed;
@@ -45,12 +48,15 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
     let in_subject = |error: Diagnostic| error.in_file(args.into.as_ref().unwrap_or(&args.rig));
     match &args.entity_scale {
         Some(scale) => request.entity_scale = [(); 3].map(|()| scale.clone()),
-        None if is_whole || packs.is_some() || options.entity.is_some() => request.entity_scale = subject.entity_scale()?,
+        None if is_whole || packs.is_some() || options.entity.is_some() => {
+            request.entity_scale = subject.entity_scale()?
+        }
         None => {}
     }
     let differs = |_: &_| subject.entity_scale().is_ok_and(|own| own != request.entity_scale);
     if let Some(entity) = subject.entity.filter(differs).filter(|_| input.format.is_bedrock() || packs.is_some()) {
-        let warning = Diagnostic::new(format!("{} has another scale than the script is written for", entity.identifier));
+        let warning =
+            Diagnostic::new(format!("{} has another scale than the script is written for", entity.identifier));
         reporter.warn(&warning.with_cure("name it with --entity, and leave --entity-scale out"));
     }
     request.during = clip.map(|clip| subject.during(&clip, args.time.clone())).transpose().map_err(in_subject)?;
@@ -90,7 +96,12 @@ fn convert(args: &RigArgs, request: &mut Request, clip: &mut Option<String>, rep
 }
 
 /// The geometry that `convert` would read, and whether its entity was asked for and not only found.
-fn choose<'a>(library: &'a Library, own: Option<&str>, options: &Options, reporter: &Reporter) -> Result<(Subject<'a>, bool)> {
+fn choose<'a>(
+    library: &'a Library,
+    own: Option<&str>,
+    options: &Options,
+    reporter: &Reporter,
+) -> Result<(Subject<'a>, bool)> {
     let mut log = ReadLog::default();
     let chosen = bedrock_read::Subject::choose(library, own, options, &mut log)?;
     let geometry = chosen.geometry.ok_or_else(|| {

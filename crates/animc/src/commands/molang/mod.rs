@@ -157,7 +157,9 @@ struct RigArgs {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let (goal, drive) = match &args.command {
         Command::Eval(args) => return eval::run(args, reporter),
-        Command::Locate { clip, rig } => return generate::run(rig, rig.request(Goal::Locate), clip.as_deref(), reporter),
+        Command::Locate { clip, rig } => {
+            return generate::run(rig, rig.request(Goal::Locate), clip.as_deref(), reporter);
+        }
         Command::Target { at, drive } => (Goal::Target { at: at.clone() }, drive),
         Command::Ik { at, pole, drive } => (Goal::Ik { at: at.clone(), pole: pole.clone() }, drive),
         &Command::LookAt { ref at, axis, yaw_limit, pitch_limit, ref drive } => {

@@ -48,9 +48,12 @@ impl<'a> Bones<'a> {
     pub fn require(&mut self, name: &str, parents: usize) -> Result<String> {
         let Some(node) = self.node(name) else {
             let joint = self.skeleton().find(name).map(|joint| self.skeleton().joints()[joint].name.clone());
-            return joint.ok_or_else(|| unknown("bone", name, self.asset.rig.nodes.iter().map(|node| &*node.name).collect()));
+            return joint
+                .ok_or_else(|| unknown("bone", name, self.asset.rig.nodes.iter().map(|node| &*node.name).collect()));
         };
-        let is_folded = |&node: &usize| self.options.bedrock.rig.is_none() && self.skeleton.bone_of(node) != Some(&self.names[node]);
+        let is_folded = |&node: &usize| {
+            self.options.bedrock.rig.is_none() && self.skeleton.bone_of(node) != Some(&self.names[node])
+        };
         let folded = self.asset.rig.lineage(node).take(1 + parents).filter(is_folded);
         let folded: Vec<String> = folded.map(|node| self.names[node].clone()).collect();
         if !folded.is_empty() {

@@ -38,8 +38,10 @@ impl TargetArgs {
             return animc_converter::write(asset, options, destination);
         }
         if options.target == Target::Datapack || options.bedrock.profile.is_some() {
-            return Err(Diagnostic::new("--target writes Molang for a Bedrock entity, and this output is for Java Edition")
-                .with_cure("leave --target out"));
+            return Err(Diagnostic::new(
+                "--target writes Molang for a Bedrock entity, and this output is for Java Edition",
+            )
+            .with_cure("leave --target out"));
         }
         let identifier = Identifier::choose(options.name.as_deref(), &destination.stem)?;
         let is_pack = matches!(options.target, Target::Bedrock | Target::Mcaddon);
@@ -107,7 +109,8 @@ fn write_installed(
 ) -> Result<(Vec<Script>, Written)> {
     let (scripts, mut options) = (Arc::new(OnceLock::new()), options.clone());
     let installed = Arc::clone(&scripts);
-    options.bedrock.hook = Some(Hook::new(move |packs| install(packs, &requests).map(|done| drop(installed.set(done)))));
+    options.bedrock.hook =
+        Some(Hook::new(move |packs| install(packs, &requests).map(|done| drop(installed.set(done)))));
     let written = animc_converter::write(asset, &options, destination)?;
     Ok((scripts.get().cloned().unwrap_or_default(), written))
 }
