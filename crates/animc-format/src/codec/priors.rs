@@ -38,3 +38,11 @@ pub(crate) const PRIORS: [u8; CONTEXT_COUNT] = [
     190, 170, 123, 97, 111, 185, 152, 118, 143, 99, 220, 207, 198, 190, 116, 84, 95, 176, 137, 112, 95, 59, 200, 194,
     212, 208, 120, 100,
 ];
+
+#[test]
+fn the_specification_lists_the_same_priors() {
+    let page = include_str!("../../../../docs/animc-format.md");
+    let listing = page.rsplit("```text").next().unwrap();
+    let listed: Vec<u8> = listing.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+    assert_eq!(listed, PRIORS);
+}
