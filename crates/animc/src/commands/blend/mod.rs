@@ -110,8 +110,8 @@ struct ClipEditArgs {
     close_loop: Option<f64>,
 
     /// What happens at its end
-    #[arg(long = "loop", value_parser = ["once", "loop", "hold"], value_name = "MODE")]
-    looping: Option<String>,
+    #[arg(long, value_parser = ["once", "loop", "hold"], value_name = "MODE")]
+    loop_mode: Option<String>,
 }
 
 impl ClipEditArgs {
@@ -126,7 +126,7 @@ impl ClipEditArgs {
             self.mirror.then_some(Edit::Mirror),
             self.strip_root_motion.as_ref().map(root).transpose()?.map(Edit::StripRootMotion),
             self.close_loop.map(Edit::CloseLoop),
-            self.looping.as_deref().and_then(LoopMode::from_name).map(Edit::Looping),
+            self.loop_mode.as_deref().and_then(LoopMode::from_name).map(Edit::Looping),
         ];
         Ok(edits.into_iter().flatten().collect())
     }
