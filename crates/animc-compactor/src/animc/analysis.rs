@@ -9,11 +9,17 @@ use animc_format::codec::{Channel, Grid, Group, Property, Track, Visit, Weights,
 use glam::{BVec3, DVec3, DVec4};
 
 use super::lanes::Lane;
-use super::{Job, grid, references, tune};
+use super::{Job, grid, references};
 use crate::Effort;
 
 /// The variance that quantising a channel and its neighbours puts into its residual, in steps squared.
 pub(super) const NOISE: f32 = 0.15;
+/// The step of a value that never changes, as a share of its allowance.
+pub(super) const CONSTANT_STEP: f64 = 0.6;
+/// The share of its allowance that a channel may range over and still count as not moving.
+const STILL_CHANNEL: f64 = 0.05;
+/// The bits that straight prediction must save to pay for being named.
+const MODE_TOLL: f32 = 8.0;
 
 /// A group and the values that it is to come near.
 pub(super) struct Draft<'a> {
@@ -28,8 +34,13 @@ pub(super) struct Draft<'a> {
 /// About the bits that a residual costs, from its square in steps.
 #[inline]
 pub(super) fn bits(square: f32) -> f32 {
-    // The bits of a float are its logarithm, near enough.
-    ((1.0 + square * (1.0 / NOISE)).to_bits() - 1.0_f32.to_bits()) as f32 * (0.5 / (1 << 23) as f32)
+    log2(1.0 + square * (1.0 / NOISE)) / 2.0
+}
+
+/// The bits of a float that is at least 1 are its logarithm, near enough, and the same on every platform.
+#[inline]
+pub(super) fn log2(value: f32) -> f32 {
+    (value.to_bits() - 1.0_f32.to_bits()) as f32 / (1 << 23) as f32
 }
 
 /// The rung of the largest step that is not above `step`.
@@ -68,9 +79,8 @@ impl<'a> Draft<'a> {
     }
 
     fn find_moving_channels(&mut self, job: &Job) {
-        let share = tune("STILL", 0.05);
         for ((track, lane), values) in self.group.tracks.iter_mut().zip(&self.lanes).zip(&self.targets) {
-            let (floor, mut range) = (lane.allowance * share, DVec3::ZERO);
+            let (floor, mut range) = (lane.allowance * STILL_CHANNEL, DVec3::ZERO);
             for &value in values.iter() {
                 range = range.max(lane.property.offset(values[0], value).abs());
                 if range.cmpgt(floor).all() {
@@ -110,13 +120,13 @@ impl<'a> Draft<'a> {
             let cost = |straight| {
                 misses(straight, stride).flatten().map(|miss| bits(miss * miss)).sum::<f32>() * stride as f32
             };
-            track.straight = cost(true) + (tune("STOLL", 8.0) as f32) < cost(false);
+            track.straight = cost(true) + MODE_TOLL < cost(false);
             if thorough {
                 residuals.push(misses(track.straight, 1).take(references::VISITS).collect());
             }
         }
         if thorough {
-            references::choose(&mut self.group, &residuals, job.options.effort);
+            references::choose(&mut self.group, &residuals);
         }
     }
 }

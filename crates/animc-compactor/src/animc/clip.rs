@@ -1,20 +1,23 @@
 //! One clip: quantise, decode, measure, and tighten what missed.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use animc_core::measure::Worst;
 use animc_core::{Clip, Diagnostic, Result};
 use animc_format::codec::{Borrowed, ClipStream, Group, Motion, Property, Unpacked};
 use glam::DVec3;
+use rayon::prelude::*;
 
-use super::analysis::Draft;
+use super::analysis::{CONSTANT_STEP, Draft};
 use super::lanes::{self, Lane, Tightening};
 use super::parts::{self, Part};
-use super::search::Search;
+use super::search::{Search, Stuck};
+use super::settings::Settings;
 use super::share::Pool;
 use super::stage::Stage;
 use super::verify::{self, Gauge, Miss};
-use super::{Job, quantise, tune};
+use super::{Job, quantise};
 
 /// How often the tracks outside the search may be tightened.
 const ATTEMPTS: usize = 16;
@@ -22,23 +25,40 @@ const ATTEMPTS: usize = 16;
 const REPAIRS: usize = 5;
 
 /// The stream of clip number `clip`, which is the `nth` that the pool knows.
-pub(super) fn compact<'a>(
+pub(super) fn compact(job: &Job, clip: usize, lanes: &[Lane], pool: &Pool, nth: usize) -> Result<(ClipStream, Miss)> {
+    let portfolio = Settings::portfolio(job.options);
+    let search = |&settings: &Settings| Attempt { job, settings, clip, pool }.until_inside(lanes, &pool.loans[nth]);
+    if let [only] = &portfolio[..] {
+        return search(only);
+    }
+    let weighed = |settings: &Settings| {
+        let (mut stream, worst) = search(settings)?;
+        Ok((stream.write(&job.slots)?.len(), (stream, worst)))
+    };
+    let found: Vec<Result<_>> = portfolio.par_iter().map(weighed).collect();
+    let bytes = |found: &Result<(usize, _)>| found.as_ref().map_or(usize::MAX, |found| found.0);
+    let smallest = found.into_iter().min_by_key(bytes).ok_or_else(|| Diagnostic::new("no attempt was made"))?;
+    smallest.map(|found| found.1)
+}
+
+/// The search of one clip under one of the settings.
+struct Attempt<'a> {
     job: &'a Job<'a>,
+    settings: Settings,
     clip: usize,
-    mut lanes: Vec<Lane<'a>>,
-    pool: &Pool,
-    nth: usize,
-) -> Result<(ClipStream, Miss)> {
+    pool: &'a Pool,
+}
+
+impl Attempt<'_> {
+fn until_inside(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss)> {
+    let &Self { job, clip, .. } = self;
+    let (mut lanes, mut loans) = (Cow::Borrowed(lanes), loans.clone());
     let mut tightening = Tightening::new();
-    let mut loans = pool.loans[nth].clone();
     let mut closest = None;
     for _ in 0..ATTEMPTS {
-        let (stream, worst, misses) = attempt(job, clip, &lanes, pool, &loans)?;
+        let (stream, worst, misses) = self.once(&lanes, &loans)?;
         if misses.is_empty() {
             return Ok((stream, worst));
-        }
-        if tune("LOG", 0.0) > 0.0 {
-            eprintln!("attempt failed clip {clip} {worst:?} {}", misses.len());
         }
         closest = Some(worst);
         let mut overshoots: BTreeMap<usize, f64> = BTreeMap::new();
@@ -51,18 +71,14 @@ pub(super) fn compact<'a>(
             *tightening.entry(node).or_insert(1.0) *= (0.85 / share).max(0.25);
         }
         loans.retain(|&slot, _| !overshoots.contains_key(&job.slots[slot].node));
-        lanes = lanes::of_clip(job, clip, &tightening);
+        lanes = Cow::Owned(lanes::of_clip(job, clip, &tightening));
     }
     Err(closest.map_or_else(|| Diagnostic::new("no attempt was made"), |miss| miss.refusal(job)))
 }
 
-fn attempt(
-    job: &Job,
-    clip: usize,
-    lanes: &[Lane],
-    pool: &Pool,
-    loans: &BTreeMap<usize, Borrowed>,
-) -> Result<(ClipStream, Miss, Vec<Miss>)> {
+/// The stream, its worst error, and its misses.
+fn once(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss, Vec<Miss>)> {
+    let &Self { job, settings, clip, pool } = self;
     let source = &job.asset.clips[clip];
     let borrowed: Vec<Borrowed> = lanes.iter().filter_map(|lane| loans.get(&lane.slot)).copied().collect();
     let mut free: Vec<bool> = lanes.iter().map(|lane| !loans.contains_key(&lane.slot)).collect();
@@ -87,8 +103,8 @@ fn attempt(
         } else {
             let mut draft =
                 Draft::new(job, part.led.iter().map(|&lane| &lanes[lane]).collect(), &part.times, source.frame_rate)?;
-            let mut search = Search::new(job, Stage::new(job, source, &given, part, &gauge, &draft), &mut draft);
-            let verdict = lead(job, clip, part, &gauge, (&mut search, &mut draft), pool, &mut decoded)?;
+            let mut search = Search::new(job, settings, Stage::new(job, source, &given, part, &gauge, &draft), &mut draft);
+            let verdict = self.lead(part, &gauge, &mut search, &mut draft, &mut decoded)?;
             groups.push(draft.group);
             verdict
         };
@@ -103,21 +119,13 @@ fn attempt(
 }
 
 /// Runs a part's search until the times between its frames pass too.
-fn lead(
-    job: &Job,
-    clip: usize,
-    part: &Part,
-    gauge: &Gauge,
-    (search, draft): (&mut Search, &mut Draft),
-    pool: &Pool,
-    decoded: &mut Clip,
-) -> Result<(Miss, Vec<Miss>)> {
+fn lead(&self, part: &Part, gauge: &Gauge, search: &mut Search, draft: &mut Draft, decoded: &mut Clip) -> Result<(Miss, Vec<Miss>)> {
+    let &Self { job, clip, pool, .. } = self;
     let mut repairs = 0;
     loop {
-        if let Err(actor) = search.run(draft) {
-            let node = part.nodes[actor];
-            let miss =
-                Miss { worst: Worst { error: job.tolerances[node], clip, node, time: draft.times[0] }, share: 1.5 };
+        if let Err(Stuck { actor, frame, error }) = search.run(draft) {
+            let worst = Worst { error, clip, node: part.nodes[actor], time: draft.times[frame] };
+            let miss = Miss { worst, share: (error / gauge.limits[actor]).max(1.5) };
             return Ok((miss, vec![miss]));
         }
         add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;
@@ -125,9 +133,6 @@ fn lead(
         repairs += 1;
         if misses.is_empty() || repairs > REPAIRS || worst.share > 4.0 {
             return Ok((worst, misses));
-        }
-        if tune("LOG", 0.0) > 0.0 {
-            eprintln!("repair {repairs} clip {clip} frames {} {worst:?} {}", draft.times.len(), misses.len());
         }
         let last = draft.times.len() - 1;
         let mut frames = BTreeSet::new();
@@ -141,6 +146,8 @@ fn lead(
         }
         frames.into_iter().for_each(|frame| search.shares[frame] *= (0.9 / worst.share).max(0.5));
     }
+}
+
 }
 
 /// Adds to `clip` what a decoder makes of these groups and loans.
@@ -168,7 +175,6 @@ pub(super) fn plain_groups(
     }
 
     let chains = chain_lengths(job, lanes);
-    let hold = tune("CONST", 0.3);
     let quantise = |(index, members): (usize, &Vec<usize>)| {
         let times = if index == 0 { &[0.0][..] } else { &lanes[members[0]].times };
         let mut draft = Draft::new(job, members.iter().map(|&member| lanes[member]).collect(), times, frame_rate)?;
@@ -176,7 +182,7 @@ pub(super) fn plain_groups(
             let steps = match lane.property {
                 Property::Visibility => DVec3::splat(0.5),
                 Property::Scalar(_) => lane.allowance * 1.6,
-                _ if !lane.moves() => lane.allowance * hold,
+                _ if !lane.moves() => lane.allowance * CONSTANT_STEP,
                 // Errors along a chain add up as a random walk does.
                 _ => lane.allowance * share / f64::from(chains[&lane.node]).sqrt(),
             };

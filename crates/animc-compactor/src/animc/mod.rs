@@ -10,8 +10,11 @@ mod parts;
 mod quantise;
 mod references;
 mod search;
+mod settings;
 mod share;
 mod stage;
+mod steps;
+mod trial;
 mod verify;
 
 use std::collections::BTreeMap;
@@ -26,13 +29,6 @@ use crate::Effort;
 
 pub const DEFAULT_TOLERANCE: Length = Length::from_mm(1.0);
 
-pub fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<BTreeMap<String, f64>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.get(name).copied().unwrap_or(default)
-}
-
 #[derive(Clone, Debug)]
 pub struct Options {
     pub tolerance: Length,
@@ -43,6 +39,8 @@ pub struct Options {
     pub open_loop: bool,
     /// Nodes with a tolerance of their own.
     pub node_tolerances: BTreeMap<usize, Length>,
+    /// Whether the source is Blender, whose objects' +Y is our -Z. The error is then bounded along that axis too.
+    pub blender_axes: bool,
     pub with_model: bool,
     /// Sections of other crates, written as they are.
     pub sections: Vec<(Tag, Vec<u8>)>,
@@ -56,6 +54,7 @@ impl Default for Options {
             effort: Effort::default(),
             open_loop: false,
             node_tolerances: BTreeMap::new(),
+            blender_axes: false,
             with_model: false,
             sections: Vec::new(),
         }
@@ -106,7 +105,7 @@ pub fn compact(asset: &Validated, options: &Options) -> Result<Compacted> {
     let lanes: Vec<_> = distinct.par_iter().map(|&clip| lanes::of_clip(&job, clip, &BTreeMap::new())).collect();
     let pool = share::Pool::gather(&job, &lanes)?;
     let searches = distinct.par_iter().zip(lanes).enumerate().with_max_len(1);
-    let found: Vec<_> = searches.map(|(nth, (&clip, lanes))| clip::compact(&job, clip, lanes, &pool, nth)).collect();
+    let found: Vec<_> = searches.map(|(nth, (&clip, lanes))| clip::compact(&job, clip, &lanes, &pool, nth)).collect();
     let (mut streams, misses): (Vec<_>, Vec<_>) = found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
     let worst = misses.into_iter().fold(verify::rest_pose(&job)?, verify::Miss::max).worst;
 

@@ -4,7 +4,7 @@ use animc_format::codec::Property;
 use glam::{DVec3, DVec4};
 
 use super::Job;
-use super::analysis::Draft;
+use super::analysis::{Draft, log2};
 
 /// One track at the frame in hand.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +25,10 @@ pub(super) struct Place {
     pub gain: f64,
     pub offset: f64,
     pub residual: i64,
+    /// The recent mean size of its residuals, each counted up to 2.
+    pub liveliness: f64,
+    /// From 1, where its residuals have been 0, down to a fifth.
+    pub silence: f64,
 }
 
 /// The state of one pass over a group.
@@ -45,7 +49,7 @@ impl Pass {
         let moving: Vec<usize> =
             channels().enumerate().filter(|(_, channel)| channel.moves).map(|(place, _)| place).collect();
         let mut places: Vec<Place> =
-            channels().map(|channel| Place { step: channel.step(), ..Place::default() }).collect();
+            channels().map(|channel| Place { step: channel.step(), liveliness: 1.0, silence: 1.0 / 3.0, ..Place::default() }).collect();
         for (index, &place) in moving.iter().enumerate() {
             let reference = tracks[place / 3].channels[place % 3].reference;
             if reference.back > 0 {
@@ -107,6 +111,12 @@ impl Pass {
         property.apply(self.cells[track].predicted, [0, 1, 2].map(|axis| self.places[track * 3 + axis].offset).into())
     }
 
+    /// Roughly what the residuals in hand will cost. One that breaks a silence costs more.
+    pub fn estimated_bits(&self) -> f64 {
+        let surprise = |place: &Place| place.residual.abs() as f64 * (1.0 + 1.0 / (place.liveliness + 0.1));
+        self.places.iter().map(|place| f64::from(log2((1.0 + surprise(place)) as f32))).sum()
+    }
+
     /// Keeps the residuals of this visit.
     pub fn commit(&mut self, draft: &mut Draft, turn: usize) {
         let frame = draft.visits[turn].0.frame;
@@ -119,6 +129,12 @@ impl Pass {
             channels.zip(&self.places).for_each(|(channel, place)| channel.first = place.residual);
         } else {
             draft.group.residuals.extend(self.moving.iter().map(|&place| self.places[place].residual));
+        }
+        if turn > 1 {
+            for place in &mut self.places {
+                place.liveliness += (place.residual.unsigned_abs().min(2) as f64 - place.liveliness) * 0.25;
+                place.silence = 1.0 / (1.0 + 2.0 * place.liveliness);
+            }
         }
     }
 }

@@ -3,13 +3,17 @@
 use animc_format::codec::{Group, Reference, ladder};
 
 use super::analysis::{NOISE, bits};
-use super::tune;
-use crate::Effort;
 
 /// How many channels back the search looks.
 const WINDOW: usize = 127;
 /// How many visits judge a reference; the first half of them find the candidates.
 pub(super) const VISITS: usize = 512;
+/// How many of the likest channels are tried.
+const SHORTLIST: usize = 3;
+/// The bits that naming a reference costs.
+const TOLL: f32 = 9.0;
+/// The share of an estimated saving that is believed.
+const TRUST: f32 = 0.8;
 
 struct Signal {
     step: f64,
@@ -20,9 +24,7 @@ struct Signal {
 }
 
 /// `residuals` has, for each track, what its prediction leaves at each visit, in steps.
-pub(super) fn choose(group: &mut Group, residuals: &[Vec<[f32; 3]>], effort: Effort) {
-    let shortlist = tune("SHORT", if effort == Effort::Max { 12.0 } else { 3.0 }) as usize;
-    let (toll, keep) = (tune("RTOLL", 9.0) as f32, tune("RKEEP", 0.8) as f32);
+pub(super) fn choose(group: &mut Group, residuals: &[Vec<[f32; 3]>]) {
     let mut signals: Vec<Signal> = Vec::new();
     let mut likeness = Vec::new();
     for (track, rows) in group.tracks.iter_mut().zip(residuals) {
@@ -30,18 +32,18 @@ pub(super) fn choose(group: &mut Group, residuals: &[Vec<[f32; 3]>], effort: Eff
             let signal = Signal::new(channel.step(), rows.iter().map(|row| row[axis]).collect());
             let plain: f32 = signal.misses.iter().map(|miss| bits(miss * miss)).sum();
             likeness.clear();
-            if plain > toll {
+            if plain > TOLL {
                 let earlier = signals.iter().rev().take(WINDOW);
                 likeness.extend(earlier.map(|other| dot(&signal.shape, &other.shape).abs()).zip(1_usize..));
             }
-            if likeness.len() > shortlist {
-                likeness.select_nth_unstable_by(shortlist, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-                likeness.truncate(shortlist);
+            if likeness.len() > SHORTLIST {
+                likeness.select_nth_unstable_by(SHORTLIST, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+                likeness.truncate(SHORTLIST);
             }
             let mut best = plain;
             for &(_, back) in &likeness {
                 let Some((reference, cost)) = follow(&signal, &signals[signals.len() - back], back) else { continue };
-                let cost = plain - (plain - cost) * keep + toll + back.ilog2() as f32;
+                let cost = plain - (plain - cost) * TRUST + TOLL + back.ilog2() as f32;
                 if cost < best {
                     (best, channel.reference) = (cost, reference);
                 }

@@ -8,12 +8,14 @@ use glam::DVec4;
 
 use super::clip::plain_groups;
 use super::lanes::Lane;
-use super::{Job, tune};
+use super::Job;
 
 /// How many candidates with the same fingerprint are compared in full.
 const RIVALS: usize = 16;
 /// The share of its allowance within which a lane counts as equal to another.
 const LIKENESS: f64 = 0.02;
+/// The share of the tolerance that shared lanes may use. The rest is for those that each clip searches around them.
+const SHARED_SHARE: f64 = 0.6;
 
 /// For each clip, the first with the same tracks.
 pub(super) fn first_equal_clips(clips: &[Clip]) -> Vec<usize> {
@@ -60,8 +62,7 @@ impl Pool {
                 }
             }
         }
-        let least = tune("POOL", 2.0) as usize;
-        families.retain(|kin| kin.len() >= if lane(kin[0]).moves() { least } else { 2 });
+        families.retain(|kin| kin.len() > 1);
 
         // A family's track is held by its first slot, at the tightest of its members' allowances.
         let held = |kin: &Kin| {
@@ -73,7 +74,7 @@ impl Pool {
         shared.sort_by_key(|(lane, kin)| (lane.slot, std::cmp::Reverse(kin.len())));
         let (lanes, families): (Vec<_>, Vec<_>) = shared.into_iter().unzip();
         let frame_rate = job.asset.clips.first().and_then(|clip| clip.frame_rate);
-        let (groups, members) = plain_groups(job, &lanes.iter().collect::<Vec<_>>(), frame_rate, tune("PSHARE", 0.5))?;
+        let (groups, members) = plain_groups(job, &lanes.iter().collect::<Vec<_>>(), frame_rate, SHARED_SHARE)?;
 
         // The stream counts a slot's tracks group by group.
         let mut loans = vec![BTreeMap::new(); clips.len()];

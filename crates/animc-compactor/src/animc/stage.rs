@@ -11,7 +11,7 @@ use super::analysis::Draft;
 use super::feedback::{Cost, Twist};
 use super::parts::Part;
 use super::quantise::Cell;
-use super::verify::Gauge;
+use super::verify::{Gauge, Probe};
 
 pub(super) struct Actor<'a> {
     pub parent: Option<usize>,
@@ -21,7 +21,7 @@ pub(super) struct Actor<'a> {
     /// Its source's tracks and its decoded ones, if any that is not in the draft moves.
     others: Option<(&'a Tracks, &'a Tracks)>,
     rest: (Transform, Transform),
-    pub offsets: DVec3,
+    pub probe: Probe,
     /// The error that it may have.
     pub limit: f64,
     /// How much its points count.
@@ -66,7 +66,7 @@ impl<'a> Stage<'a> {
                 tracks: [None; 3],
                 others: decoded.key_times().any(|times| times.len() > 1).then_some((source, decoded)),
                 rest,
-                offsets: gauge.offsets[index],
+                probe: gauge.probes[index],
                 limit: gauge.limits[index],
                 weight: gauge.limits[index].powi(-2),
                 local: source.sample(&rest.0, draft.times[0]),
@@ -129,7 +129,7 @@ impl<'a> Stage<'a> {
     /// Works out each channel's curvature at the posed frame and, in the closed loop, its gain.
     pub fn weigh(&mut self, has_residual: impl Fn(usize, usize) -> bool, closed_loop: bool) {
         self.costs.clear();
-        let own = |actor: &Actor| Cost::of_points(&actor.world.matrix3.mul_diagonal_scale(actor.offsets), actor.weight);
+        let own = |actor: &Actor| Cost::of_points(&actor.world.matrix3.mul_diagonal_scale(actor.probe.offsets), actor.weight);
         self.costs.extend(self.actors.iter().map(own));
         for index in (0..self.actors.len()).rev() {
             let (above, below) = self.costs.split_at_mut(index);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use animc_core::measure::{Worst, axis_lengths, point_error, shell_offsets};
-use animc_core::{Clip, Curve, Diagnostic, JUMP_LEAD, KeyValue, Result, Rig, Transform, merge_times};
+use animc_core::{Clip, Curve, Diagnostic, JUMP_LEAD, KeyValue, Result, Rig, Role, Transform, merge_times};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
@@ -43,11 +43,27 @@ impl Miss {
     }
 }
 
+/// The points at which one node is followed.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    pub offsets: DVec3,
+    /// Whether there is a point on its -Z axis too.
+    behind: bool,
+}
+
+impl Probe {
+    #[inline]
+    pub fn error(&self, source: &DAffine3, played: &DAffine3) -> f64 {
+        let error = point_error(source, played, self.offsets);
+        if self.behind { error.max(point_error(source, played, DVec3::NEG_Z * self.offsets)) } else { error }
+    }
+}
+
 /// How one part of a clip is judged.
 pub(super) struct Gauge {
     times: Vec<f64>,
     parents: Vec<Option<usize>>,
-    pub offsets: Vec<DVec3>,
+    pub probes: Vec<Probe>,
     /// A little under each node's tolerance.
     pub limits: Vec<f64>,
 }
@@ -68,7 +84,7 @@ impl Gauge {
         let mut gauge = Self {
             times: judged_times(&source_keys, &own_keys, span),
             parents,
-            offsets: Vec::new(),
+            probes: Vec::new(),
             limits: Vec::new(),
         };
 
@@ -80,18 +96,22 @@ impl Gauge {
                 .iter()
                 .flat_map(lanes_of)
                 .any(|lane| lane.property == animc_format::codec::Property::Scale && lane.moves());
-        let probes: Vec<f64> =
+        let samples: Vec<f64> =
             gauge.times.iter().copied().step_by(if stretches { 1 } else { gauge.times.len().div_ceil(4) }).collect();
         let (mut longest, mut farthest) = (vec![DVec3::ZERO; part.nodes.len()], vec![0.0_f64; part.nodes.len()]);
         let mut worlds = Vec::new();
-        for times in probes.chunks(gauge.run()) {
+        for times in samples.chunks(gauge.run()) {
             gauge.pose(rig, clip, part, times, &mut worlds);
             for (index, world) in worlds.iter().enumerate().map(|(at, world)| (at / times.len(), world)) {
                 longest[index] = longest[index].max(axis_lengths(world));
                 farthest[index] = farthest[index].max(world.translation.length());
             }
         }
-        gauge.offsets = longest.into_iter().map(|axes| shell_offsets(axes, job.options.shell.metres())).collect();
+        let probe = |(&node, axes): (&usize, DVec3)| Probe {
+            offsets: shell_offsets(axes, job.options.shell.metres()),
+            behind: job.options.blender_axes && rig.nodes[node].role != Role::Bone,
+        };
+        gauge.probes = part.nodes.iter().zip(longest).map(probe).collect();
         // Room for a GLB's single precision, and for another part's key times, which fall between these.
         let limit = |(&node, farthest): (&usize, f64)| {
             let tolerance = job.tolerances[node];
@@ -149,7 +169,7 @@ impl Gauge {
             for (index, (source, played)) in source.chunks(times.len()).zip(played.chunks(times.len())).enumerate() {
                 let (node, per_limit) = (part.nodes[index], 1.0 / self.limits[index]);
                 for (at, miss) in misses.iter_mut().enumerate() {
-                    let error = point_error(&source[at], &played[at], self.offsets[index]);
+                    let error = self.probes[index].error(&source[at], &played[at]);
                     *miss = miss
                         .max(Miss { worst: Worst { error, clip, node, time: times[at] }, share: error * per_limit });
                 }
