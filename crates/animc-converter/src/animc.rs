@@ -15,6 +15,8 @@ pub struct Options {
     pub open_loop: bool,
     /// Tolerances for the nodes whose names match. The last match counts.
     pub node_tolerances: Vec<(Pattern, Length)>,
+    /// Whether the source is Blender, so that the error is bounded along its objects' own axes too.
+    pub blender_axes: bool,
     pub with_model: bool,
     /// Further sections to store, by tag.
     pub sections: Vec<(Tag, Vec<u8>)>,
@@ -35,12 +37,18 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions) -> Result<Written
     for (pattern, tolerance) in &options.animc.node_tolerances {
         node_tolerances.extend(pattern.select(&labels, "node")?.into_iter().map(|node| (node, *tolerance)));
     }
-    let &WriteOptions { tolerance, shell, effort, animc: Options { open_loop, with_model, ref sections, .. }, .. } =
-        options;
-    let sections = sections.clone();
-    let search = search::Options { tolerance, shell, effort, open_loop, node_tolerances, with_model, sections };
+    let search = search::Options {
+        tolerance: options.tolerance,
+        shell: options.shell,
+        effort: options.effort,
+        open_loop: options.animc.open_loop,
+        node_tolerances,
+        blender_axes: options.animc.blender_axes,
+        with_model: options.animc.with_model,
+        sections: options.animc.sections.clone(),
+    };
     let compacted = search::compact(asset, &search)?;
-    let tolerance = search.node_tolerances.get(&compacted.worst.node).copied().unwrap_or(tolerance);
+    let tolerance = search.node_tolerances.get(&compacted.worst.node).copied().unwrap_or(options.tolerance);
     let mut written = Written::new(Content::File(compacted.bytes));
     written.accuracy = Some(Accuracy::new(asset, compacted.worst, tolerance));
     if options.animc.with_model && asset.model.is_none() {

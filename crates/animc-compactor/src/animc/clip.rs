@@ -50,104 +50,118 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-fn until_inside(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss)> {
-    let &Self { job, clip, .. } = self;
-    let (mut lanes, mut loans) = (Cow::Borrowed(lanes), loans.clone());
-    let mut tightening = Tightening::new();
-    let mut closest = None;
-    for _ in 0..ATTEMPTS {
-        let (stream, worst, misses) = self.once(&lanes, &loans)?;
-        if misses.is_empty() {
-            return Ok((stream, worst));
-        }
-        closest = Some(worst);
-        let mut overshoots: BTreeMap<usize, f64> = BTreeMap::new();
-        for miss in misses {
-            for node in job.asset.rig.lineage(miss.worst.node) {
-                overshoots.entry(node).and_modify(|share| *share = share.max(miss.share)).or_insert(miss.share);
+    fn until_inside(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss)> {
+        let &Self { job, clip, .. } = self;
+        let (mut lanes, mut loans) = (Cow::Borrowed(lanes), loans.clone());
+        let mut tightening = Tightening::new();
+        let mut closest = None;
+        for _ in 0..ATTEMPTS {
+            let (stream, worst, misses) = self.once(&lanes, &loans)?;
+            if misses.is_empty() {
+                return Ok((stream, worst));
             }
+            closest = Some(worst);
+            let mut overshoots: BTreeMap<usize, f64> = BTreeMap::new();
+            for miss in misses {
+                for node in job.asset.rig.lineage(miss.worst.node) {
+                    overshoots.entry(node).and_modify(|share| *share = share.max(miss.share)).or_insert(miss.share);
+                }
+            }
+            for (&node, share) in &overshoots {
+                *tightening.entry(node).or_insert(1.0) *= (0.85 / share).max(0.25);
+            }
+            loans.retain(|&slot, _| !overshoots.contains_key(&job.slots[slot].node));
+            lanes = Cow::Owned(lanes::of_clip(job, clip, &tightening));
         }
-        for (&node, share) in &overshoots {
-            *tightening.entry(node).or_insert(1.0) *= (0.85 / share).max(0.25);
-        }
-        loans.retain(|&slot, _| !overshoots.contains_key(&job.slots[slot].node));
-        lanes = Cow::Owned(lanes::of_clip(job, clip, &tightening));
+        Err(closest.map_or_else(|| Diagnostic::new("no attempt was made"), |miss| miss.refusal(job)))
     }
-    Err(closest.map_or_else(|| Diagnostic::new("no attempt was made"), |miss| miss.refusal(job)))
-}
 
-/// The stream, its worst error, and its misses.
-fn once(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss, Vec<Miss>)> {
-    let &Self { job, settings, clip, pool } = self;
-    let source = &job.asset.clips[clip];
-    let borrowed: Vec<Borrowed> = lanes.iter().filter_map(|lane| loans.get(&lane.slot)).copied().collect();
-    let mut free: Vec<bool> = lanes.iter().map(|lane| !loans.contains_key(&lane.slot)).collect();
-    let parts = parts::cut(job, clip, lanes, &free);
-    parts.iter().flat_map(|part| &part.led).for_each(|&lane| free[lane] = false);
+    /// The stream, its worst error, and its misses.
+    fn once(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss, Vec<Miss>)> {
+        let &Self { job, settings, clip, pool } = self;
+        let source = &job.asset.clips[clip];
+        let borrowed: Vec<Borrowed> = lanes.iter().filter_map(|lane| loans.get(&lane.slot)).copied().collect();
+        let mut free: Vec<bool> = lanes.iter().map(|lane| !loans.contains_key(&lane.slot)).collect();
+        let parts = parts::cut(job, clip, lanes, &free);
+        parts.iter().flat_map(|part| &part.led).for_each(|&lane| free[lane] = false);
 
-    let plain: Vec<&Lane> = lanes.iter().zip(free).filter_map(|(lane, free)| free.then_some(lane)).collect();
-    let share = if parts.iter().any(|part| !part.led.is_empty()) { 0.5 } else { 1.0 };
-    let (mut groups, _) = plain_groups(job, &plain, source.frame_rate, share)?;
-    let mut given = Clip::new("");
-    add_curves(job, &groups, pool, &borrowed, &mut given)?;
+        let plain: Vec<&Lane> = lanes.iter().zip(free).filter_map(|(lane, free)| free.then_some(lane)).collect();
+        let share = if parts.iter().any(|part| !part.led.is_empty()) { 0.5 } else { 1.0 };
+        let (mut groups, _) = plain_groups(job, &plain, source.frame_rate, share)?;
+        let mut given = Clip::new("");
+        add_curves(job, &groups, pool, &borrowed, &mut given)?;
 
-    let mut decoded = given.clone();
-    let (mut worst, mut misses) = (Miss::default(), Vec::new());
-    let ends =
-        source.tracks.values().flat_map(|tracks| tracks.key_times()).map(|times| (times[0], times[times.len() - 1]));
-    let span = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-    for part in &parts {
-        let gauge = Gauge::new(job, source, part, lanes, span, parts.len() == 1);
-        let (part_worst, part_misses) = if part.led.is_empty() {
-            gauge.judge(job, clip, part, &decoded)
-        } else {
-            let mut draft =
-                Draft::new(job, part.led.iter().map(|&lane| &lanes[lane]).collect(), &part.times, source.frame_rate)?;
-            let mut search = Search::new(job, settings, Stage::new(job, source, &given, part, &gauge, &draft), &mut draft);
-            let verdict = self.lead(part, &gauge, &mut search, &mut draft, &mut decoded)?;
-            groups.push(draft.group);
-            verdict
-        };
-        worst = worst.max(part_worst);
-        misses.extend(part_misses);
+        let mut decoded = given.clone();
+        let (mut worst, mut misses) = (Miss::default(), Vec::new());
+        let ends = source
+            .tracks
+            .values()
+            .flat_map(|tracks| tracks.key_times())
+            .map(|times| (times[0], times[times.len() - 1]));
+        let span = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        for part in &parts {
+            let gauge = Gauge::new(job, source, part, lanes, span, parts.len() == 1);
+            let (part_worst, part_misses) = if part.led.is_empty() {
+                gauge.judge(job, clip, part, &decoded)
+            } else {
+                let mut draft = Draft::new(
+                    job,
+                    part.led.iter().map(|&lane| &lanes[lane]).collect(),
+                    &part.times,
+                    source.frame_rate,
+                )?;
+                let mut search =
+                    Search::new(job, settings, Stage::new(job, source, &given, part, &gauge, &draft), &mut draft);
+                let verdict = self.lead(part, &gauge, &mut search, &mut draft, &mut decoded)?;
+                groups.push(draft.group);
+                verdict
+            };
+            worst = worst.max(part_worst);
+            misses.extend(part_misses);
+        }
+        if let Some(node) = verify::wrong_scalar(job, source, &decoded) {
+            misses.push(Miss { worst: Worst { clip, node, ..Default::default() }, share: 1.5 });
+        }
+        groups[1..].sort_by_key(|group| group.tracks[0].slot);
+        Ok((ClipStream { groups, borrowed }, worst, misses))
     }
-    if let Some(node) = verify::wrong_scalar(job, source, &decoded) {
-        misses.push(Miss { worst: Worst { clip, node, ..Default::default() }, share: 1.5 });
-    }
-    groups[1..].sort_by_key(|group| group.tracks[0].slot);
-    Ok((ClipStream { groups, borrowed }, worst, misses))
-}
 
-/// Runs a part's search until the times between its frames pass too.
-fn lead(&self, part: &Part, gauge: &Gauge, search: &mut Search, draft: &mut Draft, decoded: &mut Clip) -> Result<(Miss, Vec<Miss>)> {
-    let &Self { job, clip, pool, .. } = self;
-    let mut repairs = 0;
-    loop {
-        if let Err(Stuck { actor, frame, error }) = search.run(draft) {
-            let worst = Worst { error, clip, node: part.nodes[actor], time: draft.times[frame] };
-            let miss = Miss { worst, share: (error / gauge.limits[actor]).max(1.5) };
-            return Ok((miss, vec![miss]));
+    /// Runs a part's search until the times between its frames pass too.
+    fn lead(
+        &self,
+        part: &Part,
+        gauge: &Gauge,
+        search: &mut Search,
+        draft: &mut Draft,
+        decoded: &mut Clip,
+    ) -> Result<(Miss, Vec<Miss>)> {
+        let &Self { job, clip, pool, .. } = self;
+        let mut repairs = 0;
+        loop {
+            if let Err(Stuck { actor, frame, error }) = search.run(draft) {
+                let worst = Worst { error, clip, node: part.nodes[actor], time: draft.times[frame] };
+                let miss = Miss { worst, share: (error / gauge.limits[actor]).max(1.5) };
+                return Ok((miss, vec![miss]));
+            }
+            add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;
+            let (worst, misses) = gauge.judge(job, clip, part, decoded);
+            repairs += 1;
+            if misses.is_empty() || repairs > REPAIRS || worst.share > 4.0 {
+                return Ok((worst, misses));
+            }
+            let last = draft.times.len() - 1;
+            let mut frames = BTreeSet::new();
+            for miss in &misses {
+                let next = draft.times.partition_point(|&time| time < miss.worst.time).min(last);
+                frames.extend([next.saturating_sub(1), next]);
+            }
+            // A closed track's last frame is settled by its first.
+            if frames.contains(&last) {
+                frames.insert(0);
+            }
+            frames.into_iter().for_each(|frame| search.shares[frame] *= (0.9 / worst.share).max(0.5));
         }
-        add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;
-        let (worst, misses) = gauge.judge(job, clip, part, decoded);
-        repairs += 1;
-        if misses.is_empty() || repairs > REPAIRS || worst.share > 4.0 {
-            return Ok((worst, misses));
-        }
-        let last = draft.times.len() - 1;
-        let mut frames = BTreeSet::new();
-        for miss in &misses {
-            let next = draft.times.partition_point(|&time| time < miss.worst.time).min(last);
-            frames.extend([next.saturating_sub(1), next]);
-        }
-        // A closed track's last frame is settled by its first.
-        if frames.contains(&last) {
-            frames.insert(0);
-        }
-        frames.into_iter().for_each(|frame| search.shares[frame] *= (0.9 / worst.share).max(0.5));
     }
-}
-
 }
 
 /// Adds to `clip` what a decoder makes of these groups and loans.

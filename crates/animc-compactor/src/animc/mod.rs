@@ -99,6 +99,7 @@ pub fn compact(asset: &Validated, options: &Options) -> Result<Compacted> {
     let tolerances = (0..asset.rig.nodes.len()).map(tolerance).collect();
     let mut job = Job { asset, options, skeleton, children: asset.rig.children(), tolerances, slots: Vec::new() };
     job.slots = lanes::slots(&job);
+    let at_rest = verify::rest_pose(&job)?;
 
     let originals = share::first_equal_clips(&asset.clips);
     let distinct: Vec<usize> = (0..asset.clips.len()).filter(|&clip| originals[clip] == clip).collect();
@@ -107,7 +108,7 @@ pub fn compact(asset: &Validated, options: &Options) -> Result<Compacted> {
     let searches = distinct.par_iter().zip(lanes).enumerate().with_max_len(1);
     let found: Vec<_> = searches.map(|(nth, (&clip, lanes))| clip::compact(&job, clip, &lanes, &pool, nth)).collect();
     let (mut streams, misses): (Vec<_>, Vec<_>) = found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    let worst = misses.into_iter().fold(verify::rest_pose(&job)?, verify::Miss::max).worst;
+    let worst = misses.into_iter().fold(at_rest, verify::Miss::max).worst;
 
     let mut shared = SharedStream { slots: job.slots, groups: pool.groups };
     settle_slots(&mut shared, &mut streams);

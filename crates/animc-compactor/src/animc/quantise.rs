@@ -48,8 +48,9 @@ impl Pass {
         let channels = || tracks.iter().flat_map(|track| &track.channels);
         let moving: Vec<usize> =
             channels().enumerate().filter(|(_, channel)| channel.moves).map(|(place, _)| place).collect();
-        let mut places: Vec<Place> =
-            channels().map(|channel| Place { step: channel.step(), liveliness: 1.0, silence: 1.0 / 3.0, ..Place::default() }).collect();
+        let mut places: Vec<Place> = channels()
+            .map(|channel| Place { step: channel.step(), liveliness: 1.0, silence: 1.0 / 3.0, ..Place::default() })
+            .collect();
         for (index, &place) in moving.iter().enumerate() {
             let reference = tracks[place / 3].channels[place % 3].reference;
             if reference.back > 0 {

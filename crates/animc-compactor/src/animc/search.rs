@@ -96,7 +96,13 @@ impl<'a> Search<'a> {
     }
 
     /// Codes one visit, at one of `refines`.
-    fn code_frame(&mut self, draft: &mut Draft, pass: &mut Pass, turn: usize, refines: Range<i32>) -> Result<(), Stuck> {
+    fn code_frame(
+        &mut self,
+        draft: &mut Draft,
+        pass: &mut Pass,
+        turn: usize,
+        refines: Range<i32>,
+    ) -> Result<(), Stuck> {
         let frame = draft.visits[turn].0.frame;
         pass.begin(self.job, draft, turn);
         self.stage.pose(draft, frame, Some(&pass.cells));
@@ -129,7 +135,13 @@ impl<'a> Search<'a> {
     }
 
     /// The first of `refines` that works, with its residuals left in `pass`.
-    fn coarsest(&mut self, pass: &mut Pass, (turn, frame): (usize, usize), dead_zone: f64, refines: Range<i32>) -> Result<i32, Stuck> {
+    fn coarsest(
+        &mut self,
+        pass: &mut Pass,
+        (turn, frame): (usize, usize),
+        dead_zone: f64,
+        refines: Range<i32>,
+    ) -> Result<i32, Stuck> {
         let mut refine = refines.start;
         loop {
             let mut trial = Trial {

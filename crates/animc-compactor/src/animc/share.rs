@@ -6,9 +6,9 @@ use animc_core::{Clip, Result};
 use animc_format::codec::{Borrowed, Group, Unpacked};
 use glam::DVec4;
 
+use super::Job;
 use super::clip::plain_groups;
 use super::lanes::Lane;
-use super::Job;
 
 /// How many candidates with the same fingerprint are compared in full.
 const RIVALS: usize = 16;

@@ -129,7 +129,8 @@ impl<'a> Stage<'a> {
     /// Works out each channel's curvature at the posed frame and, in the closed loop, its gain.
     pub fn weigh(&mut self, has_residual: impl Fn(usize, usize) -> bool, closed_loop: bool) {
         self.costs.clear();
-        let own = |actor: &Actor| Cost::of_points(&actor.world.matrix3.mul_diagonal_scale(actor.probe.offsets), actor.weight);
+        let own =
+            |actor: &Actor| Cost::of_points(&actor.world.matrix3.mul_diagonal_scale(actor.probe.offsets), actor.weight);
         self.costs.extend(self.actors.iter().map(own));
         for index in (0..self.actors.len()).rev() {
             let (above, below) = self.costs.split_at_mut(index);

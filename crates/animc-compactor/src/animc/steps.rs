@@ -77,8 +77,7 @@ fn balance(stage: &mut Stage, draft: &Draft, settings: &Settings) {
                     let Twist { turn, shift } = errors[parent];
                     Twist {
                         turn,
-                        shift: shift
-                            + turn.cross(actor.world.translation - stage.actors[parent].world.translation),
+                        shift: shift + turn.cross(actor.world.translation - stage.actors[parent].world.translation),
                     }
                 });
                 for kind in 0..2 {
@@ -102,9 +101,8 @@ fn balance(stage: &mut Stage, draft: &Draft, settings: &Settings) {
             }
         }
     }
-        for (actor, strain) in stage.actors.iter_mut().zip(strain) {
+    for (actor, strain) in stage.actors.iter_mut().zip(strain) {
         let typical = (strain / (samples * draws) as f64).sqrt();
         actor.weight *= (typical / settings.strain).clamp(0.2, 8.0);
     }
 }
-

@@ -102,6 +102,8 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
         warnings.extend(animc::losses(&input, &settings.write)?);
     }
     let input_bytes = input.size();
+    let mut write = settings.write.clone();
+    write.animc.blender_axes = matches!(input.format, Format::Dump | Format::Blend);
     drop(input);
 
     let asset = settings.edits.apply(loaded.asset)?;
@@ -111,7 +113,7 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
     }
     let existing = (settings.write.target.extension().is_none() && job.output.is_dir()).then(|| job.output.clone());
     let destination = Destination { stem: job.stem.clone(), existing };
-    let mut written = settings.target.write(&asset, &settings.write, &destination)?;
+    let mut written = settings.target.write(&asset, &write, &destination)?;
     written.warnings.splice(0..0, warnings);
     let counts = [("to", settings.write.target.name().into()), ("clips", asset.clips.len().into())];
     written.details.extend(counts.map(|(key, value)| (key.to_owned(), value)));

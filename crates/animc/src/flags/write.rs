@@ -126,7 +126,7 @@ impl AnimcArgs {
                 open_loop: self.open_loop,
                 node_tolerances: self.node_tolerance.clone(),
                 with_model: self.with_model,
-                sections: Vec::new(),
+                ..Default::default()
             },
             ..WriteOptions::new(target)
         }

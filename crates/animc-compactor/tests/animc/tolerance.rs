@@ -1,0 +1,109 @@
+//! The tolerance holds, whatever the rig, the curves and the options.
+
+use std::collections::BTreeMap;
+
+use animc_compactor::Effort;
+use animc_compactor::animc::{Options, compact};
+use animc_core::measure::Judge;
+use animc_core::{Asset, Clip, Curve, Length, Node, Rig};
+use animc_format::File;
+use glam::DVec3;
+
+use crate::made_up::{Dice, anything, chain, swaying, swaying_chain};
+use crate::{largest, node_errors, pack};
+
+#[test]
+fn any_rig_with_any_curves_is_inside_it() {
+    let seeds = std::env::var("ANIMC_SEEDS").map_or(60, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        let effort = [Effort::Fast, Effort::Normal, Effort::Fast, Effort::Normal, Effort::Max][seed as usize % 5];
+        let tolerance = Length::from_mm([1.0, 0.1, 20.0][seed as usize % 3]);
+        let options = Options { effort, tolerance, open_loop: seed % 4 == 0, ..Options::default() };
+        let asset = anything(seed).validate().unwrap();
+        let compacted = compact(&asset, &options).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let error = largest(&node_errors(&asset, &compacted.bytes, &options));
+        assert!(error <= tolerance.metres(), "seed {seed}: {error}");
+        assert!(error <= compacted.worst.error + tolerance.metres() * 0.03, "seed {seed} reports too little");
+
+        let decoded = File::open(compacted.bytes).unwrap().to_asset().unwrap();
+        for (source, played) in asset.clips.iter().zip(&decoded.clips) {
+            for (time, node) in (0..200).map(|tick| (f64::from(tick) / 97.0, tick as usize % asset.rig.nodes.len())) {
+                assert_eq!(source.is_visible(&asset.rig, node, time), played.is_visible(&decoded.rig, node, time));
+                let lens = |clip: &Clip| clip.scalar(&asset.rig, node, "lens", time).unwrap_or(0.0);
+                assert!((lens(source) - lens(played)).abs() <= 100.0 * tolerance.metres(), "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn more_effort_gives_fewer_bytes() {
+    let asset = swaying_chain(12);
+    let [fast, normal, max] = [Effort::Fast, Effort::Normal, Effort::Max]
+        .map(|effort| pack(&asset, &Options { effort, ..Options::default() }));
+    assert!(fast.len() > normal.len() && normal.len() > max.len(), "{} {} {}", fast.len(), normal.len(), max.len());
+}
+
+#[test]
+fn chosen_nodes_have_their_own() {
+    let asset = swaying_chain(6);
+    let with = |nodes: &[usize], mm: f64| {
+        let node_tolerances: BTreeMap<_, _> = nodes.iter().map(|&node| (node, Length::from_mm(mm))).collect();
+        let options = Options { node_tolerances, ..Options::default() };
+        let bytes = pack(&asset, &options);
+        (node_errors(&asset, &bytes, &options), bytes.len())
+    };
+    let (plain, tight, loose) = (with(&[], 1.0), with(&[5], 0.05), with(&[3, 4, 5], 20.0));
+    assert!(tight.0[5] <= 5e-5 && plain.0[5] > 5e-5 && largest(&tight.0) <= 1e-3);
+    assert!(loose.0[5] > 1e-3 && largest(&loose.0) <= 0.02 && largest(&loose.0[..3]) <= 1e-3);
+    assert!(loose.1 < plain.1 && plain.1 < tight.1);
+}
+
+#[test]
+fn the_open_loop_bears_being_masked() {
+    let asset = swaying_chain(10).validate().unwrap();
+    let source = &asset.clips[0];
+    let masked_error = |open_loop: bool| {
+        let bytes = pack(&asset, &Options { open_loop, ..Options::default() });
+        let mut masked = File::open(bytes).unwrap().to_asset().unwrap().clips[0].clone();
+        masked.tracks.extend(source.tracks.clone().split_off(&3));
+        Judge::new(&asset.rig, source, 0.1).worst(0, |time| masked.world_pose(&asset.rig, time)).error
+    };
+    let (open, closed) = (masked_error(true), masked_error(false));
+    assert!(open < 1.2e-3 && closed > 2.0 * open, "{open} {closed}");
+}
+
+#[test]
+fn a_chain_of_200_bones_is_inside_it() {
+    let rig = chain(200, 0.05);
+    let asset = Asset::new(rig.clone(), vec![swaying(&rig, 7, 0.05)]);
+    for open_loop in [false, true] {
+        let options = Options { open_loop, ..Options::default() };
+        assert!(largest(&node_errors(&asset, &pack(&asset, &options), &options)) <= 1e-3);
+    }
+}
+
+#[test]
+fn the_key_times_of_2000_objects_do_not_multiply() {
+    let (mut dice, mut clip, mut rig) = (Dice(3), Clip::new("scene"), Rig::new(vec![Node::new("root", None)]));
+    for _ in 0..2000 {
+        let tracks = clip.tracks_mut(rig.push(Node::new("", Some(0))));
+        tracks.translation = Some(Curve::linear(dice.times(6), (0..6).map(|_| dice.vector(20.0)).collect()));
+        tracks.rotation = Some(Curve::linear(dice.times(5), (0..5).map(|_| dice.turn(1.0)).collect()));
+    }
+    clip.span_keys();
+    let asset = Asset::new(rig, vec![clip]);
+    let decoded = crate::round_trip(&asset);
+    let (source, played) = (&asset.clips[0], &decoded.clips[0]);
+    assert!(played.key_count() <= 3 * source.key_count());
+    let judge = Judge::at_times(&asset.rig, source, 0.1, (0..60).map(|_| dice.real() * 1.4).collect());
+    assert!(judge.worst(0, |time| played.world_pose(&decoded.rig, time)).error <= 1e-3);
+}
+
+#[test]
+fn one_that_cannot_be_met_is_refused_with_its_place() {
+    let mut asset = swaying_chain(2);
+    asset.rig.nodes[1].rest.translation = DVec3::new(1e6, 0.123, 0.0);
+    let error = compact(&asset.validate().unwrap(), &Options::default()).unwrap_err().to_string();
+    assert!(error.contains("the tolerance of 1 mm cannot be met: node \"bone1\" is"), "{error}");
+}
