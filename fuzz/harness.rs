@@ -1,17 +1,22 @@
 //! Feeds arbitrary bytes to each parser, and what it accepts to what comes next. Any panic is a finding.
 //!
 //! The fuzz targets and the seeded mutation test in `crates/animc/tests/mutations` share it.
-#![allow(clippy::unwrap_used, clippy::panic, dead_code)]
+#![allow(clippy::unwrap_used, clippy::panic)]
 
+use std::fs;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
 use animc_compactor::Effort;
 use animc_converter::diff::{Side, compare};
-use animc_converter::{Content, Destination, Format, Input, ReadOptions, Target, WriteOptions};
+use animc_converter::{Content, Destination, Format, Input, ReadOptions, Target, WriteOptions, bedrock_read};
 use animc_core::glam::{DAffine3, DQuat, DVec3};
 use animc_core::{Asset, Clip, Curve, Interpolation, KeyValue, Node, Rig, Tangents, Validated};
+use animc_format::File;
+use animc_mixer::{Body, Character, ClipSource, Player};
 use animc_molang::{Memory, NoHost, Program};
+use animc_project::{Loader, Project};
+use animc_validator::{Settings, report, validate};
 
 /// Reads a file of any format. The folder does not exist, so no URI in it finds anything.
 pub fn read(name: &str, bytes: Vec<u8>) -> Option<Validated> {
@@ -37,19 +42,11 @@ fn write_back(asset: Option<Validated>) -> bool {
     true
 }
 
-/// An `.animc` whose checksums are made right first, or little would get past them.
+/// An `.animc` whose lengths and checksums are made right first, or little would get past them.
 pub fn animc(data: &[u8]) -> bool {
-    let (mut bytes, mut start) = (data.to_vec(), animc_format::MAGIC.len() + 2);
-    while let Some(&length) = bytes.get(start + 4..).and_then(<[u8]>::first_chunk) {
-        let end = (start + 8).saturating_add(u32::from_le_bytes(length) as usize);
-        if end > bytes.len() - 4 {
-            break;
-        }
-        let sum = crc32fast::hash(&bytes[start..end]);
-        bytes[end..end + 4].copy_from_slice(&sum.to_le_bytes());
-        start = end + 4;
-    }
-    if let Ok(file) = animc_format::File::open(bytes.clone()) {
+    drop(File::open(data));
+    let bytes = reframed(data);
+    if let Ok(file) = File::open(bytes.clone()) {
         let mut pose = vec![DAffine3::IDENTITY; file.rig().nodes.len()];
         for clip in (0..file.clips().len().min(16)).filter_map(|clip| file.decode_clip(clip).ok()) {
             for time in [-1.0, 0.0, 0.3, 1e9] {
@@ -57,8 +54,36 @@ pub fn animc(data: &[u8]) -> bool {
             }
             clip.events_between(0.0, 0.5).for_each(drop);
         }
+        Character::from_file(&file).iter().for_each(play);
     }
     write_back(read("a.animc", bytes))
+}
+
+/// A file of the sections whose tags are in `data`, each reaching to the next.
+fn reframed(data: &[u8]) -> Vec<u8> {
+    let is_tag = |at: &usize| [b"META", b"REST", b"MOTN", b"MODL", b"GRPH"].iter().any(|tag| data[*at..].starts_with(*tag));
+    let bounds: Vec<usize> = (0..data.len()).filter(is_tag).chain([data.len()]).collect();
+    let mut file = [&animc_format::MAGIC[..], &[animc_format::VERSION, (bounds.len() - 1) as u8]].concat();
+    for section in bounds.windows(2).map(|pair| &data[pair[0]..pair[1]]) {
+        let content = section.get(8..section.len().saturating_sub(4)).unwrap_or_default();
+        let framed = [&section[..section.len().min(4)], &(content.len() as u32).to_le_bytes(), content].concat();
+        file.extend([&framed[..], &crc32fast::hash(&framed).to_le_bytes()].concat());
+    }
+    file
+}
+
+/// Runs a graph for a while, changing one parameter at each step.
+fn play<C: ClipSource>(character: &Character<C>) {
+    let (mut player, mut body) = (Player::new(character), Body::new(&character.graph().zones));
+    for step in 0..12 {
+        if let Some(parameter) = usize::checked_rem(step, player.parameters().len()) {
+            player.set(parameter, [1.0, 0.0, 0.4, 7.0, -1.0][step % 5]);
+        }
+        player.advance([0.0, 0.05, 0.3, 40.0][step % 4], |_| {});
+        player.visibility();
+        player.place(&DAffine3::IDENTITY, &mut body);
+        body.contacts(&body).for_each(drop);
+    }
 }
 
 pub fn dump(data: &[u8]) -> bool {
@@ -78,7 +103,7 @@ pub fn gltf(data: &[u8]) -> bool {
     write_back(read("a.glb", [b"glTF\x02\0\0\0", &(12 + chunks.len() as u32).to_le_bytes()[..], &chunks].concat()))
 }
 
-/// A pack as its JSON files, each after a zero byte, its path and a line break.
+/// A pack as its JSON files, each after a zero byte, its path and a line break. It is validated, thinned and read.
 pub fn bedrock(data: &[u8]) -> bool {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
@@ -88,7 +113,13 @@ pub fn bedrock(data: &[u8]) -> bool {
             archive.write_all(content).unwrap();
         }
     }
-    archive.finish().is_ok_and(|zip| write_back(read("a.mcpack", zip.into_inner())))
+    let Ok(bytes) = archive.finish().map(Cursor::into_inner) else { return false };
+    let file = tempfile::Builder::new().suffix(".mcpack").tempfile().unwrap();
+    fs::write(&file, &bytes).unwrap();
+    drop(report::text(&validate(&[file.path().to_owned()], &Settings::default()).unwrap()));
+    let WriteOptions { tolerance, shell, .. } = WriteOptions::new(Target::Bedrock);
+    drop(bedrock_read::thin(&Input::open(file.path()).unwrap(), None, tolerance, shell));
+    write_back(read("a.mcpack", bytes))
 }
 
 /// What parses also prints as something that parses, and runs with or without folding.
@@ -102,9 +133,25 @@ pub fn molang(data: &[u8]) -> bool {
     true
 }
 
+/// The text of an `animc.toml`. An entity that names no file but the frozen dump is also loaded and played.
 pub fn project(data: &[u8]) -> bool {
-    let Ok(text) = animc_core::text::decode(data) else { return false };
-    !text.is_empty() // PROJECT
+    let path = repository().join("tests/frozen/project/animc.toml");
+    let parsed = animc_core::text::decode(data).and_then(|text| Project::parse(path, text.into_owned()));
+    let Ok(project) = parsed else { return false };
+    drop(Settings::new(Path::new(""), &project.config.validate, &project.config.budget));
+    let mut loader = Loader::new(&project, ReadOptions::default());
+    for (index, (_, entity)) in project.config.entity.iter().enumerate() {
+        let of_clips = entity.clips.iter().map(|(_, clip)| &clip.source);
+        let files = of_clips.chain([&entity.source, &entity.timeline, &entity.texture]);
+        if files.flatten().all(|file| file.as_str() == "../wave.dump.json") {
+            loader.entity(index).iter().for_each(|entity| play(&entity.character().unwrap()));
+        }
+    }
+    true
+}
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().find(|folder| folder.join("samples").is_dir()).unwrap()
 }
 
 /// An asset made from the bytes goes through `.animc` twice with the same result, inside the tolerance; and through

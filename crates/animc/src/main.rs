@@ -1,5 +1,4 @@
 //! The command line: flags, files, progress and printing.
-#![allow(dead_code)]
 
 mod batch;
 mod commands;

@@ -1,18 +1,19 @@
 //! What the mutations start from: the samples cut down to one clip, and the frozen files, which use rarer features.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use animc_compactor::Effort;
 use animc_converter::{Content, Target, WriteOptions, files_under};
 use animc_core::Validated;
+use animc_project::{Loader, Project};
 use serde_json::Value;
 
 use crate::harness;
 use crate::mutate::Random;
 
 fn path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)
+    harness::repository().join(name)
 }
 
 fn file(name: &str) -> Vec<u8> {
@@ -45,7 +46,14 @@ fn written_file(asset: &Validated, target: Target) -> Vec<u8> {
 }
 
 pub fn animc() -> Vec<Vec<u8>> {
-    assets().iter().map(|asset| written_file(asset, Target::Animc)).collect()
+    let mut files: Vec<_> = assets().iter().map(|asset| written_file(asset, Target::Animc)).collect();
+    let project = Project::open(&path("tests/frozen/project")).unwrap();
+    let entity = Loader::new(&project, Default::default()).entity(0).unwrap();
+    let mut options = WriteOptions::new(Target::Animc);
+    options.animc.sections.push((animc_mixer::SECTION_TAG, entity.graph.to_section().unwrap()));
+    let Some(Content::File(bytes)) = harness::write(&entity.asset, &options) else { panic!() };
+    files.push(bytes);
+    files
 }
 
 pub fn gltf() -> Vec<Vec<u8>> {
@@ -83,7 +91,7 @@ pub fn molang() -> Vec<Vec<u8>> {
 }
 
 pub fn project() -> Vec<Vec<u8>> {
-    vec![file("samples/opponent/animc.toml")]
+    vec![file("samples/opponent/animc.toml"), file("tests/frozen/project/animc.toml")]
 }
 
 pub fn round_trip() -> Vec<Vec<u8>> {
