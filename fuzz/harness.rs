@@ -61,7 +61,8 @@ pub fn animc(data: &[u8]) -> bool {
 
 /// A file of the sections whose tags are in `data`, each reaching to the next.
 fn reframed(data: &[u8]) -> Vec<u8> {
-    let is_tag = |at: &usize| [b"META", b"REST", b"MOTN", b"MODL", b"GRPH"].iter().any(|tag| data[*at..].starts_with(*tag));
+    let is_tag =
+        |at: &usize| [b"META", b"REST", b"MOTN", b"MODL", b"GRPH"].iter().any(|tag| data[*at..].starts_with(*tag));
     let bounds: Vec<usize> = (0..data.len()).filter(is_tag).chain([data.len()]).collect();
     let mut file = [&animc_format::MAGIC[..], &[animc_format::VERSION, (bounds.len() - 1) as u8]].concat();
     for section in bounds.windows(2).map(|pair| &data[pair[0]..pair[1]]) {

@@ -13,7 +13,7 @@ import yaml
 from cli_inputs import tree, write_glb
 
 # The pages whose shell examples run as they stand, in order, beside a copy of the samples.
-RUNNABLE_PAGES = ["commands.md"]
+RUNNABLE_PAGES = ["commands.md", "walkthrough-animator.md", "walkthrough-ci.md", "walkthrough-pack-builder.md"]
 
 
 @pytest.fixture
@@ -46,10 +46,14 @@ def assets(animc, tmp_path):
 
 
 @pytest.mark.parametrize("page", RUNNABLE_PAGES)
-def test_the_commands_of_a_page_run(run, examples, samples, tmp_path, page):
+def test_the_commands_of_a_page_run(run, root, samples, tmp_path, page):
+    """A TOML block is saved under the name in its first line."""
     shutil.copytree(samples, tmp_path / "samples")
-    assert examples(page, "sh")
-    run("bash", "-euxc", "\n".join(examples(page, "sh")))
+    script = ""
+    for language, text in re.findall(r"^```(sh|toml)\n(.*?)^```", (root / "docs" / page).read_text("utf-8"), re.M | re.S):
+        script += text if language == "sh" else f"cat > {text.split()[1]} <<'END'\n{text}END\n"
+    assert script.count("animc ") > 3
+    run("bash", "-euxc", script)
 
 
 def test_the_action_downloads_its_release_and_marks_findings(run, examples, assets, animc, root, tmp_path):
@@ -108,7 +112,7 @@ def test_the_regolith_filter_builds_into_the_working_packs(run, examples, animc,
     project, work = tmp_path / "project", tmp_path / "project/.regolith/tmp"
     shutil.copytree(root / "regolith/animc", project / "filters/animc")
     write_glb(project / "wave.glb")
-    (project / "animc.toml").write_text('[entity."demo:wave"]\nsource = "wave.glb"\n')
+    (project / "animc.toml").write_text('[entity.wave]\nsource = "wave.glb"\n')
     for pack in ("RP", "BP"):
         (work / pack).mkdir(parents=True)
         (work / pack / "manifest.json").write_text('{"format_version": 2}')
@@ -116,7 +120,7 @@ def test_the_regolith_filter_builds_into_the_working_packs(run, examples, animc,
 
     for settings in ([], [json.dumps(used["settings"])]):
         assert run(*script, *settings, cwd=work, ROOT_DIR=project).stderr == ""
-    assert {name.rsplit("/", 1)[0] for name in tree(work)} >= {"RP/animations", "RP/entity", "BP/entities"}
+    assert {"/".join(name.split("/")[:2]) for name in tree(work)} >= {"RP/animations", "RP/entity", "BP/entities"}
     assert {path.name for path in project.iterdir()} == {".regolith", "filters", "wave.glb", "animc.toml"}
     assert "none.toml" in run(*script, '{"project": "none.toml"}', cwd=work, status=2, ROOT_DIR=project).stderr
     assert "unknown setting" in run(*script, '{"projekt": ""}', cwd=work, status=1, ROOT_DIR=project).stderr

@@ -11,6 +11,14 @@ use animc_core::{Diagnostic, Result};
 
 use crate::report::Reporter;
 
+/// Turns a panic into an error, so that the exit status and the JSON document keep their promises.
+pub fn catching_bugs<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Diagnostic::new("animc failed through a fault of its own")
+            .with_cure("report it, with the input and the lines above"))
+    })
+}
+
 /// Runs `work` on each job, on all cores if `parallel`, and hands the results to `report` in the jobs' order. It
 /// reports errors itself.
 pub fn run<J: AsRef<Path> + Sync, R: Send>(
@@ -24,10 +32,7 @@ pub fn run<J: AsRef<Path> + Sync, R: Send>(
     let work = |job: &J| {
         bar.set_message(job.as_ref().display().to_string());
         // Should one input meet a bug, the others are still done.
-        let result = panic::catch_unwind(AssertUnwindSafe(|| work(job))).unwrap_or_else(|_| {
-            Err(Diagnostic::new("animc failed on this input through a fault of its own")
-                .with_cure("report it, with the file and the lines above"))
-        });
+        let result = catching_bugs(|| work(job));
         bar.inc(1);
         result
     };

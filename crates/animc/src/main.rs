@@ -36,7 +36,7 @@ struct Cli {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let reporter = Reporter::new(if cli.json { ReportFormat::Json } else { cli.format.unwrap_or_default() });
-    ExitCode::from(reporter.finish(cli.command.run(&reporter)) as u8)
+    ExitCode::from(reporter.finish(batch::catching_bugs(|| cli.command.run(&reporter))) as u8)
 }
 
 #[cfg(test)]

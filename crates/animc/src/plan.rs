@@ -62,7 +62,7 @@ pub fn sources(paths: &[PathBuf], reporter: &Reporter) -> Vec<Source> {
 }
 
 /// Windows' shells hand `*.glb` over as it is.
-fn expand_wildcards(path: &Path) -> Vec<PathBuf> {
+pub fn expand_wildcards(path: &Path) -> Vec<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut matches = Vec::new();
     if name.contains(['*', '?']) && !path.exists() {

@@ -20,6 +20,10 @@ const WORTH_SAVING: f64 = 0.1;
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("destination").required(true))]
+#[command(after_help = "Examples:
+  animc compact boxer.animc -o small.animc --tolerance 5mm
+  animc compact my_pack --in-place   drops the keys that the motion does not need
+  animc compact my_pack --check      exit 1 if that would be worth it")]
 pub struct Args {
     /// .animc files, Bedrock packs or animation files, or folders of them
     #[arg(required = true, value_name = "INPUT")]
@@ -92,6 +96,14 @@ const CONVERT_OTHERS: &str = "`animc convert` makes a small file from glTF, a du
 /// Compacts one input, and gives the share of it that this saves.
 fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
     let input = Input::open(&job.input)?;
+    let is_kept = |named| match named {
+        Target::Animc => input.format == Format::Animc,
+        other => other == Target::Mcaddon && input.format == Format::BedrockArchive,
+    };
+    if let Some(named) = args.output.as_deref().and_then(Target::of_path).filter(|&named| !is_kept(named)) {
+        let message = format!("`compact` keeps an input's format, and -o asks for .{}", named.name());
+        return Err(Diagnostic::new(message).with_cure("`animc convert` changes the format"));
+    }
     let (mut written, [before, after]) = match input.format {
         Format::Animc => {
             let written = animc::compact(&input, &args.search.options(Target::Animc))?;
@@ -114,7 +126,8 @@ fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
         written.warnings.retain(|warning| warning.code() != Some("lossy-twice"));
     }
 
-    let mut changes = if args.in_place { Changes::default() } else { Changes::protecting(&[job.input.clone()]) };
+    let mut changes =
+        if args.in_place { Changes::default() } else { Changes::protecting(std::slice::from_ref(&job.input)) };
     let conversion = Conversion::stage(job, input.size(), written, &mut changes)?;
     if !args.check {
         changes.commit()?;

@@ -51,6 +51,8 @@ struct Settings<'a> {
     edits: Edits,
     write: WriteOptions,
     target: &'a TargetArgs,
+    /// The files that the flags name.
+    files: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
@@ -59,7 +61,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
         let write = args.write.options(args.output.as_deref())?;
         let read = args.read.options(write.needs_model() || args.target.needs_model())?;
-        let settings = Settings { read, edits: args.edit.edits(), write, target: &args.target };
+        let settings =
+            Settings { read, edits: args.edit.edits(), write, target: &args.target, files: args.write.files() };
         reporter.warn_all(&args.write.unused(settings.write.target));
         let mut jobs = plan_jobs(args, &settings.write, reporter)?;
         watched.extend(args.inputs.iter().chain(jobs.iter().map(|job| &job.input)).cloned());
@@ -118,8 +121,9 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
     let counts = [("to", settings.write.target.name().into()), ("clips", asset.clips.len().into())];
     written.details.extend(counts.map(|(key, value)| (key.to_owned(), value)));
 
-    let mut changes = Changes::protecting(&loaded.files);
+    let files = [&loaded.files[..], &settings.files].concat();
+    let mut changes = Changes::protecting(&files);
     let conversion = Conversion::stage(job, input_bytes, written, &mut changes)?;
     changes.commit()?;
-    Ok((conversion, loaded.files))
+    Ok((conversion, files))
 }

@@ -15,7 +15,11 @@ use crate::report::{Reporter, Status, accuracy_json, counted};
 const LISTED: usize = 12;
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "--clip, --scale and --facing apply to A, as they did when it was converted.")]
+#[command(after_help = "--clip, --scale and --facing apply to A, as they did when it was converted.
+
+Examples:
+  animc diff boxer.glb boxer.animc
+  animc diff boxer.blend boxer.mcaddon --clip jab --tolerance 0.05px")]
 pub struct Args {
     /// Anything that animc reads; usually the source
     a: PathBuf,

@@ -10,6 +10,9 @@ use crate::flags::ReadArgs;
 use crate::report::{Reporter, Status, counted, path_json, size};
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  animc inspect boxer.animc
+  animc inspect my_pack --entity demo:boxer --json")]
 pub struct Args {
     /// Anything that animc reads
     file: PathBuf,

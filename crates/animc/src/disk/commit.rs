@@ -140,10 +140,22 @@ fn remove(path: &Path) {
     let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
 }
 
+/// On Windows, a virus scanner or an indexer holds a new file for a moment, in which it cannot be renamed.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let retries = if cfg!(windows) { 7 } else { 0 };
+    for attempt in 0..retries {
+        if fs::rename(from, to).is_ok() {
+            return Ok(());
+        }
+        std::thread::sleep(Duration::from_millis(10 << attempt));
+    }
+    fs::rename(from, to)
+}
+
 impl Step {
     fn apply(&mut self) -> io::Result<()> {
         match &self.staged {
-            Some(staged) => fs::rename(staged, &self.place)?,
+            Some(staged) => rename(staged, &self.place)?,
             None => return fs::remove_file(&self.place),
         }
         self.staged = None;

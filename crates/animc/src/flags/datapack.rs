@@ -12,7 +12,7 @@ enum PartKind {
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Data packs")]
+#[command(next_help_heading = "Data pack outputs")]
 pub struct DatapackArgs {
     /// The version of Java Edition, from 1.21.4 on
     #[arg(long, value_name = "VERSION", default_value_t)]
@@ -32,6 +32,17 @@ pub struct DatapackArgs {
 }
 
 impl DatapackArgs {
+    /// The flags that were given another value than their default.
+    pub fn given(&self) -> impl Iterator<Item = &'static str> {
+        let flags = [
+            ("--game", self.game != Game::default()),
+            ("--parts", self.parts != PartKind::Blocks),
+            ("--block", self.block.is_some()),
+            ("--orbit-distance", self.orbit_distance.is_some()),
+        ];
+        flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     pub fn options(&self) -> Result<Options> {
         let parts = match (self.parts, &self.block) {
             (PartKind::Blocks, block) => Parts::Blocks(block.clone()),

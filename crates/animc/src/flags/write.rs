@@ -1,6 +1,6 @@
 //! The flags for writing an output.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use animc_compactor::Effort;
 use animc_converter::{Pattern, Target, WriteOptions, animc};
@@ -37,6 +37,10 @@ pub struct WriteArgs {
     #[command(flatten)]
     animc: AnimcArgs,
 
+    /// Keep the boxes and their texture
+    #[arg(long, help_heading = ".animc outputs")]
+    with_model: bool,
+
     #[command(flatten)]
     bedrock: BedrockWriteArgs,
 
@@ -48,21 +52,31 @@ impl WriteArgs {
     /// The options for writing to `output`, whose extension stands in for `--to`.
     pub fn options(&self, output: Option<&Path>) -> Result<WriteOptions> {
         let (bedrock, datapack) = (self.bedrock.options()?, self.datapack.options()?);
-        Ok(WriteOptions { name: self.name.clone(), bedrock, datapack, ..self.animc.options(self.target(output)?) })
+        let mut options = self.animc.options(self.target(output)?);
+        options.animc.with_model = self.with_model;
+        Ok(WriteOptions { name: self.name.clone(), bedrock, datapack, ..options })
+    }
+
+    /// The files that the flags name, which are inputs too.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.bedrock.files()
     }
 
     /// A warning for each flag that was given and means nothing for `target`.
     pub fn unused(&self, target: Target) -> Vec<Diagnostic> {
         let (animc, lossy) = (target == Target::Animc, target != Target::Glb);
         let flags = [
-            ("--name", self.name.is_some() && !lossy),
             ("--tolerance", self.animc.tolerance.is_some() && !lossy),
             ("--node-tolerance", !self.animc.node_tolerance.is_empty() && !animc),
             ("--open-loop", self.animc.open_loop && !animc),
         ];
-        let warning = |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name()));
+        let cure = "leave it out, or choose another kind of output with --to";
+        let warning =
+            |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name())).with_cure(cure);
         let bedrock = self.bedrock.given().filter(|_| !matches!(target, Target::Bedrock | Target::Mcaddon));
-        flags.into_iter().filter(|&(_, unused)| unused).map(|(flag, _)| flag).chain(bedrock).map(warning).collect()
+        let datapack = self.datapack.given().filter(|_| target != Target::Datapack);
+        let own = flags.into_iter().filter_map(|(flag, unused)| unused.then_some(flag));
+        own.chain(bedrock).chain(datapack).map(warning).collect()
     }
 
     fn target(&self, output: Option<&Path>) -> Result<Target> {
@@ -110,10 +124,6 @@ pub struct AnimcArgs {
     /// Keep each node right without its parents' help, for clips that will be masked or mixed
     #[arg(long, help_heading = ".animc outputs")]
     open_loop: bool,
-
-    /// Keep the boxes and their texture
-    #[arg(long, help_heading = ".animc outputs")]
-    with_model: bool,
 }
 
 impl AnimcArgs {
@@ -125,8 +135,7 @@ impl AnimcArgs {
             animc: animc::Options {
                 open_loop: self.open_loop,
                 node_tolerances: self.node_tolerance.clone(),
-                with_model: self.with_model,
-                ..Default::default()
+                ..animc::Options::default()
             },
             ..WriteOptions::new(target)
         }
