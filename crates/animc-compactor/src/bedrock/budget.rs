@@ -50,8 +50,8 @@ impl Plan {
     }
 
     /// The plan for another try, after one that broke the tolerance.
-    pub fn stricter(self) -> Self {
-        Self { strictness: self.strictness * self.strictness * 0.85, far: self.far.sqrt(), ..self }
+    pub fn stricter(self, strictness: f64) -> Self {
+        Self { strictness, far: self.far.sqrt(), ..self }
     }
 }
 

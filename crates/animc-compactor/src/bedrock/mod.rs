@@ -34,8 +34,10 @@ use fit::Fitter;
 use moments::Moments;
 use motion::{Extent, Motion};
 
-/// Tries with ever stricter plans, before the tolerance counts as out of reach.
-const MAX_RETRIES: usize = 4;
+/// The strictness of each further try, before the tolerance counts as out of reach. In the last ones no bone makes up
+/// for its parents, which can go wrong under a parent that is almost flat.
+const RETRIES: [(f64, Option<Mixing>); 5] =
+    [(0.85, None), (0.6, None), (0.3, None), (0.5, Some(Mixing::Layered)), (0.05, Some(Mixing::Layered))];
 
 /// Whether other animations play on the same bones at the same time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,8 +88,8 @@ pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options)
         let (moments, locals) = sample(clip)?;
         let motion = Motion::new(armature, &moments, locals, shared.as_deref(), options.tolerance);
         let pin_ends = options.key_ends || clip.looping == LoopMode::Loop;
-        let attempt = |plan: Plan| {
-            let budget = Budget::new(armature, &motion, options.mixing, plan);
+        let attempt = |plan: Plan, mixing: Mixing| {
+            let budget = Budget::new(armature, &motion, mixing, plan);
             let keys = Fitter { armature, moments: &moments, motion: &motion, budget, options, pin_ends }.fit();
             let (worst, bounds) = playback::measure(armature, rig, clip, &moments, &keys);
             Animated { keys: Keys { bounds, ..keys }, worst: Worst { clip: index, ..worst } }
@@ -99,16 +101,14 @@ pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options)
         };
         let explores = options.effort == Effort::Max && options.mixing == Mixing::Alone;
         let [mut plan, others @ ..] = Plan::ALL;
-        let mut best = others.into_iter().filter(|_| explores).map(attempt).fold(attempt(plan), better);
-        for _ in 0..MAX_RETRIES {
+        let others = others.into_iter().filter(|_| explores).map(|plan| attempt(plan, options.mixing));
+        let mut best = others.fold(attempt(plan, options.mixing), better);
+        for (strictness, mixing) in RETRIES {
             if best.worst.error <= accepted {
                 break;
             }
-            if std::env::var("DBG").is_ok() {
-                eprintln!("retry {} {:?}", clip.name, best.worst);
-            }
-            plan = plan.stricter();
-            best = better(best, attempt(plan));
+            plan = plan.stricter(strictness);
+            best = better(best, attempt(plan, mixing.unwrap_or(options.mixing)));
         }
         Ok(best)
     };

@@ -44,6 +44,8 @@ pub struct Addon {
     pub animations_only: bool,
     pub warnings: Vec<Diagnostic>,
     pub(super) geometry: Geometry,
+    /// The short name of the controller that only shows the clips off.
+    pub(super) switcher: Option<String>,
     bounds: Bounds,
 }
 
@@ -80,6 +82,7 @@ impl Addon {
             animations_only: false,
             warnings: Vec::new(),
             geometry,
+            switcher: None,
             bounds,
         }
     }
@@ -125,6 +128,14 @@ impl Addon {
             slot => *slot = json!([short]),
         }
         self.controllers.insert(id, controller);
+    }
+
+    /// Undoes [`Self::add_controller`].
+    pub(super) fn remove_controller(&mut self, short: &str) {
+        self.controllers.shift_remove(&self.identifier().controller(short));
+        let client = &mut self.entities[0].client;
+        client["animations"].as_object_mut().map(|names| names.shift_remove(short));
+        client["scripts"]["animate"].as_array_mut().into_iter().for_each(|list| list.retain(|name| name != short));
     }
 
     /// Makes the visible bounds cover `bounds` too.

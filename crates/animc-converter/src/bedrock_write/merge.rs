@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use animc_bedrock::json::{Editor, Json, print};
+use animc_bedrock::names::Identifier;
 use animc_bedrock::pack::Pack;
 use animc_core::{Diagnostic, Result};
 use serde_json::{Map, Value, json};
@@ -179,11 +180,24 @@ impl Merger {
         Ok(std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default())
     }
 
+    fn entity_holder(&self, identifier: &Identifier) -> Option<String> {
+        let wanted = identifier.to_string();
+        self.holder(|root| root.at(&DESCRIPTION).and_then(|at| at.get("identifier")?.as_str()) == Some(&wanted))
+    }
+
+    /// Whether the pack has this entity, and it plays animations but does not list the controller `short`.
+    pub fn plays_without(&self, identifier: &Identifier, short: &str) -> bool {
+        let found = self.entity_holder(identifier).and_then(|name| self.parsed[&name].root().at(&DESCRIPTION));
+        found.is_some_and(|entity| {
+            let lists = [entity.at(&["scripts", "animate"]), entity.get("animation_controllers")];
+            let listed = entity.at(&["animations", short]).and_then(Json::as_str);
+            lists.into_iter().flatten().any(|list| !list.items().is_empty())
+                && listed != Some(&identifier.controller(short))
+        })
+    }
+
     pub fn client_entity(&mut self, entity: &Entity) -> Result<()> {
-        let identifier = entity.identifier.to_string();
-        let is_ours =
-            |root: &Json| root.at(&DESCRIPTION).and_then(|at| at.get("identifier")?.as_str()) == Some(&identifier);
-        let Some(name) = self.holder(is_ours) else {
+        let Some(name) = self.entity_holder(&entity.identifier) else {
             let name = self.free_name(&format!("entity/{}.entity.json", entity.identifier.id()))?;
             let file = json!({"format_version": "1.10.0", DESCRIPTION[0]: {DESCRIPTION[1]: entity.client}});
             self.put(&name, print(&file).into_bytes());

@@ -120,7 +120,7 @@ impl Conversion<'_> {
         for ((short, clip), animated) in self.shorts.iter().zip(&self.asset.clips).zip(&self.animated) {
             addon.add_animation(short, &self.skeleton, clip, &animated.keys);
         }
-        switching::add(&mut addon, &self.shorts, &self.asset.clips);
+        switching::add(&mut addon, &self.shorts, &self.asset.clips, is_addon);
         if is_addon {
             let ids: Vec<_> = self.shorts.iter().map(|short| Some(self.identifier.animation(short))).collect();
             let script = bedrock_camera::script(self.asset, &self.identifier.to_string(), &ids, warnings);

@@ -33,13 +33,13 @@ impl Addon {
     ///
     /// # Errors
     /// If a file there cannot be read, or is not what its place says.
-    pub fn packs(self, existing: Option<&Path>) -> Result<Packs> {
+    pub fn packs(mut self, existing: Option<&Path>) -> Result<Packs> {
         let identifier = self.identifier().clone();
         let (id, icon) = (identifier.id(), encode_png(&icon(&self.texture))?);
         let mut behavior = self.behavior_files();
         behavior.insert("pack_icon.png".to_owned(), icon.clone());
 
-        let mut merger = Merger::open(existing, self.warnings)?;
+        let mut merger = Merger::open(existing, std::mem::take(&mut self.warnings))?;
         if merger.is_new_pack()? {
             merger.put("manifest.json", print(&manifest::resources(&identifier)).into_bytes());
             merger.put_if_absent("pack_icon.png", icon);
@@ -47,6 +47,10 @@ impl Addon {
         ["animations/", "animation_controllers/", "models/", "entity/"]
             .iter()
             .for_each(|folder| merger.look_in(folder));
+        // It would play a clip on top of whatever the user's entity plays.
+        if let Some(short) = self.switcher.take().filter(|short| merger.plays_without(&identifier, short)) {
+            self.remove_controller(&short);
+        }
         let stale = merger.other_animations(&identifier.animation(""), &self.animations);
         merger.entries(Table::Animations, &format!("animations/{id}.animation.json"), self.animations)?;
         if self.animations_only {

@@ -10,8 +10,8 @@ use super::Addon;
 const MAX_DIRECT: usize = 16;
 const HUB: &str = "default";
 
-/// `shorts` holds the short name of each clip's animation.
-pub fn add(addon: &mut Addon, shorts: &[String], clips: &[Clip]) {
+/// `shorts` holds the short name of each clip's animation. `has_behavior` is whether animc's behavior pack goes along.
+pub fn add(addon: &mut Addon, shorts: &[String], clips: &[Clip], has_behavior: bool) {
     if clips.is_empty() {
         return;
     }
@@ -20,7 +20,10 @@ pub fn add(addon: &mut Addon, shorts: &[String], clips: &[Clip]) {
     let mut taken = Names::without(shorts.iter().map(String::as_str).chain([HUB]));
     let states: Vec<String> =
         shorts.iter().map(|short| if short == HUB { taken.claim(short, "clip") } else { short.clone() }).collect();
-    let choose = |clip: usize| json!({&states[clip]: format!("q.property('{property}') == {clip}")});
+    // The user's own behavior pack may lack the property. Reading it would then log an error in every frame.
+    let guard = if has_behavior { String::new() } else { format!("q.has_property('{property}') && ") };
+    let compare = |operator: &str, clip: usize| format!("{guard}q.property('{property}') {operator} {clip}");
+    let choose = |clip: usize| json!({&states[clip]: compare("==", clip)});
 
     let mut all = Map::new();
     if clips.len() > MAX_DIRECT {
@@ -29,7 +32,7 @@ pub fn add(addon: &mut Addon, shorts: &[String], clips: &[Clip]) {
     for (index, (clip, state)) in clips.iter().zip(&states).enumerate() {
         let leave: Vec<Value> = match clips.len() {
             ..=MAX_DIRECT => (0..clips.len()).filter(|&other| other != index).map(choose).collect(),
-            _ => vec![json!({HUB: format!("q.property('{property}') != {index}")})],
+            _ => vec![json!({HUB: compare("!=", index)})],
         };
         let mut add_state = |name: &str, next: Option<&str>| {
             let repeat = next.map(|next| json!({next: "q.all_animations_finished"}));
@@ -49,7 +52,9 @@ pub fn add(addon: &mut Addon, shorts: &[String], clips: &[Clip]) {
             add_state(state, None);
         }
     }
-    addon.add_controller(&taken.claim("clips", "clip"), json!({"initial_state": states[0], "states": all}));
+    let short = taken.claim("clips", "clip");
+    addon.add_controller(&short, json!({"initial_state": states[0], "states": all}));
+    addon.switcher = Some(short);
     if clips.len() > 1 {
         add_choice(&mut addon.entity().behavior, &namespace, &property, shorts);
     }
