@@ -63,9 +63,9 @@ def run(context: Context) -> str:
     return "\n\n".join(
         [
             "## Bedrock",
-            "`convert --to bedrock` at 0.1 px, a process for each file, against Debian's `gltfpack -cc -kn`. The error is "
-            "the referee's. The baseline is Douglas-Peucker on each channel at the same error; over several files, the "
-            "ratio to it is a geometric mean, and times are sums.",
+            "`convert --to bedrock` at 0.1 px, a process for each file, against Debian's `gltfpack -cc -kn`. "
+            "The error is the referee's. The baseline is Douglas-Peucker on each channel at the same error. "
+            "Over several files, the ratio to it is a geometric mean, and times are sums.",
             table(["effort", *columns], [[effort, *summary(files)] for effort, files in results.items()]),
             "At `--effort normal`:",
             table(["file", *columns], [[name, *summary({name: it})] for name, it in results["normal"].items()]),

@@ -14,7 +14,7 @@ from pose_error import Glb
 
 TOLERANCE_PX = 0.1
 SHELL = 0.1
-# Corners are x + 2y + 4z in Blockbench's frame. Each face lists those at its picture's top left, top right and bottom left.
+# Corners are x + 2y + 4z in Blockbench's frame. A face lists those at its top left, top right and bottom left.
 FACES = {
     "north": (3, 2, 1),
     "east": (7, 3, 5),
