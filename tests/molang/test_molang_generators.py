@@ -91,7 +91,9 @@ def test_locate_agrees_with_the_reference_on_client_and_server(animc, node, rig,
     calls = [f"locate(entity, {frame['values']['query.life_time']}, {{x: 0, y: {frame['yaw']}}})" for frame in frames]
     server = json.loads(node(HERE / "run_module.cjs", tmp_path / "tip.js", input=f"return [{', '.join(calls)}];"))
     for frame, client, told in zip(frames, molangjs(node, script, frames), server, strict=True):
-        hand = model_to_world(frame, 2) @ bedrock_pose.pose(GEOMETRY, [WAVE], frame["values"]["query.life_time"])["hand"]
+        hand = (
+            model_to_world(frame, 2) @ bedrock_pose.pose(GEOMETRY, [WAVE], frame["values"]["query.life_time"])["hand"]
+        )
         in_molang = [client["variables"]["variable" + name[1:]] for name in script["variables"]]
         assert pixels_off(hand, in_molang, (0, -2, -12)) < 0.01
         assert pixels_off(hand, [told[axis] for axis in "xyz"], (0, -2, -12)) < 0.1

@@ -216,5 +216,7 @@ def test_an_addon_comes_with_its_target_installed(animc, node, samples, tmp_path
     [bone] = script["bones"]
     declared = load(tmp_path / "boxer_bp/entities/boxer.json")["minecraft:entity"]["description"]["properties"]
     properties = dict(zip((name for name in declared if name.startswith(f"demo:{bone}_")), (10, 66, 10), strict=True))
-    for pose in world_poses(node, script, frames_at_four_yaws(properties=properties), geometry_of(tmp_path / "boxer_rp")):
+    for pose in world_poses(
+        node, script, frames_at_four_yaws(properties=properties), geometry_of(tmp_path / "boxer_rp")
+    ):
         assert pixels_off(pose[bone], [10, 66, 10]) < 0.05

@@ -119,18 +119,36 @@ impl std::error::Error for Problem {}
 /// The candidate that `name` most likely misspells, ignoring case. The first one wins a tie.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_NAME: usize = 200;
-    if name.len() > LONGEST_NAME {
-        return None;
+    const MOST_SLIPS: usize = 4;
+    let name = Some(name).filter(|name| name.len() <= LONGEST_NAME)?.to_lowercase();
+    let slips = |candidate: &'a str| {
+        let lower = candidate.to_lowercase();
+        let (ours, theirs) = differing_parts(&name, &lower);
+        let length = ours.chars().count();
+        let allowed = (length / 3).clamp(1, MOST_SLIPS);
+        let strangers = ours.chars().filter(|&letter| !theirs.contains(letter));
+        let is_near = length.abs_diff(theirs.chars().count()) <= allowed && strangers.count() <= allowed;
+        let distance = is_near.then(|| strsim::osa_distance(ours, theirs))?;
+        (distance <= allowed).then_some((distance, candidate))
+    };
+    let alike = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= 4 * MOST_SLIPS);
+    alike.filter_map(slips).min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
+}
+
+/// Two ids or paths without the parts that they share at both ends, which would make any two of a kind look alike.
+fn differing_parts<'a>(mut ours: &'a str, mut theirs: &'a str) -> (&'a str, &'a str) {
+    const SEPARATORS: [char; 3] = ['.', '/', ':'];
+    while let (Some(a), Some(b)) = (ours.split_once(SEPARATORS), theirs.split_once(SEPARATORS))
+        && a.0 == b.0
+    {
+        (ours, theirs) = (a.1, b.1);
     }
-    let name = name.to_lowercase();
-    let allowed = (name.chars().count() / 3).clamp(1, 4);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len() <= LONGEST_NAME)
-        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, candidate)| candidate)
+    while let (Some(a), Some(b)) = (ours.rsplit_once(SEPARATORS), theirs.rsplit_once(SEPARATORS))
+        && a.1 == b.1
+    {
+        (ours, theirs) = (a.0, b.0);
+    }
+    (ours, theirs)
 }
 
 /// `takes 1 to 2 arguments, not 3`.
@@ -143,4 +161,18 @@ pub(crate) fn describe_arity(least: usize, most: Option<usize>, found: usize) ->
     };
     let plural = if least == 1 && most.is_none_or(|most| most == 1) { "" } else { "s" };
     format!("takes {expected} argument{plural}, not {found}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::did_you_mean;
+
+    #[test]
+    fn only_the_part_of_an_id_that_differs_is_weighed() {
+        let known = ["animation.cow.walk", "animation.polar_bear.walk"];
+        assert_eq!(did_you_mean("animation.fox.walk", known), None);
+        assert_eq!(did_you_mean("animation.PolarBear.walk", known), Some(known[1]));
+        assert_eq!(did_you_mean("animations.cow.walk", known), Some(known[0]));
+        assert_eq!(did_you_mean("animation.cow_walk", known), Some(known[0]));
+    }
 }

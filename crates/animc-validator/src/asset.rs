@@ -1,32 +1,61 @@
 //! Checks `.animc` files, dumps and glTF.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use animc_bedrock::files::ChannelKind;
-use animc_converter::{Format, Input, ReadOptions};
+use animc_converter::{Format, Input, Loaded, ReadOptions, read_file};
 use animc_core::measure::axis_lengths;
-use animc_core::{Asset, Clip, Curve, KeyValue, LoopMode, PIXELS_PER_METRE, Result, Role, Validated, angle_between};
+use animc_core::{Asset, Clip, Curve, Diagnostic, KeyValue, LoopMode, PIXELS_PER_METRE, Result, Role, angle_between};
 
 use crate::motion::{Course, Moment};
+use crate::rules::Rule;
 use crate::settings::overspent;
 use crate::{Finding, Settings};
 
 /// # Errors
 /// If the file, or Blender for it, cannot be opened.
 pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
-    let opened = Input::open(path);
-    let (asset, size) = match opened.as_ref().map_err(Clone::clone).and_then(|input| Ok((read(input)?, input.size()))) {
-        Ok(found) => found,
-        Err(error) if error.code() == Some("blender") || (opened.is_err() && error.code() == Some("io")) => {
-            return Err(error);
-        }
+    let is_failure = |error: &Diagnostic| error.code() == Some("blender");
+    let input = match Input::open(path) {
+        Ok(input) => input,
+        Err(error) if is_failure(&error) || error.code() == Some("io") => return Err(error),
         Err(error) => {
-            let bytes =
-                opened.map(|input| input.bytes).or_else(|_| animc_converter::read_file(path)).unwrap_or_default();
-            let text = animc_core::text::decode(&bytes).unwrap_or_default();
-            return Ok(vec![Finding::from_error(&error, path, &text)]);
+            return Ok(vec![Finding::from_error(&error, path, &text_of(&read_file(path).unwrap_or_default()))]);
         }
     };
+    let Loaded { asset, warnings, .. } = match read(&input, &settings.read) {
+        Ok(loaded) => loaded,
+        Err(error) if is_failure(&error) => return Err(error),
+        Err(error) => return Ok(vec![Finding::from_error(&error, path, &text_of(&input.bytes))]),
+    };
+    let mut findings = damaged_parts(&warnings, &input);
+    findings.extend(judge(&asset, input.size(), path, settings));
+    Ok(findings)
+}
+
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    animc_core::text::decode(bytes).unwrap_or_default()
+}
+
+/// The reader's warnings that are faults of the file, and not things that animc has no use for.
+fn damaged_parts(warnings: &[Diagnostic], input: &Input) -> Vec<Finding> {
+    /// Each takes a pass over the text to be placed.
+    const MOST: usize = 20;
+    let rule_of = |warning: &Diagnostic| match warning.code()? {
+        "unknown-key" => Some("unknown-field"),
+        "structure" | "hierarchy" | "key-order" | "not-finite" => Some("damaged-part"),
+        _ => None,
+    };
+    let faults = warnings.iter().filter_map(|warning| Some((warning, rule_of(warning)?))).take(MOST);
+    let finding = |(warning, code)| Finding {
+        rule: Rule::for_code(code),
+        ..Finding::from_error(warning, &input.path, &text_of(&input.bytes))
+    };
+    faults.map(finding).collect()
+}
+
+fn judge(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Finding> {
     let budget = settings.budget(path);
     let count = |what, amount: u64, unit, limit: Option<u64>| {
         overspent(what, amount as f64, unit, limit.map(|limit| limit as f64))
@@ -37,14 +66,14 @@ pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
         ("budget-keys", count("the file", keys as u64, "keys", budget.keys)),
         ("budget-bones", count("the rig", asset.rig.nodes.len() as u64, "nodes", budget.bones)),
     ];
-    let (rest, seen) = (asset.rig.rest_world(), seen_nodes(&asset));
+    let (rest, seen) = (asset.rig.rest_world(), seen_nodes(asset));
     for (index, clip) in asset.clips.iter().enumerate() {
         let label = format!("clip {:?}", asset.clip_label(index));
         faults.push(("budget-duration", overspent(&label, clip.duration, "s", budget.duration)));
         for (&node, tracks) in clip.tracks.iter().filter(|&(&node, _)| seen[node]) {
             let px = asset.rig.nodes[node].parent.map_or(1.0, |parent| axis_lengths(&rest[parent]).max_element())
                 * PIXELS_PER_METRE;
-            let judge = Judge { asset: &asset, clip, node };
+            let judge = Judge { asset, clip, node };
             let found =
                 (judge.curve(ChannelKind::Position, tracks.translation.as_ref(), |a, b| a.distance(b) * px))
                     .chain(judge.curve(ChannelKind::Rotation, tracks.rotation.as_ref(), |a, b| {
@@ -56,17 +85,17 @@ pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
             );
         }
     }
-    Ok(faults.into_iter().filter_map(|(code, message)| Some(Finding::new(code, path, message?))).collect())
+    faults.into_iter().filter_map(|(code, message)| Some(Finding::new(code, path, message?))).collect()
 }
 
-fn read(input: &Input) -> Result<Validated> {
-    let asset = animc_converter::read(input, &ReadOptions::default())?.asset;
+fn read(input: &Input, options: &ReadOptions) -> Result<Loaded> {
+    let loaded = animc_converter::read(input, options)?;
     if input.format == Format::Animc
         && let Some(section) = animc_converter::animc::open(input)?.section(animc_mixer::SECTION_TAG)
     {
-        animc_mixer::Graph::from_section(section, asset.rig.nodes.len(), asset.clips.len())?;
+        animc_mixer::Graph::from_section(section, loaded.asset.rig.nodes.len(), loaded.asset.clips.len())?;
     }
-    Ok(asset)
+    Ok(loaded)
 }
 
 /// Cameras cut, and controls show nothing of their own.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_bedrock::json::Problem;
+use animc_bedrock::json::{Json, Problem};
 use animc_core::{Diagnostic, Place};
 
 use crate::Level;
@@ -58,7 +58,8 @@ impl Finding {
                 finding.location = Some(Location::new(source, (at, at), line, column));
             }
             Some(Place::Pointer(pointer)) if !pointer.is_empty() => {
-                finding.message = format!("{pointer}: {}", finding.message)
+                finding.message = format!("{pointer}: {}", finding.message);
+                finding.location = Location::of_pointer(pointer, text);
             }
             Some(Place::Byte(offset)) => finding.message = format!("byte {offset}: {}", finding.message),
             _ => {}
@@ -94,6 +95,16 @@ impl Finding {
 }
 
 impl Location {
+    /// Where the value at a JSON pointer starts, or the nearest value around it that is there.
+    fn of_pointer(pointer: &str, text: &str) -> Option<Self> {
+        let root = Json::parse(text).ok()?;
+        let steps = pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"));
+        let reached = steps.scan(&root, |json, step| json.at(&[&step]).inspect(|inner| *json = inner));
+        let span = reached.last().unwrap_or(&root).span;
+        let Place::Text { line, column } = animc_core::text::place(text, span.start) else { return None };
+        Some(Self::new(text, (span.start, span.end), line, column))
+    }
+
     fn new(text: &str, (start, end): (usize, usize), line: usize, column: usize) -> Self {
         fn on_line(characters: impl Iterator<Item = char>) -> Vec<char> {
             characters.take_while(|character| !matches!(character, '\r' | '\n')).take(CONTEXT + 1).collect()

@@ -7,7 +7,7 @@ use animc_bedrock::files::Definitions;
 use animc_bedrock::pack::{FOLDERS, Source, has_extension};
 use animc_bedrock::{Library, Pack};
 use animc_converter::{Format, Input, read_file};
-use animc_core::Result;
+use animc_core::{Diagnostic, Result};
 
 use crate::settings::{absolute, overspent};
 use crate::{Finding, Settings};
@@ -20,19 +20,33 @@ pub(crate) struct Inputs {
     pub assets: BTreeSet<PathBuf>,
     /// At most one for each file that is neither.
     pub findings: Vec<Finding>,
+    pub failures: Vec<Diagnostic>,
 }
 
-pub(crate) fn gather(paths: &[PathBuf], settings: &Settings) -> Result<Inputs> {
+pub(crate) fn gather(paths: &[PathBuf], settings: &Settings) -> Inputs {
     let mut gatherer = Gatherer { inputs: Inputs::default(), settings, by_path: BTreeMap::new(), indexed: 0 };
-    let mut seen = BTreeSet::new();
+    let (mut seen, mut failures) = (BTreeSet::new(), Vec::new());
     let wanted = paths.iter().filter(|path| seen.insert(absolute(path)) && !settings.excludes(path));
     let (folders, files): (Vec<_>, Vec<_>) = wanted.partition(|path| path.is_dir());
-    folders.into_iter().try_for_each(|folder| gatherer.add_folder(folder))?;
-    files.into_iter().try_for_each(|file| gatherer.add_file(file))?;
-    for base in &settings.bases {
-        gatherer.inputs.library.add(Pack::open(base)?);
+    // The walk of a folder passes over what is hidden, so that counts where it is named.
+    let is_covered = |folder: &Path| {
+        let own = absolute(folder);
+        let mut walked_from = own.ancestors().take_while(|path| !is_passed_over(path)).filter_map(Path::parent);
+        walked_from.any(|above| seen.contains(above))
+    };
+    for folder in folders.into_iter().filter(|folder| !is_covered(folder)) {
+        failures.extend(gatherer.add_folder(folder).err());
     }
-    Ok(gatherer.inputs)
+    failures.extend(files.into_iter().filter_map(|file| gatherer.add_file(file).err()));
+    for base in &settings.bases {
+        failures.extend(Pack::open(base).map(|pack| gatherer.inputs.library.add(pack)).err());
+    }
+    Inputs { failures, ..gatherer.inputs }
+}
+
+fn is_passed_over(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || name == "node_modules" || folder.join("CACHEDIR.TAG").is_file()
 }
 
 struct Gatherer<'a> {
@@ -45,8 +59,7 @@ struct Gatherer<'a> {
 
 impl Gatherer<'_> {
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
-        let is_build_folder = |name: &str| name == "target" && folder.join(name).join("CACHEDIR.TAG").is_file();
-        let mut pack = Pack::from_folder_where(folder, &|name, _| !is_build_folder(name))?;
+        let mut pack = Pack::from_folder_where(folder, &|name, _| !is_passed_over(&folder.join(name)))?;
         let is_other = |name: &&str| {
             has_extension(name, &["animc", "glb", "gltf", "mcpack", "mcaddon"])
                 || name.to_lowercase().ends_with(".dump.json")
@@ -59,7 +72,15 @@ impl Gatherer<'_> {
                 path => drop(self.inputs.assets.insert(path)),
             }
         }
-        self.add_pack(pack);
+        if !is_inside_a_pack(folder) {
+            self.add_pack(pack);
+            return Ok(());
+        }
+        let files = pack.names().filter(|name| has_extension(name, &["json"])).map(|name| pack.path_of(name));
+        for path in files.filter(|path| !self.settings.excludes(path)) {
+            let source = self.source_at(&path)?;
+            self.inputs.checked.extend(source);
+        }
         Ok(())
     }
 
@@ -123,9 +144,19 @@ impl Gatherer<'_> {
             return Ok(Some(index));
         }
         let (pack, name) = Pack::around(path, read_file(path)?);
+        let effects = Pack::from_folder_where(&pack.path_of(""), &|top, _| ["particles", "sounds"].contains(&top));
         library.add(pack);
+        library.add(effects.unwrap_or_default());
         Ok(library.sources()[self.indexed..].iter().find(|source| source.name == name).map(|source| source.index))
     }
+}
+
+/// Whether it is a folder such as `animations` or `models/entity`, whose files refer to the rest of their pack.
+fn is_inside_a_pack(folder: &Path) -> bool {
+    let is_known = |folder: &Path| {
+        FOLDERS.iter().any(|known| folder.ends_with(known)) && folder.with_file_name("manifest.json").is_file()
+    };
+    absolute(folder).ancestors().take(4).any(is_known)
 }
 
 /// Whether a JSON file is part of a pack, and not some other file of a repository.
@@ -133,10 +164,11 @@ fn is_bedrock(library: &Library, source: &Source) -> bool {
     let root = &library.roots()[source.root];
     let inside = source.name[root.prefix.len()..].to_lowercase();
     let in_known_folder = inside.split_once('/').is_some_and(|(top, _)| FOLDERS.contains(&top));
-    let is_named_so =
-        [".geo.json", ".animation.json", ".entity.json", "controllers.json"].iter().any(|end| inside.ends_with(end));
+    let is_named_so = [".geo.json", ".animation.json", ".entity.json", "controllers.json", ".molang.json"]
+        .iter()
+        .any(|end| inside.ends_with(end));
     let looks_so = || match &source.json {
-        Ok(_) => source.definitions != Definitions::default(),
+        Ok(json) => source.definitions != Definitions::default() || json.get("format_version").is_some(),
         Err(_) => in_known_folder || source.text.contains("\"format_version\""),
     };
     root.has_manifest || is_named_so || looks_so()

@@ -14,7 +14,7 @@ mod vanilla;
 
 use std::path::PathBuf;
 
-use animc_core::Result;
+use animc_core::Diagnostic;
 pub use animc_project::checks::Level;
 use rayon::prelude::*;
 
@@ -31,6 +31,8 @@ pub struct Outcome {
     pub files: usize,
     /// How many findings the baseline took out.
     pub known: usize,
+    /// The paths that could not be read at all. A file that is malformed is a finding.
+    pub failures: Vec<Diagnostic>,
 }
 
 impl Outcome {
@@ -44,15 +46,15 @@ impl Outcome {
 }
 
 /// Checks files, folders and archives. Packs that are given together may refer to each other.
-///
-/// # Errors
-/// If a path cannot be read at all. A file that is malformed is a finding.
-pub fn validate(paths: &[PathBuf], settings: &Settings) -> Result<Outcome> {
-    let inputs::Inputs { library, checked, assets, mut findings } = inputs::gather(paths, settings)?;
+pub fn validate(paths: &[PathBuf], settings: &Settings) -> Outcome {
+    let inputs::Inputs { library, checked, assets, mut findings, mut failures } = inputs::gather(paths, settings);
     let files = checked.len() + assets.len() + findings.len();
     findings.extend(pack::check(&library, &checked, settings));
     for found in assets.par_iter().map(|path| asset::check(path, settings)).collect::<Vec<_>>() {
-        findings.extend(found?);
+        match found {
+            Ok(found) => findings.extend(found),
+            Err(failure) => failures.push(failure),
+        }
     }
     for finding in &mut findings {
         finding.level = settings.level(finding.rule, &finding.file);
@@ -60,5 +62,5 @@ pub fn validate(paths: &[PathBuf], settings: &Settings) -> Result<Outcome> {
     findings.retain(|finding| finding.level != Level::Off);
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     findings.dedup();
-    Ok(Outcome { findings, files, known: 0 })
+    Outcome { findings, files, known: 0, failures }
 }

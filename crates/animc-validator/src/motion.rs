@@ -7,7 +7,7 @@ use animc_bedrock::json::decimal;
 const TICK: f64 = 0.0505;
 /// A seam is a pop if it is this many times wider than what the channel covers in a frame beside it.
 const POP_RATIO: f64 = 2.0;
-const FRAME: f64 = 1.0 / 30.0;
+pub(crate) const FRAME: f64 = 1.0 / 30.0;
 /// A move is sudden if it is this many times faster than the rest of its channel.
 const JUMP_RATIO: f64 = 8.0;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use animc_converter::ReadOptions;
 use animc_core::{Diagnostic, Result};
 use animc_project::checks::{Budget, Validate};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -14,6 +15,8 @@ use crate::rules::Rule;
 pub struct Settings {
     /// Packs whose ids may be referred to.
     pub bases: Vec<PathBuf>,
+    /// How `.animc` files, dumps, glTF and `.blend` files are read.
+    pub read: ReadOptions,
     /// The absolute path that globs are relative to.
     folder: PathBuf,
     exclude: GlobSet,

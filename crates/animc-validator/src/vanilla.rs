@@ -12,6 +12,8 @@ pub(crate) enum Vanilla {
     Texture,
     /// Variables that the game sets, without their namespace.
     Variable,
+    /// Those that it sets only for a few of its own mobs.
+    MobVariable,
 }
 
 static TABLE: LazyLock<BTreeMap<&str, BTreeSet<&str>>> = LazyLock::new(|| {
@@ -21,7 +23,7 @@ static TABLE: LazyLock<BTreeMap<&str, BTreeSet<&str>>> = LazyLock::new(|| {
 
 impl Vanilla {
     fn ids(self) -> Option<&'static BTreeSet<&'static str>> {
-        TABLE.get(["animation", "geometry", "render_controller", "texture", "variable"][self as usize])
+        TABLE.get(["animation", "geometry", "render_controller", "texture", "variable", "mob_variable"][self as usize])
     }
 
     pub fn has(self, id: &str) -> bool {

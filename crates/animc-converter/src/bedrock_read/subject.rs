@@ -281,7 +281,7 @@ pub(super) fn named_geometry<'a>(
     entity: Option<Found<'a, Entity>>,
 ) -> Result<Found<'a, Geometry>> {
     let all = || library.all(|file| &file.geometries);
-    if library.packs().len() > 1 {
+    if library.packs().len() > 1 && Path::new(wanted).is_file() {
         let in_file = |source: &Source| library.roots()[source.root].pack > 0;
         library
             .sources()

@@ -7,8 +7,8 @@ use animc_bedrock::json::{Problem, Span, decimal};
 use animc_core::LoopMode;
 
 use super::fault;
-use super::file::check_id;
 use super::molang::Scanner;
+use super::names::check_id;
 
 /// Times are written to a few decimals, so this much past the length is still the end.
 const ROUNDING: f64 = 1e-3;

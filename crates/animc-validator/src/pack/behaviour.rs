@@ -1,16 +1,23 @@
-//! Entity properties and manifests.
+//! Behaviour entities and manifests, each by itself.
 
 use animc_bedrock::files::{Behaviour, Manifest, Property, PropertyKind};
-use animc_bedrock::json::{Json, Problem};
+use animc_bedrock::json::{Json, Problem, Text};
 
 use super::fault;
-use super::file::check_namespaced;
+use super::molang::Scanner;
+use super::names::check_namespaced;
 
 const MAX_PROPERTIES: usize = 32;
 const MAX_ENUM_VALUES: usize = 16;
 const MAX_ENUM_LENGTH: usize = 32;
 
-pub(super) fn check(entity: &Behaviour, text: &str, problems: &mut Vec<Problem>) {
+pub(super) fn check(entity: &Behaviour, root: &Json, scanner: &mut Scanner<'_>) {
+    let weights = animated(root).filter_map(|(_, weight)| weight?.as_text());
+    let computed = entity.properties.iter().filter(|property| property.kind != PropertyKind::Enum);
+    for text in weights.chain(computed.filter_map(|property| property.default.as_ref()?.as_text())) {
+        scanner.expression(&text);
+    }
+    let (text, problems) = (scanner.compiler.text, &mut *scanner.problems);
     check_namespaced(&entity.identifier, problems);
     if let Some(extra) = entity.properties.get(MAX_PROPERTIES) {
         let message = format!(
@@ -20,6 +27,20 @@ pub(super) fn check(entity: &Behaviour, text: &str, problems: &mut Vec<Problem>)
         problems.push(fault("property-limit", extra.name.span, message));
     }
     entity.properties.iter().for_each(|property| check_property(property, text, problems));
+}
+
+/// A part of a behaviour entity's description.
+pub(super) fn described<'a>(root: &'a Json, key: &str) -> Option<&'a Json> {
+    root.at(&["minecraft:entity", "description", key])
+}
+
+/// The short names in `scripts.animate`, each with its weight.
+pub(super) fn animated(root: &Json) -> impl Iterator<Item = (Text, Option<&Json>)> {
+    let entries = described(root, "scripts").and_then(|scripts| scripts.get("animate")).map_or(&[][..], Json::items);
+    entries.iter().flat_map(|entry| {
+        let weighted = entry.members().iter().map(|member| (member.key.clone(), Some(&member.value)));
+        entry.as_text().map(|name| (name, None)).into_iter().chain(weighted)
+    })
 }
 
 fn check_property(
@@ -43,6 +64,14 @@ fn check_property(
         && !(low..=high).contains(&value)
     {
         refuse(span, format!("has the default {value}, outside its range of {low} to {high}"));
+    }
+    // Any other default of an enum is Molang.
+    let is_word = |default: &Text| default.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if let Some(default) = default.as_ref().and_then(Json::as_text).filter(is_word)
+        && *kind == PropertyKind::Enum
+        && values.iter().all(|value| value.value != default.value)
+    {
+        refuse(default.span, format!("has the default {default}, which is none of its values"));
     }
     if let Some(extra) = values.get(MAX_ENUM_VALUES) {
         refuse(extra.span, format!("has more than {MAX_ENUM_VALUES} values"));

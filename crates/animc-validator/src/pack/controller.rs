@@ -7,8 +7,8 @@ use animc_bedrock::json::Text;
 use animc_molang::Version;
 
 use super::fault;
-use super::file::{check_id, check_name};
 use super::molang::Scanner;
+use super::names::{check_id, check_name};
 
 pub(super) fn check(controller: &Controller, format: Version, scanner: &mut Scanner<'_>) {
     let (id, mut places) = (&controller.id, BTreeMap::new());

@@ -10,7 +10,7 @@ use animc_molang::Version;
 use glam::DVec3;
 
 use super::fault;
-use super::file::{check_id, check_name};
+use super::names::{check_id, check_name};
 use crate::vanilla::Vanilla;
 
 /// A geometry with all that it inherits.
@@ -59,12 +59,17 @@ pub(super) fn check(
             .as_ref()
             .is_some_and(|parent| Vanilla::Geometry.has(parent) || library.geometry(parent, found.source).is_some())
     };
-    let geometry = library
+    let mut geometry = library
         .inherit(found)
         .map_err(|problem| problems.extend((problem.code == "parent-cycle" || !inherits_unseen()).then_some(problem)))
         .ok()?;
     if found.source.require_sound(found.span).is_err() {
         return None;
+    }
+    // Vanilla's pufferfish has such a root, so the game takes it in this format.
+    for bone in geometry.bones.iter_mut().filter(|_| is_legacy) {
+        let own = bone.parent.take_if(|parent| parent.eq_ignore_ascii_case(&bone.name));
+        problems.extend(own.map(|own| fault("own-parent", own.span, format!("the bone {own} is its own parent"))));
     }
     let failure = match Skeleton::new(&geometry) {
         Ok(skeleton) => {
@@ -91,7 +96,7 @@ fn check_bone(bone: &Bone, format: Version, problems: &mut Vec<Problem>) {
     problems.extend(
         bone.poly_mesh.map(|span| fault("poly-mesh", span, format!("the bone {} has a \"poly_mesh\"", bone.name))),
     );
-    if let Some(binding) = &bone.binding {
+    if let Some(binding) = bone.binding.as_ref().filter(|binding| !binding.is_empty()) {
         require(format, [1, 16, 0], binding.span, "\"binding\"", problems);
     }
     for cube in &bone.cubes {

@@ -5,22 +5,25 @@ use std::collections::BTreeSet;
 use animc_bedrock::Library;
 use animc_bedrock::files::{Animation, Controller, Effect, Entity, Play, RenderController, ShortName, State};
 use animc_bedrock::json::{Problem, Span, Text};
-use animc_bedrock::pack::{Found, IMAGE_EXTENSIONS, Source};
+use animc_bedrock::pack::{Found, Source};
 use animc_bedrock::player::matches_bone;
-use animc_molang::{Resource, did_you_mean};
+use animc_molang::Resource;
 
+use super::behaviour::described;
 use super::geometry::Shape;
 use super::molang::Uses;
 use super::registry::Registry;
-use super::{Facts, Key, fault, key};
+use super::{Facts, Key, fault, ids, key};
 use crate::vanilla::Vanilla;
 
-/// The game has many more textures in these folders than its entities name, so the built-in table cannot rule one out.
-const OPEN_TEXTURE_FOLDERS: [&str; 8] = ["blocks", "items", "particle", "misc", "environment", "ui", "gui", "painting"];
-/// How the names of the game's own sounds start.
-const VANILLA_SOUNDS: [&str; 14] = [
-    "ambient", "armor", "block", "damage", "dig", "fall", "fire", "game", "item", "mob", "note", "random", "step", "ui",
-];
+/// One of an entity's tables of short names.
+#[derive(Clone, Copy)]
+enum Table {
+    Animations,
+    Sounds,
+    Particles,
+    Of(Resource),
+}
 
 pub(super) struct Links<'a> {
     pub entity: Found<'a, Entity>,
@@ -60,7 +63,8 @@ pub(super) fn follow<'a>(
     };
     // Where part of the entity could not be read, much would seem to be missing from it.
     if source.require_sound(item.span).is_ok() {
-        links.check_ids();
+        let missing = ids::check(library, registry, entity);
+        links.problems.extend(missing.into_iter().map(|problem| (source.index, problem)));
         links.check_short_names();
         links.check_controller_cycles();
         links.check_molang(facts);
@@ -73,114 +77,20 @@ impl<'a> Links<'a> {
         self.problems.push((source.index, problem));
     }
 
-    /// The id may stand in a file that is broken, which is reported already.
-    fn is_in_broken_file(&self, id: &str) -> bool {
-        self.registry.broken.iter().any(|broken| {
-            let is_cut_short = broken.root == self.entity.source.root && broken.name.contains(folder_of(id));
-            is_cut_short || broken.text.contains(id)
-        })
-    }
-
-    fn require(&mut self, code: &'static str, id: &Text, is_defined: bool, vanilla: Vanilla, known: &BTreeSet<&str>) {
-        if !is_defined && !vanilla.has(id) && !self.is_in_broken_file(id) {
-            let problem = fault(code, id.span, format!("{id} is not defined"));
-            self.report(self.entity.source, problem.suggesting(id, known.iter().copied().chain(vanilla.all())));
-        }
-    }
-
-    fn check_ids(&mut self) {
-        let (Found { source, item }, library, registry) = (self.entity, self.library, self.registry);
-        for ShortName { target, .. } in &item.geometries {
-            self.require(
-                "missing-geometry",
-                target,
-                library.geometry(target, source).is_some(),
-                Vanilla::Geometry,
-                &registry.geometries,
-            );
-        }
-        for ShortName { target, .. } in item.animations.iter().chain(&item.legacy_controllers) {
-            let is_defined =
-                library.animation(target, source).is_some() || library.controller(target, source).is_some();
-            self.require("missing-animation", target, is_defined, Vanilla::Animation, &registry.animations);
-        }
-        for Play { name, .. } in &item.render_controllers {
-            let is_defined = library.render_controller(name, source).is_some();
-            self.require(
-                "missing-render-controller",
-                name,
-                is_defined,
-                Vanilla::RenderController,
-                &registry.render_controllers,
-            );
-        }
-        let textures = item.textures.iter().filter_map(|entry| self.check_texture(&entry.target));
-        let particles = item.particles.iter().filter_map(|entry| self.check_particle(&entry.target));
-        let problems: Vec<_> = textures
-            .chain(particles)
-            .chain(item.sounds.iter().filter_map(|entry| self.check_sound(&entry.target)))
-            .collect();
-        problems.into_iter().for_each(|problem| self.report(source, problem));
-    }
-
-    fn check_texture(&self, path: &Text) -> Option<Problem> {
-        if let Some((_, name)) = self.library.image(path, self.entity.source) {
-            let is_exact = name.ends_with(path.as_str())
-                || name.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(path.as_str()));
-            return (!is_exact)
-                .then(|| fault("texture-case", path.span, format!("the file of {path} is spelled {name}")));
-        }
-        let stem = IMAGE_EXTENSIONS
-            .iter()
-            .find_map(|extension| path.strip_suffix(extension)?.strip_suffix('.'))
-            .unwrap_or(path);
-        let is_open = stem.split('/').nth(1).is_some_and(|folder| OPEN_TEXTURE_FOLDERS.contains(&folder))
-            || stem.starts_with("atlas.");
-        let known = self.library.image_paths().chain(Vanilla::Texture.all());
-        (!is_open && !Vanilla::Texture.has(stem))
-            .then(|| fault("missing-texture", path.span, format!("there is no image {path}")).suggesting(stem, known))
-    }
-
-    fn check_particle(&self, id: &Text) -> Option<Problem> {
-        let known = &self.registry.particles;
-        let is_missing = !id.starts_with("minecraft:") && !known.contains(id.as_str()) && !self.is_in_broken_file(id);
-        is_missing.then(|| {
-            fault("missing-particle", id.span, format!("there is no particle effect {id}"))
-                .suggesting(id, known.iter().copied())
-        })
-    }
-
-    /// The game's own sounds are not known here, so only a name that is clearly meant to be the pack's is missed.
-    fn check_sound(&self, id: &Text) -> Option<Problem> {
-        let (known, family) =
-            (&self.registry.sounds, |id: &'_ str| id.split(['.', ':']).next().unwrap_or_default().to_owned());
-        let is_of_the_pack =
-            || !VANILLA_SOUNDS.contains(&&*family(id)) && known.iter().any(|other| family(other) == family(id));
-        let is_slip = || {
-            did_you_mean(
-                id,
-                known
-                    .iter()
-                    .copied()
-                    .filter(|other| other.rsplit_once('.').map(|it| it.0) == id.rsplit_once('.').map(|it| it.0)),
-            )
-            .is_some()
+    fn require_short(&mut self, source: &Source, table: Table, (name, span): (&str, Span)) {
+        let entity = self.entity.item;
+        let (kind, key, entries) = match table {
+            Table::Animations => ("animation", "animations", &entity.animations),
+            Table::Sounds => ("sound effect", "sound_effects", &entity.sounds),
+            Table::Particles => ("particle effect", "particle_effects", &entity.particles),
+            Table::Of(Resource::Geometry) => ("geometry", "geometry", &entity.geometries),
+            Table::Of(Resource::Material) => ("material", "materials", &entity.materials),
+            Table::Of(Resource::Texture) => ("texture", "textures", &entity.textures),
         };
-        let is_missing = !known.contains(id.as_str()) && (is_of_the_pack() || is_slip());
-        is_missing.then(|| {
-            fault("missing-sound", id.span, format!("no sound_definitions.json defines {id}"))
-                .suggesting(id, known.iter().copied())
-        })
-    }
-
-    fn require_short(&mut self, source: &Source, kind: &str, (name, span): (&str, Span), table: &[ShortName]) {
-        if ShortName::find(table, name).is_none() {
-            let problem = fault(
-                "missing-short-name",
-                span,
-                format!("{} lists no {kind} called {name:?}", self.entity.identifier),
-            );
-            self.report(source, problem.suggesting(name, table.iter().map(|entry| entry.name.as_str())));
+        if ShortName::find(entries, name).is_none() {
+            let message = format!("{} lists no {kind} called {name:?}", entity.identifier);
+            let problem = Problem::new("missing-short-name", span, message, format!("add it to the entity's {key:?}"));
+            self.report(source, problem.suggesting(name, entries.iter().map(|entry| entry.name.as_str())));
         }
     }
 
@@ -195,7 +105,7 @@ impl<'a> Links<'a> {
             }
         }
         for (source, Play { name, .. }) in plays.into_iter().filter(|(_, play)| item.animation(&play.name).is_none()) {
-            self.require_short(source, "animation", (name, name.span), &item.animations);
+            self.require_short(source, Table::Animations, (name, name.span));
         }
         for Found { source, item } in self.animations.clone() {
             self.check_effects(
@@ -213,11 +123,10 @@ impl<'a> Links<'a> {
         particles: impl Iterator<Item = &'a Effect>,
     ) {
         let entity = self.entity.item;
-        let sounds = sounds.map(|effect| (effect, "sound effect", &entity.sounds));
-        for (Effect { effect, locator, .. }, kind, table) in
-            sounds.chain(particles.map(|effect| (effect, "particle effect", &entity.particles)))
+        let sounds = sounds.map(|effect| (effect, Table::Sounds));
+        for (Effect { effect, locator, .. }, table) in sounds.chain(particles.map(|effect| (effect, Table::Particles)))
         {
-            self.require_short(source, kind, (effect, effect.span), table);
+            self.require_short(source, table, (effect, effect.span));
             let (Some(locator), Some(shapes)) = (locator, &self.shapes) else { continue };
             let known = shapes
                 .iter()
@@ -300,31 +209,27 @@ impl<'a> Links<'a> {
             parts.filter_map(|(source, span)| Some((source, facts.uses.get(&key(source, span))?))).collect();
         let written: BTreeSet<&str> = parts.iter().flat_map(|(_, uses)| &uses.writes).map(String::as_str).collect();
         let probed: BTreeSet<&String> = parts.iter().flat_map(|(_, uses)| &uses.probed).collect();
-        let behaviour = self
-            .library
-            .behaviour(&entity.identifier, entity.source)
-            .filter(|found| !entity.attachable && found.source.definitions.faults().next().is_none());
+        let behaviour = self.library.behaviour(&entity.identifier, entity.source).filter(|_| !entity.attachable);
+        let runs_as = behaviour.and_then(|found| described(found.source.json.as_ref().ok()?, "runtime_identifier"));
+        let is_the_games_mob = entity.identifier.starts_with("minecraft:") || runs_as.is_some();
+        let registry = self.registry;
+        let is_given = |name: &str| {
+            let by_game = |name| Vanilla::Variable.has(name) || (is_the_games_mob && Vanilla::MobVariable.has(name));
+            name.strip_prefix("v.").is_some_and(by_game) || registry.outside_variables.contains(name)
+        };
+        let behaviour = behaviour.filter(|found| found.source.definitions.faults().next().is_none());
         for &(source, uses) in &parts {
             // One finding for each variable of a definition says enough.
             let mut told = BTreeSet::new();
             for (name, span) in &uses.reads {
-                let is_given = || {
-                    name.strip_prefix("v.").is_some_and(|name| Vanilla::Variable.has(name))
-                        || self.registry.outside_variables.contains(name)
-                };
-                if !written.contains(name.as_str()) && !is_given() && told.insert(name) {
+                if !written.contains(name.as_str()) && !is_given(name) && told.insert(name) {
                     let problem =
                         fault("unset-variable", *span, format!("nothing in {} sets {name}", entity.identifier));
                     self.report(source, problem.suggesting(name, written.iter().copied()));
                 }
             }
             for (resource, name, span) in &uses.resources {
-                let table = match resource {
-                    Resource::Geometry => &entity.item.geometries,
-                    Resource::Material => &entity.item.materials,
-                    Resource::Texture => &entity.item.textures,
-                };
-                self.require_short(source, resource.namespace(), (name, *span), table);
+                self.require_short(source, Table::Of(*resource), (name, *span));
             }
             let Some(behaviour) = behaviour else { continue };
             for (name, span) in uses.properties.iter().filter(|(name, _)| !probed.contains(name) && told.insert(name)) {
@@ -348,15 +253,4 @@ impl<'a> Links<'a> {
         let pattern = fold(pattern);
         Some(bones.any(|joint| matches_bone(&pattern, &fold(&joint.name))))
     }
-}
-
-/// The folder in which an id of this kind is defined.
-fn folder_of(id: &str) -> &'static str {
-    let folders = [
-        ("geometry.", "models/"),
-        ("controller.render.", "render_controllers/"),
-        ("controller.", "animation_controllers/"),
-        ("animation.", "animations/"),
-    ];
-    folders.iter().find(|(prefix, _)| id.starts_with(prefix)).map_or("particles/", |(_, folder)| folder)
 }

@@ -2,13 +2,18 @@
 
 mod animation;
 mod behaviour;
+mod bounds;
 mod controller;
+mod entity;
 mod file;
 mod geometry;
+mod ids;
 mod links;
 mod molang;
 mod movement;
+mod names;
 mod registry;
+mod server;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,6 +25,21 @@ use rayon::prelude::*;
 use crate::{Finding, Settings};
 use geometry::Shape;
 use molang::Uses;
+
+/// What marks an animation file as one for a Java Edition mod, which has fields and Molang of its own.
+const MOD_KEYS: [&str; 3] =
+    ["\"geckolib_format_version\"", "\"azurelib_format_version\"", "\"player_animation_library\""];
+/// The rules that do not rest on what Bedrock accepts.
+const RULES_FOR_MODS: [&str; 8] = [
+    "trailing-comma",
+    "duplicate-key",
+    "duplicate-id",
+    "unsorted-keys",
+    "missing-bone",
+    "loop-pop",
+    "sudden-jump",
+    "long-way",
+];
 
 /// A definition, by its source and the start of its span.
 type Key = (usize, usize);
@@ -63,13 +83,22 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
 
     let mut by_source: BTreeMap<usize, Vec<Problem>> = checked.iter().map(|&source| (source, Vec::new())).collect();
     let linked = links.iter().flat_map(|links| &links.problems).cloned();
-    for (source, problem) in
-        facts.problems.iter().cloned().chain(linked).chain(of_movement).chain(registry::clashes(library))
+    for (source, problem) in facts
+        .problems
+        .iter()
+        .cloned()
+        .chain(linked)
+        .chain(of_movement)
+        .chain(server::check(library, &facts, &registry))
+        .chain(registry::clashes(library))
     {
         by_source.entry(source).and_modify(|problems| problems.push(problem));
     }
-    let place = |(source, problems): (usize, Vec<Problem>)| {
-        let Source { path, text, json, .. } = &library.sources()[source];
+    let place = |(source, mut problems): (usize, Vec<Problem>)| {
+        let Source { path, text, json, root, .. } = &library.sources()[source];
+        if !library.roots()[*root].has_manifest && MOD_KEYS.iter().any(|key| text.contains(key)) {
+            problems.retain(|problem| RULES_FOR_MODS.contains(&problem.code) || problem.code.starts_with("budget-"));
+        }
         let unreadable = json.as_ref().err().map(|error| Finding::from_error(error, path, text));
         unreadable.into_iter().chain(Finding::from_problems(problems, path, text))
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use animc_bedrock::json::{Problem, Span, Text};
 use animc_bedrock::script::{Compiler, Parsed};
-use animc_molang::{Access, Expr, Kind, Operator, Program, Resource, Scope, Site};
+use animc_molang::{Access, Expr, Kind, Operator, ProblemKind, Program, Resource, Scope, Site};
 
 use super::fault;
 
@@ -25,6 +25,10 @@ pub(super) struct Uses {
 pub(super) struct Scanner<'a> {
     pub compiler: Compiler<'a>,
     pub site: Site,
+    /// Whether a line of a timeline or a state may be a command.
+    pub runs_commands: bool,
+    /// Whether a manifest asks for an engine in which operators group as they do today.
+    pub has_settled_precedence: bool,
     pub uses: Uses,
     pub problems: &'a mut Vec<Problem>,
 }
@@ -44,12 +48,15 @@ impl Scanner<'_> {
 
     /// Lines among which may be commands and entity events.
     pub fn actions<'t>(&mut self, lines: impl IntoIterator<Item = &'t Text>) {
-        let lines: Vec<Text> =
-            lines.into_iter().filter(|line| !line.trim_start().starts_with(['/', '@'])).cloned().collect();
+        let (commands, lines): (Vec<Text>, Vec<Text>) =
+            lines.into_iter().cloned().partition(|line| line.trim_start().starts_with(['/', '@']));
+        let misplaced =
+            |line: &Text| fault("misplaced-command", line.span, "a resource pack cannot run commands or events");
+        self.problems.extend(commands.iter().filter(|_| !self.runs_commands).map(misplaced));
         self.script(&lines, false);
     }
 
-    /// Molang that runs in a particle effect, with variables of its own.
+    /// Molang whose variables are not the entity's, such as that of a particle effect.
     pub fn foreign(&mut self, text: &Text) {
         let own = std::mem::take(&mut self.uses);
         self.expression(text);
@@ -67,7 +74,9 @@ impl Scanner<'_> {
             }
         };
         let (compiler, uses) = (self.compiler, &mut self.uses);
-        self.problems.extend(program.check(self.site).iter().map(|problem| compiler.place(lines, problem)));
+        let mut problems = program.check(self.site);
+        problems.retain(|problem| problem.kind() != ProblemKind::Precedence || !self.has_settled_precedence);
+        self.problems.extend(problems.iter().map(|problem| compiler.place(lines, problem)));
         program.body().walk_variables(&mut |variable, access, span| {
             let name = [if variable.scope == Scope::Temp { "t." } else { "v." }, &variable.name].concat();
             match access {

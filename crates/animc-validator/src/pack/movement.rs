@@ -2,26 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use animc_bedrock::files::{Animation, BoneTracks, Channel, ChannelKind, Key as Keyframe, RenderController};
+use animc_bedrock::Library;
+use animc_bedrock::files::{Animation, BoneTracks, Channel, ChannelKind, Expr, Key as Keyframe, RenderController};
 use animc_bedrock::json::{Problem, decimal};
 use animc_bedrock::pack::Found;
 use animc_bedrock::player::Track;
+use animc_bedrock::script::Compiler;
 use animc_bedrock::space::angles_to_model;
-use animc_bedrock::{Library, Offsets};
-use animc_core::{LoopMode, PIXELS_PER_METRE, angle_between};
+use animc_core::{LoopMode, angle_between};
+use animc_molang::{Host, Kind, Memory, Value};
 use glam::DVec3;
 use rayon::prelude::*;
 
 use super::geometry::Shape;
 use super::links::Links;
-use super::{Facts, Key, fault, key};
-use crate::motion::{Course, Moment};
+use super::{Facts, Key, bounds, fault, key};
+use crate::motion::{Course, FRAME, Moment};
 use crate::vanilla::Vanilla;
 
-/// How far outside its visible bounds a model may reach before it vanishes noticeably early, in blocks.
-const BOUNDS_MARGIN: f64 = 0.5;
-/// At most this many poses of an animation are held against the bounds.
-const MAX_POSES: usize = 240;
+/// How often a second, and at most how often in all, Molang that depends only on time is sampled.
+const SAMPLES: (f64, f64) = (30.0, 240.0);
 /// A segment that turns further than this, and less than a full turn, may have been meant to go the other way.
 const LONG_WAY: f64 = 225.0;
 
@@ -51,9 +51,7 @@ pub(super) fn check(
             .filter_map(|links| links.shapes.as_ref()?.first().copied())
             .collect();
         if links.is_empty() && !Vanilla::Animation.has(&found.id) {
-            // A geometry and its animations with no entity, as Blockbench exports them.
-            let beside = library.all(|file| &file.geometries).filter(|other| other.source.root == found.source.root);
-            shapes = beside.map(|geometry| facts.shape(geometry)).collect();
+            shapes = shapes_beside(library, found, facts);
             drawn = shapes.clone().filter(|shapes| shapes.len() == 1).unwrap_or_default();
         }
         let mover = Mover::new(found, shapes.unwrap_or_default());
@@ -67,15 +65,21 @@ pub(super) fn check(
         let faults = pattern_faults(found.item, users_of(key(found.source, found.span)));
         problems.extend(faults.into_iter().map(|problem| (found.source.index, problem)));
     }
-    for (&(source, _), shape) in facts.shapes.iter().filter(|((source, _), _)| checked.contains(source)) {
-        let outside = overhang(shape, &shape.skeleton.rest_offsets()).zip(shape.geometry.visible_bounds);
-        problems.extend(outside.filter(|((blocks, _), _)| *blocks > BOUNDS_MARGIN).map(|((blocks, bone), bounds)| {
-            let message =
-                format!("at rest, the bone {bone:?} reaches {} blocks outside the visible bounds", decimal(blocks, 1));
-            (source, fault("outside-bounds", bounds.span, message))
-        }));
-    }
+    problems.extend(bounds::check_rest(library, checked, links, facts));
     problems
+}
+
+/// The geometries that an animation with no entity is likely to be for, as when Blockbench has exported both.
+fn shapes_beside<'a>(library: &Library, animation: Found<'_, Animation>, facts: &'a Facts) -> Option<Vec<&'a Shape>> {
+    let root = animation.source.root;
+    let beside = library.all(|file| &file.geometries).filter(|other| other.source.root == root);
+    let shapes: Vec<&Shape> = beside
+        .filter(|other| !bounds::is_of_a_block(other.source))
+        .map(|other| facts.shape(other))
+        .collect::<Option<_>>()?;
+    // A whole pack may hold animations for the entities of another, which commands play.
+    let fits = |bone: &BoneTracks| shapes.iter().any(|shape| shape.skeleton.find(&bone.name).is_some());
+    (!library.roots()[root].has_manifest || animation.bones.iter().any(fits)).then_some(shapes)
 }
 
 /// A file that entities share may name bones that only some of them have.
@@ -102,7 +106,7 @@ fn pattern_faults(controller: &RenderController, users: &[&Links<'_>]) -> Vec<Pr
     patterns.filter_map(judge).collect()
 }
 
-/// The channels of an animation that hold only numbers.
+/// The channels of an animation whose values are known.
 struct Mover<'a> {
     animation: &'a Animation,
     /// All that it is played on; none where one of them is not known.
@@ -114,9 +118,12 @@ impl<'a> Mover<'a> {
     fn new(Found { source, item: animation }: Found<'a, Animation>, shapes: Vec<&'a Shape>) -> Self {
         let is_sound = source.require_sound(animation.span).is_ok();
         let numeric = |(bone, channel): (&'a BoneTracks, &'a Channel)| {
-            let is_plain = channel.keys.iter().all(|key| key.molang().next().is_none());
-            let track = is_plain.then(|| Track::new(channel, animation.looping == LoopMode::Loop, source.compiler()));
-            Some((bone, channel, track?.ok()??))
+            let track =
+                |channel: &Channel| Track::new(channel, animation.looping == LoopMode::Loop, source.compiler()).ok()?;
+            let keyed = track(channel)?;
+            let known =
+                if keyed.is_numeric() { keyed } else { track(&sampled(animation, channel, source.compiler())?)? };
+            Some((bone, channel, known))
         };
         Self { animation, shapes, tracks: animation.channels().filter(|_| is_sound).filter_map(numeric).collect() }
     }
@@ -138,7 +145,7 @@ impl<'a> Mover<'a> {
 
     fn channel_faults(&self) -> Vec<Problem> {
         let (mut problems, length) = (Vec::new(), self.animation.length());
-        for (bone, channel, track) in self.tracks.iter().filter(|(_, channel, _)| channel.keys.len() > 1) {
+        for (bone, channel, track) in self.tracks.iter().filter(|(.., track)| track.times().len() > 1) {
             let joint = self.shapes.iter().find_map(|shape| Some((&shape.skeleton, shape.skeleton.find(&bone.name)?)));
             let rest = joint.map_or(DVec3::ZERO, |(skeleton, joint)| skeleton.joints()[joint].rotation);
             let gap = |a: Moment, b: Moment| match (track.kind, value(track, a), value(track, b)) {
@@ -182,6 +189,9 @@ impl<'a> Mover<'a> {
                 .flatten()
                 .into_iter()
                 .for_each(|what| report("loop-pop", length, what));
+            if !channel.keyed {
+                continue;
+            }
             course.jump().into_iter().for_each(|(time, what)| report("sudden-jump", time, what));
             if track.kind == ChannelKind::Rotation {
                 long_way(&keys, track).into_iter().for_each(|(time, what)| report("long-way", time, what));
@@ -191,65 +201,51 @@ impl<'a> Mover<'a> {
     }
 
     fn outside_bounds(&self, shape: &Shape) -> Option<Problem> {
-        let moving = self.tracks.iter().filter_map(|(bone, _, track)| Some((shape.skeleton.find(&bone.name)?, track)));
-        let moving: Vec<(usize, &Track)> = moving.collect();
-        // What Molang adds is not known, and bounds that the rest pose breaks are reported at the geometry.
-        let is_whole = !moving.is_empty()
-            && self.tracks.len() == self.animation.channels().count()
-            && self.animation.blend_weight.is_none();
-        let rest = shape.skeleton.rest_offsets();
-        if !is_whole || overhang(shape, &rest)?.0 > BOUNDS_MARGIN {
-            return None;
-        }
-        let length = self.animation.length();
-        let mut times: Vec<f64> =
-            moving.iter().flat_map(|(_, track)| track.times()).map(|time| time.clamp(0.0, length)).collect();
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        let between: Vec<f64> = times.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-        let stride = (times.len() + between.len()).div_ceil(MAX_POSES);
-        let reach = |&time: &f64| {
-            let mut offsets = rest.clone();
-            moving.iter().for_each(|&(joint, track)| offsets[joint].add(track.kind, track.value(time), 1.0));
-            overhang(shape, &offsets).map(|(blocks, bone)| (blocks, bone, time))
-        };
-        let (blocks, bone, time) =
-            times.iter().chain(&between).step_by(stride).filter_map(reach).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (blocks > BOUNDS_MARGIN).then(|| {
-            let (id, geometry) = (&self.animation.id, &shape.geometry.identifier);
-            let place = format!("{} blocks outside the visible bounds of {geometry}", decimal(blocks, 1));
-            fault(
-                "outside-bounds",
-                id.span,
-                format!("at {} s of {id}, the bone {bone:?} reaches {place}", decimal(time, 2)),
-            )
-        })
+        let is_known = |channel: &Channel| self.tracks.iter().any(|(_, known, _)| std::ptr::eq(*known, channel));
+        let unknown = self.animation.channels().filter(|(_, channel)| !is_known(channel));
+        let moving = self.tracks.iter().map(|(bone, _, track)| (bone.name.as_str(), track));
+        bounds::check_animation(self.animation, shape, moving, unknown.map(|(bone, _)| bone.name.as_str()))
     }
+}
+
+/// A plain value whose Molang depends on nothing but the animation's time, as keys.
+fn sampled(animation: &Animation, channel: &Channel, compiler: Compiler<'_>) -> Option<Channel> {
+    struct Clock(f32);
+    impl Host for Clock {
+        fn query(&mut self, _name: &str, _arguments: &[Value]) -> Option<Value> {
+            Some(Value::Number(self.0))
+        }
+    }
+    let length = animation.length();
+    let [key] = &channel.keys[..] else { return None };
+    if channel.keyed || length == 0.0 || animation.anim_time_update.is_some() {
+        return None;
+    }
+    let reads_more = |expr: &animc_molang::Expr| match &expr.kind {
+        Kind::Query(name, _) => &**name != "anim_time",
+        Kind::Math(function, _) => function.is_random(),
+        kind => !matches!(
+            kind,
+            Kind::Number(_) | Kind::Negate(_) | Kind::Not(_) | Kind::Binary(..) | Kind::If(_) | Kind::IfElse(_)
+        ),
+    };
+    let count = (length * SAMPLES.0).ceil().min(SAMPLES.1);
+    let grid = (0..=count as usize).map(|step| length * step as f64 / count);
+    // The pace beside the seam is judged over one frame.
+    let times = grid.chain([FRAME.min(length), (length - FRAME).max(0.0)]);
+    let mut keys: Vec<Keyframe> = times.map(|time| Keyframe { time, pre: None, ..key.clone() }).collect();
+    for (axis, text) in key.post.0.iter().enumerate().filter_map(|(axis, expr)| Some((axis, expr.as_molang()?))) {
+        let program = compiler.expression(text).ok().filter(|parsed| !parsed.program.body().any(&reads_more))?.program;
+        for key in &mut keys {
+            let value = program.number(&mut Memory::default(), &mut Clock(key.time as f32), 0.0).ok()?;
+            key.post.0[axis] = Expr::Number(Some(value).filter(|value| value.is_finite())?.into());
+        }
+    }
+    Some(Channel { kind: channel.kind, keys, keyed: true, span: channel.span })
 }
 
 fn value(track: &Track, (time, before): Moment) -> DVec3 {
     if before { track.value_before(time) } else { track.value(time) }
-}
-
-/// How many blocks the cubes reach out of the visible bounds, and whose they are.
-fn overhang<'a>(shape: &'a Shape, offsets: &[Offsets]) -> Option<(f64, &'a str)> {
-    let bounds = shape.geometry.visible_bounds?;
-    // Which way a sideways offset points as the entity turns is not documented, so it counts both ways.
-    let half = DVec3::new(
-        bounds.width / 2.0 + bounds.offset.x.abs(),
-        bounds.height / 2.0,
-        bounds.width / 2.0 + bounds.offset.z.abs(),
-    );
-    let joints = shape.skeleton.joints().iter().zip(shape.skeleton.pose(offsets)).zip(&shape.corners);
-    let drawn = joints.filter(|((_, matrix), _)| matrix.matrix3.determinant().abs() > 1e-6);
-    let each = drawn.map(|((joint, matrix), corners)| {
-        let outside = |&corner: &DVec3| {
-            ((matrix.transform_point3(corner) / PIXELS_PER_METRE - DVec3::Y * bounds.offset.y).abs() - half)
-                .max_element()
-        };
-        (corners.iter().map(outside).fold(0.0, f64::max), joint.name.as_str())
-    });
-    each.max_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// The first segment that looks like an angle wrapping round, such as 170 to -170, and not like part of a spin.

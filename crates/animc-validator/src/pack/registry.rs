@@ -16,8 +16,9 @@ pub(super) struct Registry<'a> {
     pub particles: BTreeSet<&'a str>,
     pub sounds: BTreeSet<&'a str>,
     /// The files that are not JSON.
-    pub broken: Vec<&'a Source>,
-    /// Variables that an entity may get from outside: from an attachable, or from the server by `playAnimation`.
+    broken: Vec<&'a Source>,
+    /// Variables that an entity may get from outside: from an attachable, from the server by `playAnimation`, or from a
+    /// file that is broken.
     pub outside_variables: BTreeSet<String>,
     /// For suggestions, each once.
     pub animations: BTreeSet<&'a str>,
@@ -30,7 +31,10 @@ impl<'a> Registry<'a> {
         let broken = library.sources().iter().filter(|source| source.json.is_err());
         let mut registry = Self { broken: broken.collect(), ..Self::default() };
         for source in library.sources() {
-            let (Ok(json), file) = (&source.json, &source.definitions) else { continue };
+            let (Ok(json), file) = (&source.json, &source.definitions) else {
+                registry.outside_variables.extend(assigned_in(&source.text));
+                continue;
+            };
             registry
                 .particles
                 .extend(json.at(&["particle_effect", "description", "identifier"]).and_then(Json::as_str));
@@ -59,6 +63,23 @@ impl<'a> Registry<'a> {
             code.for_each(|bytes| registry.note_commands(&String::from_utf8_lossy(&bytes)));
         }
         registry
+    }
+
+    /// Whether an id that `from` names may stand in a file that is broken, which is reported already.
+    pub fn may_be_in_a_broken_file(&self, id: &str, from: &Source) -> bool {
+        const FOLDERS: [(&str, &str); 4] = [
+            ("geometry.", "models/"),
+            ("controller.render.", "render_controllers/"),
+            ("controller.", "animation_controllers/"),
+            ("animation.", "animations/"),
+        ];
+        let own = FOLDERS.iter().find(|(prefix, _)| id.starts_with(prefix));
+        let folders = own.map_or(["particles/", "sounds/"], |&(_, folder)| [folder; 2]);
+        self.broken.iter().any(|broken| {
+            let may_be_cut_short =
+                broken.root == from.root && folders.iter().any(|folder| broken.name.contains(folder));
+            may_be_cut_short || broken.text.contains(id)
+        })
     }
 
     fn note_commands(&mut self, text: &str) {

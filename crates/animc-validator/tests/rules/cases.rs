@@ -59,6 +59,7 @@ pub fn files() -> Vec<Case> {
         ("key-order", good().hop([0.0, 1.0, 0.5], [0.0; 3]), good().hop([0.0, 0.5, 0.501], [0.0; 3])),
         swap("hierarchy", GLTF, "{\"name\": \"ball\"}", "{\"children\": [0]}", "{\"children\": [2]}, {}"),
         swap("limit", GLTF, "{\"children\": [1]}, ", &chain(1100), &chain(1000)),
+        swap("damaged-part", GLTF, "\"translation\"", "\"colour\"", "\"scale\""),
         ("unsupported", good().with("a.glb", "Kaydara FBX Binary"), good().with("a.fbx", "Kaydara FBX Binary")),
         swap("unreadable", GLTF, "hop.bin", "gone.bin", "./hop.bin"),
         ("archive", good().with("a.mcpack", &b"PK\x03\x04"[..]), good().with("a.zip", &b"PK\x03\x04"[..])),
@@ -96,6 +97,16 @@ pub fn packs() -> Vec<Case> {
         )
     };
     let turned = r#"{"up": {"uv": [0, 0], "uv_rotation": 90}}}"#;
+    let legacy = |parent: &str| {
+        let bones = format!(r#"[{{"name": "a", "parent": "{parent}", "binding": ""}}, {{"name": "b"}}]"#);
+        good().with(
+            "rp/models/old.json",
+            format!(r#"{{"format_version": "1.8.0", "geometry.old": {{"bones": {bones}}}}}"#),
+        )
+    };
+    let stray = |text: &str| good().with("rp/animations/index.json", text);
+    let choice =
+        |default: &str| format!(r#"true}}, "demo:y": {{"type": "enum", "values": ["a"], "default": "{default}"}}"#);
     let root = r#"{"name": "root"}"#;
     let bone = |code, fires: &str, passes: &str| {
         swap(code, GEOMETRY, root, &format!("{root}, {fires}"), &format!("{root}, {passes}"))
@@ -113,6 +124,14 @@ pub fn packs() -> Vec<Case> {
         swap("wrong-type", ANIMATION, "true", "7", "\"hold_on_last_frame\""),
         swap("wrong-type", GEOMETRY, "[2, 8, 2]", "[2, 8]", "[2, 8, 0]"),
         bone("missing-field", "{}", r#"{"name": "spare"}"#),
+        ("missing-field", stray(r#"{"animation": {}}"#), stray(r#"{"files": [], "folders": []}"#)),
+        (
+            "missing-field",
+            stray(r#"{"format_version": "1.8.0", "animation.a": {}}"#),
+            stray(r#"{"format_version": "1.8.0"}"#),
+        ),
+        swap("missing-field", MANIFEST, "\"modules\"", "\"module\"", "\"metadata\": {}, \"modules\""),
+        swap("property-limit", BEHAVIOUR, "true}", &choice("b"), &choice("q.is_baby ? 'a' : 'a'")),
         swap("unknown-field", GEOMETRY, "\"pivot\"", "\"pivott\"", "\"_pivot\""),
         (
             "format-version",
@@ -134,6 +153,7 @@ pub fn packs() -> Vec<Case> {
         bone("poly-mesh", r#"{"name": "a", "poly_mesh": {}}"#, r#"{"name": "a", "texture_meshes": []}"#),
         swap("missing-parent", GEOMETRY, "\"parent\": \"root\"", "\"parent\": \"rot\"", "\"parent\": \"Root\""),
         bone("parent-cycle", r#"{"name": "a", "parent": "a"}"#, r#"{"name": "a", "parent": "arm"}"#),
+        ("own-parent", legacy("a"), legacy("b")),
         swap("cube-pivot", GEOMETRY, "\"uv\"", "\"rotation\": [9, 0, 0], \"uv\"", "\"rotation\": [0, 0, 0], \"uv\""),
         swap("float-property", BEHAVIOUR, "\"default\": 0.0", "\"default\": 0", "\"default\": \"0\""),
         swap("property-limit", BEHAVIOUR, "\"default\": 0.0", "\"default\": 4.5", "\"default\": 4.0"),
@@ -159,6 +179,23 @@ pub fn references() -> Vec<Case> {
         swap("missing-array", RENDER, "Array.skins[", "Array.skin[", "array.SKINS["),
         molang("missing-property", "q.property('demo:y')", "q.has_property('demo:y') ? q.property('demo:y') : 0"),
         swap("property-not-synced", BEHAVIOUR, "true}", "false}", "true}, \"demo:y\": {\"type\": \"bool\"}"),
+    ]
+}
+
+pub fn server() -> Vec<Case> {
+    vec![
+        swap("missing-animation", BEHAVIOUR, "animation.logic", "animation.arm", "animation.Logic"),
+        swap("missing-short-name", BEHAVIOUR, "{\"logic\": \"q.", "{\"logik\": \"q.", "{\"Logic\": \"q."),
+        swap("missing-property", BEHAVIOUR, "{\"demo:x\": 1}", "{\"demo:y\": 1}", "{}"),
+        swap("missing-property", LOGIC, "demo:x", "demo:y", "demo:x') + q.scoreboard('a"),
+        swap("unknown-query", BEHAVIOUR, "q.is_alive", "q.is_alife", "q.anger_level"),
+        swap(
+            "misplaced-command",
+            CONTROLLER,
+            "\"blend_transition\": 0.2",
+            "\"on_entry\": [\"/say hi\"]",
+            "\"on_entry\": [\"v.a = 1;\"]",
+        ),
     ]
 }
 
@@ -197,6 +234,20 @@ pub fn animations() -> Vec<Case> {
         swap("event-never-fires", ANIMATION, "\"0.25\"", "\"1.0\"", "\"0.99\""),
         swap("neutral-channel", ANIMATION, r#""bones": {"root""#, &overriding("1"), &overriding("1.01")),
         keys("loop-pop", "rotation", r#""0": [0, 0, 0], "1": [0, 30, 0]"#, r#""0": [0, 0, 0], "1": [0, 360, 0]"#),
+        swap(
+            "loop-pop",
+            ANIMATION,
+            WAVE,
+            r#""rotation": [0, 0, "math.sin(q.anim_time * 90) * 40"]"#,
+            r#""rotation": [0, 0, "math.sin(q.anim_time * 360) * 40"], "position": ["q.life_time", 0, 0]"#,
+        ),
+        swap(
+            "outside-bounds",
+            ANIMATION,
+            WAVE,
+            r#""position": ["math.sin(q.anim_time * 180) * 60", 0, 0]"#,
+            r#""position": [60, 0, 0]}, "root": {"position": ["-v.reach", 0, 0]"#,
+        ),
         keys(
             "sudden-jump",
             "rotation",
@@ -224,7 +275,7 @@ pub fn scripts() -> Vec<Case> {
     let waving = "\"animations\": [\"wave\"], ";
     let unnamed = || edit(CONTROLLER, "\"initial_state\": \"rest\",", "");
     let overriding = || edit(ANIMATION, "\"loop\": true,", "\"loop\": true, \"override_previous_animation\": true,");
-    let named = || edit(CONTROLLER, "\"q.is_on_ground\"", "\"q.get_name == 'Toast'\"");
+    let named = || edit(CONTROLLER, "\"q.is_on_ground\"", "\"q.property('demo:x') == 'Toast'\"");
     let old = |molang: &str| edit(ANIMATION, "v.reach", molang).edit(MANIFEST, "[1, 26, 0]", "[1, 16, 0]");
     let script = ("bp/scripts/main.js", "entity.playAnimation('a', { stopExpression: 'v.other = 1; return 1;' });");
     vec![
@@ -240,7 +291,7 @@ pub fn scripts() -> Vec<Case> {
         ("override-in-fade", overriding(), overriding().edit(CONTROLLER, "0.2", "0")),
         molang("molang-syntax", "math.sin(v.reach * + ", "Math.Sin(V.Reach * 1.0f)"),
         swap("molang-syntax", ENTITY, "* 16;", "* ;", "* 16;\", \""),
-        molang("unknown-function", "math.tan(1)", "math.atan(1)"),
+        molang("unknown-function", "math.tan(1)", "math.atan(0.1)"),
         molang("function-arguments", "math.clamp(1, 2)", "math.clamp(1, 2, 3)"),
         molang("unknown-query", "q.is_babe", "Query.Is_Baby"),
         molang("query-arguments", "q.health(1)", "q.position(1)"),
@@ -249,7 +300,7 @@ pub fn scripts() -> Vec<Case> {
             edit(ANIMATION, "v.reach", "q.state_time"),
             edit(CONTROLLER, "!q.is_on_ground", "q.state_time"),
         ),
-        molang("deprecated-query", "q.block_face", "q.body_x_rotation"),
+        molang("deprecated-query", "q.cardinal_block_face_placed_on", "q.block_face"),
         molang("unset-variable", "v.other", "(v.other ?? 0) + v.attack_time"),
         (
             "unset-variable",
@@ -257,6 +308,27 @@ pub fn scripts() -> Vec<Case> {
             edit(ANIMATION, "v.reach", "v.other").with(script.0, script.1),
         ),
         ("molang-precedence", old("q.is_baby || q.is_alive && v.reach"), old("q.is_baby || (q.is_alive && v.reach)")),
+        (
+            "molang-precedence",
+            old("q.is_baby ? 1 : v.reach ? 2 : 3"),
+            edit(ANIMATION, "v.reach", "q.is_baby ? 1 : v.reach ? 2 : 3"),
+        ),
+        (
+            "unset-variable",
+            edit(ANIMATION, "v.reach", "v.state"),
+            edit(ANIMATION, "v.reach", "v.state").edit(
+                BEHAVIOUR,
+                "\"properties",
+                "\"runtime_identifier\": \"minecraft:cat\", \"properties",
+            ),
+        ),
+        swap(
+            "molang-syntax",
+            GEOMETRY,
+            "\"root\"}",
+            "\"root\", \"binding\": \"rightItem\"}",
+            "\"root\", \"binding\": \"q.item_slot_to_bone_name(c.item_slot)\"}",
+        ),
         molang("molang-doubtful", "q.is_baby ?? 1", "v.reach ?? 1"),
         ("string-case", named(), named().edit(CONTROLLER, "1.10.0", "1.17.30")),
     ]

@@ -13,7 +13,9 @@ use project::{ANIMATION, ENTITY, Project, edit, good};
 #[test]
 fn each_rule_fires_alone_and_passes_its_near_miss() {
     assert_eq!(good().findings(), []);
-    let all = [cases::files(), cases::packs(), cases::references(), cases::animations(), cases::scripts()].concat();
+    let all =
+        [cases::files(), cases::packs(), cases::references(), cases::server(), cases::animations(), cases::scripts()]
+            .concat();
     let is_wrong = |(code, fires, passes): &&cases::Case| fires.codes() != [*code] || !passes.codes().is_empty();
     let messages =
         |project: &Project| project.findings().into_iter().map(|it| (it.rule.code, it.message)).collect::<Vec<_>>();

@@ -13,9 +13,10 @@ pub const GEOMETRY: &str = "rp/models/entity/arm.json";
 pub const RENDER: &str = "rp/render_controllers/arm.json";
 pub const MANIFEST: &str = "rp/manifest.json";
 pub const BEHAVIOUR: &str = "bp/entities/arm.json";
+pub const LOGIC: &str = "bp/animation_controllers/logic.json";
 pub const GLTF: &str = "hop.gltf";
 
-const FILES: [(&str, &str); 12] = [
+const FILES: [(&str, &str); 13] = [
     (
         ANIMATION,
         r#"{"format_version": "1.8.0", "animations": {"animation.arm.wave": {"loop": true, "animation_length": 1.0,
@@ -60,7 +61,14 @@ const FILES: [(&str, &str); 12] = [
     (
         BEHAVIOUR,
         r#"{"format_version": "1.26.0", "minecraft:entity": {"description": {"identifier": "demo:arm",
-        "properties": {"demo:x": {"type": "float", "range": [-4.0, 4.0], "default": 0.0, "client_sync": true}}}}}"#,
+        "properties": {"demo:x": {"type": "float", "range": [-4.0, 4.0], "default": 0.0, "client_sync": true}},
+        "animations": {"logic": "controller.animation.logic"}, "scripts": {"animate": [{"logic": "q.is_alive"}]}},
+        "events": {"demo:go": {"sequence": [{"set_property": {"demo:x": 1}}]}}}}"#,
+    ),
+    (
+        LOGIC,
+        r#"{"format_version": "1.10.0", "animation_controllers": {"controller.animation.logic": {"states": {"default":
+        {"on_entry": ["/say hi", "@s demo:go"], "transitions": [{"default": "q.property('demo:x')"}]}}}}}"#,
     ),
     ("rp/particles/dust.json", r#"{"particle_effect": {"description": {"identifier": "demo:dust"}}}"#),
     ("rp/sounds/sound_definitions.json", r#"{"sound_definitions": {"demo.swish": {}}}"#),
@@ -126,7 +134,7 @@ impl Project {
             fs::write(path, bytes).unwrap();
         }
         let settings = Settings::new(folder.path(), &self.validate, std::slice::from_ref(&self.budget)).unwrap();
-        animc_validator::validate(&[folder.path().to_owned()], &settings).unwrap().findings
+        animc_validator::validate(&[folder.path().to_owned()], &settings).findings
     }
 
     pub fn codes(&self) -> Vec<&'static str> {

@@ -47,14 +47,24 @@ pub struct Args {
     /// The file of settings and budgets [default: the animc.toml at or above the first path, or the current folder]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+
+    /// Let a glTF read buffers from outside its own folder
+    #[arg(long)]
+    allow_outside: bool,
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let project = args.project()?;
-    let mut outcome = animc_validator::validate(&args.paths, &args.settings(project.as_ref())?)?;
+    let mut outcome = animc_validator::validate(&args.paths, &args.settings(project.as_ref())?);
+    outcome.failures.iter().for_each(|failure| reporter.error(failure));
     let configured =
         project.as_ref().and_then(|project| Some(project.path_of(project.config.validate.baseline.as_ref()?)));
     if let Some(path) = &args.write_baseline {
+        if !outcome.failures.is_empty() {
+            return Err(
+                Diagnostic::new("the baseline is not written, as it would lack what could not be read").in_file(path)
+            );
+        }
         if path.exists() {
             Baseline::open(path).map_err(|error| error.with_cure("name a new file, or an earlier baseline"))?;
         }
@@ -66,7 +76,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     } else if let Some(path) = args.baseline.as_ref().or(configured.as_ref()) {
         Baseline::open(path)?.apply(&mut outcome);
     }
-    if outcome.files == 0 {
+    if outcome.files == 0 && outcome.failures.is_empty() {
         reporter
             .warn(&Diagnostic::new("there is nothing to check").with_cure("name packs, .animc files, dumps or glTF"));
     }
@@ -95,6 +105,7 @@ impl Args {
                 .map_err(|error| error.in_file(&project.source.path))?,
             None => Settings::default(),
         };
+        settings.read.allow_outside = self.allow_outside;
         settings.bases.extend(self.base.iter().cloned());
         for (codes, level) in [(&self.warn, Level::Warning), (&self.deny, Level::Error), (&self.ignore, Level::Off)] {
             codes.iter().try_for_each(|code| settings.set_level(code, level))?;
