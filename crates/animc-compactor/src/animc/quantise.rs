@@ -97,12 +97,20 @@ impl Pass {
         place.offset
     }
 
-    /// Gives each of a track's channels its nearest residual.
-    pub fn round(&mut self, track: usize, turn: usize, factor: f64) {
+    /// Gives each of a track's channels its nearest residual, leaning towards 0 by up to `dead_zone` steps.
+    #[inline]
+    pub fn round(&mut self, track: usize, turn: usize, factor: f64, dead_zone: f64) {
         let Cell { exact, places, .. } = self.cells[track];
-        for place in places.into_iter().flatten() {
+        for axis in 0..3 {
+            let Some(place) = places[axis] else { continue };
             let (followed, step) = (self.followed(place, turn), self.places[place].step * factor);
-            self.set(place, followed, nearest((exact[place % 3] - followed) / step), step);
+            let wanted = (exact[axis] - followed) / step;
+            self.set(
+                place,
+                followed,
+                nearest(wanted - (dead_zone * self.places[place].silence).copysign(wanted)),
+                step,
+            );
         }
     }
 
@@ -132,7 +140,8 @@ impl Pass {
             draft.group.residuals.extend(self.moving.iter().map(|&place| self.places[place].residual));
         }
         if turn > 1 {
-            for place in &mut self.places {
+            for &place in &self.moving {
+                let place = &mut self.places[place];
                 place.liveliness += (place.residual.unsigned_abs().min(2) as f64 - place.liveliness) * 0.25;
                 place.silence = 1.0 / (1.0 + 2.0 * place.liveliness);
             }
@@ -152,7 +161,7 @@ pub(super) fn plainly(job: &Job, draft: &mut Draft) {
     let mut pass = Pass::new(draft);
     for turn in 0..draft.times.len() {
         pass.begin(job, draft, turn);
-        (0..draft.lanes.len()).for_each(|track| pass.round(track, turn, 1.0));
+        (0..draft.lanes.len()).for_each(|track| pass.round(track, turn, 1.0, 0.0));
         pass.commit(draft, turn);
     }
 }

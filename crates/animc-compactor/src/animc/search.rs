@@ -105,8 +105,9 @@ impl<'a> Search<'a> {
     ) -> Result<(), Stuck> {
         let frame = draft.visits[turn].0.frame;
         pass.begin(self.job, draft, turn);
-        self.stage.pose(draft, frame, Some(&pass.cells));
+        self.stage.pose(draft, frame);
         if self.settings.closed_loop {
+            self.stage.find_axes(Some(&pass.cells));
             let tracks = &draft.group.tracks;
             let answers = |track: usize, axis: usize| {
                 tracks[track].channels[axis].moves && pass.cells[track].places[axis].is_some()
@@ -150,6 +151,7 @@ impl<'a> Search<'a> {
                 played: &mut self.played,
                 turn,
                 factor: step_factor(refine),
+                closed_loop: self.settings.closed_loop,
                 dead_zone,
                 share: self.shares[frame],
                 spare: (self.settings.patience * self.stage.actors.len() as f64) as isize,

@@ -24,7 +24,7 @@ pub(super) struct Settings {
 impl Settings {
     /// A clip is searched with each of these, and keeps its smallest stream.
     pub fn portfolio(options: &Options) -> Vec<Self> {
-        let closed_loop = !options.open_loop;
+        let closed_loop = !options.open_loop && options.effort > Effort::Fast;
         let normal = Self {
             closed_loop,
             rounds: 1,

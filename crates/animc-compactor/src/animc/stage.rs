@@ -31,8 +31,8 @@ pub(super) struct Actor<'a> {
     /// Its decoded local transform, but for the draft's tracks.
     pub given: Transform,
     pub world: DAffine3,
-    /// What takes a turn about its own axes to one about the world's.
-    frame: DMat3,
+    /// Its world matrix without its own scale.
+    turned: DMat3,
     /// The turn that its rotation is off by, where the draft has none for it.
     pub given_turn: DVec3,
     /// The world-space axis of each translation channel and of each rotation channel.
@@ -72,7 +72,7 @@ impl<'a> Stage<'a> {
                 local: source.sample(&rest.0, draft.times[0]),
                 given: decoded.sample(&rest.1, draft.times[0]),
                 world: DAffine3::IDENTITY,
-                frame: DMat3::IDENTITY,
+                turned: DMat3::IDENTITY,
                 given_turn: DVec3::ZERO,
                 axes: [DMat3::ZERO; 2],
                 gains: Default::default(),
@@ -88,8 +88,8 @@ impl<'a> Stage<'a> {
         Self { actors, roots, costs: Vec::new() }
     }
 
-    /// Poses the source at a frame. `cells` has the predictions there, if it is being coded.
-    pub fn pose(&mut self, draft: &Draft, frame: usize, cells: Option<&[Cell]>) {
+    /// Poses the source at a frame.
+    pub fn pose(&mut self, draft: &Draft, frame: usize) {
         for index in 0..self.actors.len() {
             let above = self.actors[index].parent.map_or(DAffine3::IDENTITY, |parent| self.actors[parent].world);
             let actor = &mut self.actors[index];
@@ -99,27 +99,35 @@ impl<'a> Stage<'a> {
             }
             let [translation, rotation, scale] =
                 actor.tracks.map(|track| track.map(|track| draft.targets[track][frame]));
-            let local = Transform {
+            actor.local = Transform {
                 translation: translation.map_or(actor.local.translation, |value| value.truncate()),
                 rotation: rotation.map_or(actor.local.rotation, DQuat::from_vec4),
                 scale: scale.map_or(actor.local.scale, |value| value.truncate()),
             };
-            let turned = above.matrix3 * DMat3::from_quat(local.rotation);
+            actor.turned = above.matrix3 * DMat3::from_quat(actor.local.rotation);
             actor.world = DAffine3 {
-                matrix3: turned.mul_diagonal_scale(local.scale),
-                translation: above.transform_point3(local.translation),
+                matrix3: actor.turned.mul_diagonal_scale(actor.local.scale),
+                translation: above.transform_point3(actor.local.translation),
             };
+        }
+    }
+
+    /// Finds how each channel moves its actor at the posed frame. `cells` has the predictions there, if it is being coded.
+    pub fn find_axes(&mut self, cells: Option<&[Cell]>) {
+        for index in 0..self.actors.len() {
+            let above = self.actors[index].parent.map_or(DMat3::IDENTITY, |parent| self.actors[parent].world.matrix3);
+            let actor = &mut self.actors[index];
             // An axis of turning has no length, and a mirror reverses it.
-            let size = turned.x_axis.length().copysign(turned.determinant());
-            actor.frame = if size.abs() > 1e-12 { turned * (1.0 / size) } else { DMat3::ZERO };
-            actor.axes = [above.matrix3, actor.frame];
+            let size = actor.turned.x_axis.length().copysign(actor.turned.determinant());
+            let frame = if size.abs() > 1e-12 { actor.turned * (1.0 / size) } else { DMat3::ZERO };
+            actor.axes = [above, frame];
             match (actor.tracks[1], cells) {
                 (Some(track), Some(cells)) if cells[track].exact.length_squared() > 1e-3 => {
-                    actor.axes[1] = actor.frame * turn_per_offset(cells[track].exact);
+                    actor.axes[1] = frame * turn_per_offset(cells[track].exact);
                 }
                 (None, _) => {
-                    actor.given_turn =
-                        actor.frame * Property::Rotation.offset(local.rotation.into(), actor.given.rotation.into())
+                    let [wanted, given] = [actor.local.rotation, actor.given.rotation].map(Into::into);
+                    actor.given_turn = frame * Property::Rotation.offset(wanted, given);
                 }
                 _ => {}
             }

@@ -26,7 +26,8 @@ fn set_steps(stage: &mut Stage, draft: &mut Draft, settings: &Settings) {
     let mean_curvatures = |stage: &mut Stage, closed_loop: bool| {
         let mut sums = vec![[DVec3::ZERO; 2]; stage.actors.len()];
         for sample in 0..samples {
-            stage.pose(draft, (2 * sample + 1) * frames / (2 * samples), None);
+            stage.pose(draft, (2 * sample + 1) * frames / (2 * samples));
+            stage.find_axes(None);
             stage.weigh(|track, axis| draft.group.tracks[track].channels[axis].moves, closed_loop);
             for (sum, actor) in sums.iter_mut().zip(&stage.actors) {
                 *sum = [0, 1].map(|kind| sum[kind] + actor.curvatures[kind] / samples as f64);
@@ -69,7 +70,8 @@ fn balance(stage: &mut Stage, draft: &Draft, settings: &Settings) {
     let mut errors = vec![Twist::default(); stage.actors.len()];
     let mut seed = 1_u64;
     for sample in 0..samples {
-        stage.pose(draft, (2 * sample + 1) * frames / (2 * samples), None);
+        stage.pose(draft, (2 * sample + 1) * frames / (2 * samples));
+        stage.find_axes(None);
         stage.weigh(|track, axis| draft.group.tracks[track].channels[axis].moves, settings.closed_loop);
         for _ in 0..draws {
             for (index, actor) in stage.actors.iter().enumerate() {

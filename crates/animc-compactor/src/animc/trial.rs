@@ -4,7 +4,7 @@
 //! its next best.
 
 use animc_format::codec::Property;
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::feedback::Twist;
 use super::quantise::{Cell, Pass, nearest};
@@ -23,6 +23,7 @@ pub(super) struct Trial<'a> {
     pub turn: usize,
     /// What the frame's refinement multiplies every step by.
     pub factor: f64,
+    pub closed_loop: bool,
     pub dead_zone: f64,
     /// The share of each actor's limit that it may use.
     pub share: f64,
@@ -68,7 +69,7 @@ impl Trial<'_> {
     fn place_subtree(&mut self, index: usize, flipped: Option<usize>, doubts: &mut [f64; 6]) -> Result<(), usize> {
         let stage = self.stage;
         self.spare -= 1;
-        let error = self.place(index, flipped, doubts);
+        let error = if self.closed_loop { self.place(index, flipped, doubts) } else { self.place_alone(index) };
         if error > stage.actors[index].limit * self.share {
             self.missed = (index, error);
             return Err(0);
@@ -82,12 +83,9 @@ impl Trial<'_> {
     fn place(&mut self, index: usize, flipped: Option<usize>, doubts: &mut [f64; 6]) -> f64 {
         let actor = &self.stage.actors[index];
         let (above, turn) = actor.parent.map_or((DAffine3::IDENTITY, DVec3::ZERO), |parent| self.played[parent]);
-        let mut local = actor.given;
-        if let Some(track) = actor.tracks[0] {
-            local.translation = self.pass.cells[track].predicted.truncate() + self.pass.cells[track].exact;
-        }
-        let mut origin = above.transform_point3(local.translation);
-        let mut error = Twist { turn, shift: origin - actor.world.translation };
+        let wanted = |cell: &Cell| cell.predicted.truncate() + cell.exact;
+        let translation = actor.tracks[0].map_or(actor.given.translation, |track| wanted(&self.pass.cells[track]));
+        let mut error = Twist { turn, shift: above.transform_point3(translation) - actor.world.translation };
         for kind in 0..2 {
             let Some(track) = actor.tracks[kind] else { continue };
             let Cell { exact, places, .. } = self.pass.cells[track];
@@ -111,19 +109,39 @@ impl Trial<'_> {
             }
         }
 
-        if let Some(track) = actor.tracks[0] {
-            origin = above.transform_point3(self.pass.value(track, Property::Translation).truncate());
+        if actor.tracks[1].is_none() {
+            error.turn += actor.given_turn;
         }
-        match actor.tracks[1] {
-            Some(track) => local.rotation = DQuat::from_vec4(self.pass.value(track, Property::Rotation)),
-            None => error.turn += actor.given_turn,
+        self.played[index].1 = error.turn;
+        self.play(index)
+    }
+
+    /// Chooses an actor's residuals with no regard to the error above it, and gives its error.
+    #[inline]
+    fn place_alone(&mut self, index: usize) -> f64 {
+        for track in self.stage.actors[index].tracks[..2].iter().flatten() {
+            self.pass.round(*track, self.turn, self.factor, self.dead_zone);
+        }
+        self.play(index)
+    }
+
+    /// Poses an actor as a decoder will, and gives its error.
+    #[inline]
+    fn play(&mut self, index: usize) -> f64 {
+        let actor = &self.stage.actors[index];
+        let mut local = actor.given;
+        if let Some(track) = actor.tracks[0] {
+            local.translation = self.pass.value(track, Property::Translation).truncate();
+        }
+        if let Some(track) = actor.tracks[1] {
+            local.rotation = DQuat::from_vec4(self.pass.value(track, Property::Rotation));
         }
         if let Some(track) = actor.tracks[2] {
-            self.pass.round(track, self.turn, self.factor);
+            self.pass.round(track, self.turn, self.factor, 0.0);
             local.scale = self.pass.value(track, Property::Scale).truncate();
         }
-        let matrix3 = above.matrix3 * DMat3::from_quat(local.rotation).mul_diagonal_scale(local.scale);
-        self.played[index] = (DAffine3 { matrix3, translation: origin }, error.turn);
+        let local = local.to_affine();
+        self.played[index].0 = actor.parent.map_or(local, |parent| self.played[parent].0 * local);
         actor.probe.error(&actor.world, &self.played[index].0)
     }
 }

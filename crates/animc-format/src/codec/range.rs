@@ -1,5 +1,7 @@
 //! An adaptive binary range coder, and the integers built on it.
 
+use std::hint::select_unpredictable;
+
 use animc_core::Result;
 
 use super::contexts::{CONTEXT_COUNT, Contexts, RESIDUALS};
@@ -17,11 +19,11 @@ const MAX_BITS: u32 = 48;
 #[derive(Clone, Copy)]
 struct Guess {
     chance: u16,
-    weight: u16,
+    weight: u8,
 }
 
 impl Guess {
-    const MAX_WEIGHT: u16 = 128;
+    const MAX_WEIGHT: u8 = 128;
 
     const PRIORS: [Self; CONTEXT_COUNT] = {
         let mut guesses = [Self { chance: 0, weight: 0 }; CONTEXT_COUNT];
@@ -34,13 +36,23 @@ impl Guess {
         guesses
     };
 
+    /// Multiplying by these and shifting divides any 16-bit number exactly, and takes less time.
+    const RECIPROCALS: [u32; 256] = {
+        let (mut all, mut weight) = ([0; 256], 2);
+        while weight < 256 {
+            all[weight] = u32::MAX / weight as u32 + 1;
+            weight += 1;
+        }
+        all
+    };
+
     #[inline]
     fn learn(&mut self, bit: bool) {
-        if bit {
-            self.chance += (u16::MAX - self.chance) / self.weight;
-        } else {
-            self.chance -= self.chance / self.weight;
-        }
+        // The bits are hard to foresee, so nothing branches on them.
+        let flip = if bit { u16::MAX } else { 0 };
+        let other = self.chance ^ flip;
+        let share = (u64::from(other) * u64::from(Self::RECIPROCALS[usize::from(self.weight)])) >> 32;
+        self.chance = (other - share as u16) ^ flip;
         self.weight = (self.weight + 1).min(Self::MAX_WEIGHT);
     }
 }
@@ -67,7 +79,7 @@ pub(crate) trait Coder {
     }
 
     /// A number up to `max`, as that many 1s and, below `max`, a 0.
-    #[inline]
+    #[inline(always)]
     fn unary(&mut self, contexts: Contexts, value: u32, max: u32) -> u32 {
         let mut count = 0;
         while count < max && self.bit(contexts.nth(count as usize), count < value) {
@@ -135,8 +147,8 @@ impl Encoder {
     /// A 1 takes the part of the range below `split`.
     #[inline]
     fn narrow(&mut self, split: u32, bit: bool) {
-        self.low += if bit { 0 } else { u64::from(split) };
-        self.range = if bit { split } else { self.range - split };
+        self.low += u64::from(select_unpredictable(bit, 0, split));
+        self.range = select_unpredictable(bit, split, self.range - split);
         while self.range < LOW_RANGE {
             self.shift();
             self.range <<= 8;
@@ -158,7 +170,7 @@ impl Encoder {
 }
 
 impl Coder for Encoder {
-    #[inline]
+    #[inline(always)]
     fn bit(&mut self, context: usize, bit: bool) -> bool {
         self.narrow((self.range >> 16) * u32::from(self.guesses[context].chance), bit);
         self.guesses[context].learn(bit);
@@ -196,8 +208,8 @@ impl<'a> Decoder<'a> {
     #[inline]
     fn narrow(&mut self, split: u32) -> bool {
         let bit = self.code < split;
-        self.code -= if bit { 0 } else { split };
-        self.range = if bit { split } else { self.range - split };
+        self.code -= select_unpredictable(bit, 0, split);
+        self.range = select_unpredictable(bit, split, self.range - split);
         while self.range < LOW_RANGE {
             self.shift();
             self.range <<= 8;
@@ -209,7 +221,7 @@ impl<'a> Decoder<'a> {
 impl Coder for Decoder<'_> {
     const READS: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn bit(&mut self, context: usize, _: bool) -> bool {
         let bit = self.narrow((self.range >> 16) * u32::from(self.guesses[context].chance));
         self.guesses[context].learn(bit);
@@ -249,6 +261,19 @@ mod tests {
             let read: Vec<i64> = numbers.iter().map(|_| decoder.signed(TICK_STEP, 0)).collect();
             prop_assert_eq!(read, numbers);
             prop_assert!(decoder.check().is_ok());
+        }
+    }
+
+    #[test]
+    fn learning_divides_as_the_specification_does() {
+        for (weight, chance) in
+            (8..=128).flat_map(|weight| (0..=u16::MAX).step_by(7).map(move |chance| (weight, chance)))
+        {
+            let [mut up, mut down] = [Guess { chance, weight }; 2];
+            up.learn(true);
+            down.learn(false);
+            let weight = u16::from(weight);
+            assert_eq!((up.chance, down.chance), (chance + (u16::MAX - chance) / weight, chance - chance / weight));
         }
     }
 

@@ -25,7 +25,7 @@ fn size_of(residual: i64) -> i32 {
 }
 
 /// The bit length is coded outwards from the expected one; then come the lower bits and the sign.
-#[inline]
+#[inline(always)]
 fn code_residual(coder: &mut impl Coder, bucket: usize, expected: i32, residual: i64) -> i64 {
     let first = RESIDUALS + bucket * BUCKET_WIDTH;
     let pivot = ((expected >> 8) - 1).clamp(0, 40) as u32;
