@@ -195,9 +195,11 @@ impl Dice<'_> {
 
     fn curve<T: KeyValue>(&mut self, value: impl Fn(&mut Self) -> T) -> Option<Curve<T>> {
         let (kind, keys) = (self.below(5).checked_sub(2)?, 1 + self.below(8));
-        let mut time = 0.0;
+        let (mut time, mut gap) = (0.0, 1.0);
         let times = (0..keys).map(|_| {
-            time += [1.0 / 24.0, 1.0 / 24.0, 0.5, 0.013, 0.0][self.below(5)];
+            // Two keys at one time are a jump, and three are invalid.
+            gap = [1.0 / 24.0, 1.0 / 24.0, 0.5, 0.013, 0.0][self.below(if gap == 0.0 { 4 } else { 5 })];
+            time += gap;
             time
         });
         let times = times.collect();

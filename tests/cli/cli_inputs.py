@@ -1,6 +1,7 @@
 """Small inputs whose motion is known exactly."""
 
 import json
+import resource
 import struct
 
 
@@ -42,6 +43,11 @@ def write_gltf(path, buffer, uri, reach=1.0):
     path.write_text(json.dumps(document, ensure_ascii=False), "utf-8")
     buffer.write_bytes(data)
     return path
+
+
+def limit(kind, amount):
+    """A `preexec_fn` that caps one of the process's resources."""
+    return lambda: resource.setrlimit(kind, (amount, amount))
 
 
 def tree(folder):

@@ -110,6 +110,20 @@ def test_going_back_to_glb_does_not_replace_the_original_unasked(animc, tmp_path
     animc("convert", "a.animc", "--to", "glb", cwd=tmp_path)
 
 
+def test_a_file_that_a_flag_names_is_an_input_too(animc, tmp_path):
+    (tmp_path / "map.mcaddon").write_text('{"hand": "hand"}')
+    animc("convert", write_glb(tmp_path / "a.glb"), "--to", "bedrock")
+    (rig,) = (tmp_path / "a").rglob("*.geo.json")
+    flags = ["--rig", rig, "--map", tmp_path / "map.mcaddon", "-o", tmp_path / "map.mcaddon"]
+    assert "is an input" in animc("convert", tmp_path / "a.glb", *flags, status=2).stderr
+
+
+def test_a_flag_for_another_kind_of_output_is_pointed_out(animc, tmp_path):
+    flags = ["--game", "1.21.4", "--keep", "hand", "--tolerance", "1mm", "-o", tmp_path / "b.glb"]
+    warnings = animc.json("convert", write_glb(tmp_path / "a.glb"), *flags)["warnings"]
+    assert {warning["message"].split()[0] for warning in warnings} == {"--game", "--keep", "--tolerance"}
+
+
 def test_wildcards_work_where_the_shell_does_not_expand_them(animc, tmp_path):
     for name in ["a.glb", "B.GLB", "c.other"]:
         write_glb(tmp_path / name)

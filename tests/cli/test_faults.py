@@ -2,15 +2,12 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 
 import pytest
-from cli_inputs import tree, write_glb, write_gltf
-
-
-def limit(kind, amount):
-    return lambda: resource.setrlimit(kind, (amount, amount))
+from cli_inputs import limit, tree, write_glb, write_gltf
 
 
 @pytest.mark.parametrize("output", [["-o", "out.animc"], ["-o", "pack", "--to", "bedrock"]])
@@ -30,8 +27,9 @@ def test_a_signal_while_files_are_being_written_leaves_the_pack_whole(animc, sam
     """One of the pack's files is made a pipe, at which the run stops with some of its other files written."""
     convert = [animc.path, "convert", samples / "boxer.dump.json", "--clip", "jab", "--target", "head"]
     convert += ["--to", "bedrock", "-o"]
-    subprocess.run([*convert, tmp_path / "new/pack", "--scale", "2"], check=True, capture_output=True)
     subprocess.run([*convert, tmp_path / "old/pack"], check=True, capture_output=True)
+    shutil.copytree(tmp_path / "old", tmp_path / "new")
+    subprocess.run([*convert, tmp_path / "new/pack", "--scale", "2"], check=True, capture_output=True)
     old, new = tree(tmp_path / "old/pack"), tree(tmp_path / "new/pack")
     pipe = tmp_path / "old/pack.molang.json"
     pipe.unlink()

@@ -1,5 +1,7 @@
 """The commands that look at files, and `compact` on an .animc."""
 
+import base64
+import json
 import struct
 import zlib
 
@@ -121,3 +123,32 @@ def test_compact_never_makes_a_file_larger(animc, boxer, tmp_path):
 def test_compact_needs_a_destination_and_one_of_its_formats(animc, boxer):
     animc("compact", boxer / "fine.animc", status=2)
     assert "animc convert" in animc("compact", boxer / "source.glb", "--check", status=2).stderr
+    assert "keeps an input's format" in animc("compact", boxer / "fine.animc", "-o", boxer / "a.glb", status=2).stderr
+
+
+def write_jumps(path, landing):
+    """A hand that jumps at 0.5 s, while its body starts a steep curve, and to `landing` at the very end."""
+    channels = [
+        (1, "STEP", [0, 0.5, 1], [0, 1, 0, 1, 1, 0, landing, 1, 0]),
+        (0, "CUBICSPLINE", [0.5, 0.51], [0] * 6 + [0, 0, 600] + [0] * 9),
+    ]
+    document = {"asset": {"version": "2.0"}, "nodes": [{"name": "body", "children": [1]}, {"name": "hand"}]}
+    document |= {"accessors": [], "animations": [{"channels": [], "samplers": []}]}
+    data, animation = b"", document["animations"][0]
+    for index, (node, interpolation, times, values) in enumerate(channels):
+        for numbers, kind, width in [(times, "SCALAR", 1), (values, "VEC3", 3)]:
+            accessor = {"bufferView": 0, "byteOffset": len(data), "componentType": 5126, "type": kind}
+            document["accessors"].append(accessor | {"count": len(numbers) // width})
+            data += struct.pack(f"<{len(numbers)}f", *numbers)
+        animation["samplers"].append({"input": 2 * index, "output": 2 * index + 1, "interpolation": interpolation})
+        animation["channels"].append({"sampler": index, "target": {"node": node, "path": "translation"}})
+    document["buffers"] = [{"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}]
+    path.write_text(json.dumps(document | {"bufferViews": [{"buffer": 0, "byteLength": len(data)}]}))
+    return path
+
+
+def test_diff_agrees_with_convert_around_jumps_and_sees_the_last(animc, tmp_path):
+    animc("convert", write_jumps(tmp_path / "a.gltf", 2), "--to", "bedrock")
+    animc("diff", tmp_path / "a.gltf", tmp_path / "a")
+    worst = animc.json("diff", write_jumps(tmp_path / "b.gltf", 2.5), tmp_path / "a", status=1)["worst"]
+    assert worst["error"] == pytest.approx(0.5, abs=0.01)

@@ -5,6 +5,7 @@ import resource
 import zipfile
 
 import pytest
+from cli_inputs import limit, tree
 
 
 def gltf(**document):
@@ -25,7 +26,9 @@ def keys_of_zeros(count, channels):
 
 def dump(clips):
     nodes = [{"name": "a", "parent": None}]
-    return json.dumps({"format": "animc-dump", "version": 1, "up": "z", "frame_rate": 1, "nodes": nodes, "clips": clips})
+    return json.dumps(
+        {"format": "animc-dump", "version": 1, "up": "z", "frame_rate": 1, "nodes": nodes, "clips": clips}
+    )
 
 
 def animation(value):
@@ -43,13 +46,14 @@ def bomb(path):
 
 CASES = {
     "nodes": (lambda: gltf(nodes=[{}] * 65_537), "65536"),
+    "millions of nodes": (lambda: gltf(nodes=[{}] * 4_200_000), "65536"),
     "depth": (lambda: gltf(nodes=[{"children": [n + 1]} for n in range(1024)] + [{}]), "1024"),
     "keys": (lambda: keys_of_zeros(4_000_000_000, 1), "16000000"),
     "clips": (lambda: dump([{"name": "", "length": 0, "tracks": []}] * 16_385), "16384"),
     "frames": (lambda: dump([{"name": "", "length": 1e12, "tracks": [{"node": 0}]}]), "21600"),
     "molang": (lambda: animation("(" * 100_000 + "1" + ")" * 100_000), "256"),
-    "json": (lambda: '{"format_version": "1.8.0", "animations": ' + "[" * 1_000_000, "deep|nest"),
-    "gltf json": (lambda: '{"asset": {"version": "2.0"}, "nodes": [{"extras": ' + "[" * 1_000_000, "JSON|recursion|EOF"),
+    "json": (lambda: '{"format_version": "1.8.0", "animations": ' + "[" * 1_000_000, "nest"),
+    "gltf json": (lambda: '{"asset": {"version": "2.0"}, "nodes": [{"extras": ' + "[" * 1_000_000, "cut short"),
     "archive": (None, "128"),
 }
 
@@ -59,12 +63,9 @@ def test_an_input_past_a_limit_is_refused(animc, tmp_path, case):
     make, words = CASES[case]
     source = tmp_path / "input.json"
     source.write_text(make()) if make else bomb(source)
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-
+    cap = limit(resource.RLIMIT_AS, 1 << 30)
     report = animc.json("convert", source, status=2, preexec_fn=cap, env={"RAYON_NUM_THREADS": "2"})
-    assert any(word in report["errors"][0]["message"].replace(",", "") for word in words.split("|")), report
+    assert words in report["errors"][0]["message"].replace(",", ""), report
 
 
 def test_an_archive_entry_cannot_name_a_place_outside(animc, root, tmp_path):
@@ -73,6 +74,21 @@ def test_an_archive_entry_cannot_name_a_place_outside(animc, root, tmp_path):
         for file in (root / "tests/frozen/pack").rglob("*.json"):
             archive.write(file, file.relative_to(root / "tests/frozen/pack"))
         archive.writestr("../../escaped.json", "{}")
-    animc("convert", "a.mcpack", "--to", "bedrock", "-o", "deep/out", cwd=tmp_path / "in", status=None)
-    animc("compact", "a.mcpack", "-o", "deep/small", cwd=tmp_path / "in", status=None)
-    assert not list(tmp_path.rglob("escaped.json"))
+    for command in (["convert", "--to", "bedrock"], ["compact"]):
+        assert "outside the archive" in animc(*command, "a.mcpack", "-o", "out", cwd=tmp_path / "in", status=2).stderr
+    assert tree(tmp_path).keys() == {"in/a.mcpack"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["molang", "eval", "(" * 250 + "1" + ")" * 250],
+        ["molang", "eval", "math.abs(" * 120 + "1" + ")" * 120],
+        ["convert", "deep.gltf", "-o", "a.animc"],
+        ["convert", "deep.gltf", "-o", "a.glb"],
+    ],
+    ids=["brackets", "calls", "animc", "glb"],
+)
+def test_the_deepest_input_fits_the_stack_that_windows_gives(animc, tmp_path, command):
+    (tmp_path / "deep.gltf").write_text(gltf(nodes=[{"children": [n + 1]} for n in range(1023)] + [{}]))
+    animc(*command, cwd=tmp_path, preexec_fn=limit(resource.RLIMIT_STACK, 1 << 20))

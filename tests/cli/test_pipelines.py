@@ -50,7 +50,9 @@ def test_the_commands_of_a_page_run(run, root, samples, tmp_path, page):
     """A TOML block is saved under the name in its first line."""
     shutil.copytree(samples, tmp_path / "samples")
     script = ""
-    for language, text in re.findall(r"^```(sh|toml)\n(.*?)^```", (root / "docs" / page).read_text("utf-8"), re.M | re.S):
+    for language, text in re.findall(
+        r"^```(sh|toml)\n(.*?)^```", (root / "docs" / page).read_text("utf-8"), re.M | re.S
+    ):
         script += text if language == "sh" else f"cat > {text.split()[1]} <<'END'\n{text}END\n"
     assert script.count("animc ") > 3
     run("bash", "-euxc", script)

@@ -7,6 +7,7 @@ pub mod animc;
 pub mod bedrock_read;
 pub mod bedrock_write;
 pub mod blend;
+mod capped;
 pub mod datapack;
 pub mod diff;
 pub mod dump;

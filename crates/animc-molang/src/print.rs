@@ -45,6 +45,7 @@ impl Display for Expr {
             Kind::Assign(_) => sequence(f, parts, &["", " = "], Level::Assignment, ""),
             Kind::Return(_) => sequence(f, parts, &["return "], Level::Assignment, ""),
             Kind::Binary(operator, operands) => binary(f, *operator, operands),
+            Kind::Block(_) if parts.is_empty() => f.write_str("{}"),
             Kind::Block(_) => {
                 f.write_str("{ ")?;
                 statements(f, parts)?;

@@ -224,6 +224,11 @@ fn expression() -> impl Strategy<Value = String> {
     })
 }
 
+#[test]
+fn an_empty_block_prints_as_it_parses() {
+    assert_eq!("loop(9,{ })".parse::<Program>().unwrap().to_string(), "loop(9, {})");
+}
+
 proptest! {
     #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
 

@@ -119,7 +119,10 @@ fn entry_name(archive: &mut Archive<'_>, index: usize) -> Result<Option<String>>
 }
 
 fn read_entry(archive: &mut Archive<'_>, index: usize, limit: u64) -> Result<Vec<u8>> {
-    let too_large = || beyond_limit(format!("it unpacks to more than the {} MiB that are allowed", limit >> 20));
+    let too_large = || {
+        let (what, most) = if limit == MAX_FILE_BYTES { ("it", limit) } else { ("the archive", MAX_ARCHIVE_BYTES) };
+        beyond_limit(format!("{what} unpacks to more than the {} MiB that are allowed", most >> 20))
+    };
     let entry = archive.by_index(index).map_err(damaged)?;
     if entry.size() > limit {
         return Err(too_large());

@@ -109,8 +109,9 @@ impl Timing {
             let mut jumps = source.jump_times();
             jumps.extend(other.jump_times().into_iter().map(|time| time - self.shift));
             jumps.sort_by(f64::total_cmp);
-            // Where a jump lands is judged from just after its slack.
-            times.extend(jumps.iter().map(|jump| jump + 2.0 * JUMP_SLACK));
+            // A jump at the very end is judged from after it, where both sides hold still.
+            let end = times.iter().copied().fold(f64::MIN, f64::max);
+            times.extend(jumps.last().filter(|&&jump| jump > end - JUMP_SLACK).map(|_| end + 3.0 * JUMP_SLACK));
             times.retain(|time| {
                 let next = jumps.get(jumps.partition_point(|jump| *jump < time - JUMP_SLACK));
                 next.is_none_or(|jump| *jump > time + JUMP_SLACK)

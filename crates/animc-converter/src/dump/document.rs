@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use animc_core::limits::{MAX_CLIPS, MAX_NODES};
 use animc_core::{Diagnostic, Place, Result};
 use serde::Deserialize;
 
 use super::numbers::Numbers;
+use crate::capped::capped;
 
 const FORMAT: &str = "animc-dump";
 const VERSION: u64 = 1;
@@ -26,9 +28,9 @@ pub struct Document<'a> {
     _schema: Option<String>,
     pub up: Up,
     pub frame_rate: f64,
-    #[serde(borrow)]
+    #[serde(borrow, deserialize_with = "capped::<_, _, MAX_NODES>")]
     pub nodes: Vec<Node<'a>>,
-    #[serde(borrow)]
+    #[serde(borrow, deserialize_with = "capped::<_, _, MAX_CLIPS>")]
     pub clips: Vec<Clip<'a>>,
     #[serde(borrow, default)]
     pub meshes: Vec<Mesh<'a>>,

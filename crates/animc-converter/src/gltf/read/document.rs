@@ -4,12 +4,15 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use animc_core::limits::{MAX_CLIPS, MAX_NODES};
 use gltf::json::accessor::Type;
 use gltf::json::animation::Interpolation;
 use gltf::json::validation::Checked;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Unexpected};
 use serde_json::value::RawValue;
+
+use crate::capped::capped;
 
 /// A part of the document that is still text.
 pub(super) type Raw<'a> = Option<&'a RawValue>;
@@ -57,7 +60,9 @@ pub(super) struct Document<'a> {
     pub asset: Option<AssetInfo>,
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,
+    #[serde(deserialize_with = "capped::<_, _, MAX_NODES>")]
     pub nodes: Vec<Node<'a>>,
+    #[serde(deserialize_with = "capped::<_, _, MAX_CLIPS>")]
     pub animations: Vec<Animation<'a>>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<View>,

@@ -79,7 +79,7 @@ fn fault(code: &'static str, pointer: impl Into<String>, message: impl Into<Stri
 }
 
 fn over_limit(pointer: impl Into<String>, count: usize, limit: usize, what: &str) -> Diagnostic {
-    let message = format!("{count} {what} are more than the limit of {limit}");
+    let message = format!("{count} or more {what} are over the limit of {limit}");
     fault("limit", pointer, message).with_cure("split the asset into several files")
 }
 
