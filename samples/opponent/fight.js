@@ -9,6 +9,8 @@ const [REELS, FALLS] = [6, 10];
 const TICKS_DOWN = 60;
 /** A player's punch, before the zone multiplies it. */
 const PLAYER_DAMAGE = 3;
+/** The hips stay with the legs, so he makes up for their turn: degrees to his right. */
+const TURNS = { jab: 15, uppercut: -30 };
 const MOVES = [
   ["arms", "jab"],
   ["arms", "jab"],
@@ -18,11 +20,11 @@ const MOVES = [
   ["body", "dodge"],
 ];
 
-/** For each boxer, the damage that he has not yet shaken off, and the tick until which he stays down. */
+/** For each boxer, the damage not yet shaken off, the tick until which he stays down, and whether his fist counts. */
 const conditions = new WeakMap();
 
 function conditionOf(boxer) {
-  if (!conditions.has(boxer)) conditions.set(boxer, { daze: 0, downUntil: 0 });
+  if (!conditions.has(boxer)) conditions.set(boxer, { daze: 0, downUntil: 0, strikes: false });
   return conditions.get(boxer);
 }
 
@@ -44,7 +46,7 @@ function think(boxer) {
   const rival = nearestRival(boxer);
   if (!rival || boxer.state("base") !== "move") return;
   const [dx, dz] = [rival.location.x - entity.location.x, rival.location.z - entity.location.z];
-  entity.setRotation({ x: 0, y: (Math.atan2(-dx, dz) * 180) / Math.PI });
+  entity.setRotation({ x: 0, y: (Math.atan2(-dx, dz) * 180) / Math.PI + (TURNS[boxer.state("upper")] ?? 0) });
   if (isFree && Math.random() < 0.1) boxer.set(...MOVES[Math.floor(Math.random() * MOVES.length)]);
 }
 
@@ -77,7 +79,16 @@ onEvent(({ character, layer, kind, payload }) => {
   if (layer === "base" && payload !== "down" && character.get("body") === payload) character.set("body", "stand");
 });
 
-onHit(({ victim, damage, point }) => victim.isValid && hurt(victim, damage, point));
+// A fist counts only between its clip's markers, so a guard that rests on the rival does no harm.
+onEvent(({ character, layer, kind, payload }) => {
+  if (layer !== "upper" || (kind !== "state" && !payload.startsWith("strike_"))) return;
+  conditionOf(character).strikes = payload === "strike_on";
+  character.rearm();
+});
+
+onHit(({ attacker, victim, damage, point }) => {
+  if (victim.isValid && conditionOf(attacker).strikes) hurt(victim, damage, point);
+});
 
 // The game's own damage is switched off in animc.toml. What counts is the zone that the player looks at.
 world.afterEvents.entityHitEntity.subscribe(({ damagingEntity, hitEntity }) => {

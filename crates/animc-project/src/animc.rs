@@ -24,8 +24,11 @@ pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Re
         let written = animc_converter::write(&entity.asset, &options, &Destination::default())?;
         let gaps = match &written.content {
             Content::File(bytes) => {
-                let decoded = Character::from_file(&File::open(bytes.clone())?)?;
-                rehearsal.gaps(|| Ok(Player::new(&decoded)))?
+                let file = File::open(bytes.clone())?;
+                rehearsal.gaps(|graph| {
+                    let clips = (0..file.clips().len()).map(|clip| file.decode_clip(clip)).collect::<Result<_>>()?;
+                    Ok(Player::new(&Character::new(file.rig().clone(), clips, graph.clone())?))
+                })?
             }
             Content::Folder(_) => Vec::new(),
         };

@@ -2,7 +2,7 @@
 
 use animc_converter::Pattern;
 use animc_core::{Asset, Clip, Diagnostic, LoopMode, Result};
-use animc_mixer::{Character, Graph, Mask, Reference, SLACK, Timeline, Tree, Value, bake};
+use animc_mixer::{Character, Graph, Mask, Reference, SLACK, Timeline, Tree, Value, bake, edit};
 
 /// Between the keys of its clips a mix takes a curved path, so it gets at least this many keys a second.
 const LEAST_RATE: f64 = 60.0;
@@ -16,6 +16,8 @@ pub struct Overlay {
     /// What an added clip is measured from: the first frame of this clip or `rest`, and else its own.
     pub reference: Option<String>,
     pub weight: f64,
+    /// Whether it loops, whatever its source says.
+    pub repeats: bool,
     /// The branches to which it applies; all, if there is none.
     pub include: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
@@ -54,18 +56,27 @@ pub fn default_rate(clips: &[Clip]) -> f64 {
     own * (LEAST_RATE / own).ceil()
 }
 
-/// Bakes `overlays` over the clip `base`. By default it lasts as long as the longest clip.
-pub fn mix(asset: &Asset, base: usize, overlays: &[Overlay], duration: Option<f64>, rate: Option<f64>) -> Result<Clip> {
-    let mut clips = vec![asset.clips[base].clone()];
+/// Bakes `overlays` over `base`. By default it lasts as long as the longest clip.
+pub fn mix(asset: &Asset, base: Clip, overlays: &[Overlay], duration: Option<f64>, rate: Option<f64>) -> Result<Clip> {
+    let mut clips = vec![base];
     let mut references = Vec::new();
     let mut tree = Tree::Clip(0);
+    // For each node, the one clip that moves it, if there is only one.
+    let mut movers = vec![Some(0); asset.rig.nodes.len()];
     for overlay in overlays {
         let select = |patterns: &[Pattern]| -> Result<Vec<usize>> {
             Ok(patterns.iter().map(|pattern| select_bones(asset, pattern)).collect::<Result<Vec<_>>>()?.concat())
         };
-        let mask = Some(branches(asset, &select(&overlay.include)?, &select(&overlay.exclude)?));
+        let mask = branches(asset, &select(&overlay.include)?, &select(&overlay.exclude)?);
         let (own, weight) = (clips.len(), Value::Fixed(overlay.weight));
+        for (mover, _) in movers.iter_mut().zip(mask.weights()).filter(|(_, share)| **share * overlay.weight > 0.0) {
+            *mover = (overlay.weight == 1.0 && !overlay.adds).then_some(own);
+        }
+        let mask = Some(mask);
         clips.push(asset.clips[find_clip(asset, Some(&overlay.clip))?].clone());
+        if overlay.repeats {
+            clips[own].looping = LoopMode::Loop;
+        }
         let reference = match overlay.reference.as_deref() {
             None => Reference::Clip(own, 0.0),
             Some("rest") => Reference::Rest,
@@ -92,10 +103,27 @@ pub fn mix(asset: &Asset, base: usize, overlays: &[Overlay], duration: Option<f6
     };
     // A loop that ends with the mix shows its last frame there, not its first again: it may have travelled.
     clips.iter_mut().filter(|clip| clip.duration + SLACK >= duration).for_each(|clip| clip.looping = LoopMode::Hold);
-    let rate = rate.unwrap_or_else(|| default_rate(&clips));
+    let (resamples, rate) = (rate.is_some(), rate.unwrap_or_else(|| default_rate(&clips)));
     clips.append(&mut references);
     let character = Character::new(asset.rig.clone(), clips, Graph::of_tree(Vec::new(), tree))?;
     let mut baked = bake(&character, &Timeline::new(duration), rate)?;
     baked.looping = looping;
+    if !resamples {
+        keep_keys(&mut baked, character.clips(), &movers)?;
+    }
     Ok(baked)
+}
+
+/// Gives each node that one clip moves that clip's own keys, so that its jumps and its curves stay exact.
+fn keep_keys(baked: &mut Clip, clips: &[Clip], movers: &[Option<usize>]) -> Result<()> {
+    // A loop that goes round more than once stays baked.
+    for (index, clip) in clips.iter().enumerate().filter(|(_, clip)| clip.looping != LoopMode::Loop) {
+        let mut lap = clip.clone();
+        edit::trim(&mut lap, 0.0, clip.duration.min(baked.duration))?;
+        for node in (0..movers.len()).filter(|&node| movers[node] == Some(index)) {
+            baked.tracks.remove(&node);
+            baked.tracks.extend(lap.tracks.remove_entry(&node));
+        }
+    }
+    Ok(())
 }

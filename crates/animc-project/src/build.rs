@@ -43,7 +43,6 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn new(entity: &Entity, tolerance: Length, clips: f64, gaps: Vec<Gap>) -> Self {
-        let gaps = if entity.graph.layers.is_empty() { Vec::new() } else { gaps };
         Self { entity: entity.name.value.clone(), tolerance: tolerance.to_string(), clips, gaps }
     }
 }
@@ -124,7 +123,12 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
             "add a table like [entity.golem] with source = \"golem.blend\"",
         ));
     }
-    config.entity.iter().try_for_each(|(name, _)| project.source.check_name("an entity", name))?;
+    for (name, _) in config.entity.iter() {
+        project.source.check_name("an entity", name).map_err(|error| match name.split_once(':') {
+            Some((_, plain)) => error.with_cure(format!("call it {plain}, and give it id = {name:?}")),
+            None => error,
+        })?;
+    }
     if let Some(folder) = into {
         return Ok(vec![Unit::Bedrock(vec![(bedrock::Form::Folder, folder)])]);
     }
@@ -151,12 +155,12 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
 /// All that a unit takes from the project file.
 fn settings(project: &Project, unit: &Unit) -> String {
     let config::Config { output, tolerance, entity, .. } = &project.config;
-    let shared = (tolerance.shell, tolerance.effort);
+    let shared = (tolerance.shell, output.effort);
     match unit {
         Unit::Bedrock(_) => format!("{:?}", (&output.mcaddon, &output.bedrock, tolerance.bedrock, shared, entity)),
         Unit::Animc(index, _) => {
             let (name, mut own) = entity[*index].clone();
-            (own.id, own.targets, own.components, own.scripts) = Default::default();
+            (own.id, own.targets, own.keep, own.behavior, own.scripts) = Default::default();
             format!("{:?}", (&output.animc, output.with_model, tolerance.animc, shared, name, own))
         }
     }
@@ -168,7 +172,7 @@ pub(crate) fn write_options(project: &Project, target: Target) -> WriteOptions {
     WriteOptions {
         tolerance: tolerance.map_or(defaults.tolerance, |length| length.0),
         shell: given.shell.map_or(defaults.shell, |length| length.0),
-        effort: match given.effort {
+        effort: match project.config.output.effort {
             Effort::Fast => animc_compactor::Effort::Fast,
             Effort::Normal => animc_compactor::Effort::Normal,
             Effort::Max => animc_compactor::Effort::Max,

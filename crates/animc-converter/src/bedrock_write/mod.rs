@@ -11,7 +11,7 @@ mod merge;
 mod mods;
 mod packs;
 mod skeleton;
-mod switching;
+pub mod switching;
 
 use std::collections::BTreeSet;
 use std::fmt;

@@ -70,9 +70,10 @@ impl Parameter {
         Self { choices, ..Self::new(name, 0.0, max) }
     }
 
-    /// The value that `text` stands for: one of the choices, or a finite number.
+    /// The value that `text` stands for: one of the choices, `true`, `false`, or a finite number.
     pub fn parse(&self, text: &str) -> Option<f64> {
         let choice = self.choices.iter().position(|choice| choice == text);
+        let choice = choice.or_else(|| text.parse::<bool>().ok().map(usize::from));
         choice.map(|index| index as f64).or_else(|| text.parse().ok().filter(|number: &f64| number.is_finite()))
     }
 }

@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 
 use animc_bedrock::names::{self, Identifier};
 use animc_compactor::bedrock::{Animated, Bounds, Mixing};
-use animc_converter::bedrock_write::{Addon, Skeleton};
-use animc_converter::{Target, WriteOptions};
+use animc_converter::bedrock_write::{Addon, Skeleton, switching};
+use animc_converter::{Pattern, Target, WriteOptions};
 use animc_core::{Clip, Diagnostic, Result};
-use animc_mixer::{Reference, Tree};
+use animc_mixer::{Graph, Reference, Tree};
 
 use super::layers::{self, ClipKeys};
 use super::parameters::{Input, read_property};
 use super::playback::PackPlayback;
 use super::program::Program;
+use crate::blend::select_bones;
 use crate::build::{tighten, write_options};
 use crate::rehearsal::Rehearsal;
-use crate::{Entity, Mixture, Project, Report};
+use crate::{Entity, Mixture, Project, Report, config};
 
 /// Keys that were fitted for an earlier entity. A variant takes them for the clips that it has in common with it.
 #[derive(Default)]
@@ -33,32 +34,35 @@ impl<'a> Character<'a> {
         let mut options = write_options(project, Target::Mcaddon);
         let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
         options.bedrock.keep = targets.map(str::to_owned).collect();
+        for name in &entity.written.keep {
+            let found = select_bones(&entity.asset, &Pattern::new(name.as_str()));
+            found.map_err(|error| project.source.locate(name.offset, error))?;
+            options.bedrock.keep.push(name.value.clone());
+        }
         Ok(Self { entity, id, skeleton: Skeleton::of(&entity.asset, &options)?, options })
     }
 
-    pub fn addon(&self, inputs: &[Input], fitted: &mut Fitted) -> Result<(Addon, Report)> {
+    pub fn addon(&self, program: &Program, inputs: &[Input], fitted: &mut Fitted) -> Result<(Addon, Report)> {
         let (entity, tolerance) = (self.entity, self.options.tolerance);
         let rehearsal = Rehearsal::new(entity, self.options.shell)?;
-        // A parameter that is Molang cannot be set from outside, so for the rehearsal all are properties.
-        let stand_ins: Vec<String> = entity.graph.parameters.iter().map(|own| format!("animc:{}", own.name)).collect();
         let (keys, worst_clip, gaps) = tighten(tolerance, |bound| {
             let (keys, worst_clip) = self.fit(&WriteOptions { tolerance: bound, ..self.options.clone() }, fitted)?;
-            let packs = self.assemble(&keys, stand_ins.iter().map(|name| read_property(name))).packs(None)?;
-            let playback = PackPlayback::new(packs, stand_ins.clone(), &self.skeleton, &entity.asset.rig)?;
-            let gaps = rehearsal.gaps(|| Ok(playback.clone()))?;
+            let gaps = rehearsal.gaps(|graph| self.playback(graph, &keys))?;
             let steady = gaps.iter().find(|gap| gap.mixture == Mixture::Steady).cloned();
             Ok(((keys, worst_clip, gaps), steady))
         })?;
 
-        let mut addon = self.assemble(&keys, inputs.iter().map(|input| input.expression.clone()));
+        let mut addon = self.assemble(&keys, program);
         addon.cover(Bounds { min: rehearsal.bounds[0], max: rehearsal.bounds[1] });
         addon.warnings.extend(self.skeleton.warnings().iter().cloned().chain(self.losses(&keys)));
         let behavior = &mut addon.entity().behavior;
         for (property, input) in inputs.iter().filter_map(|input| Some((input.property.as_ref()?, input))) {
             behavior["description"]["properties"][property] = input.declaration.clone();
+            input.events.iter().for_each(|(name, event)| behavior["events"][name] = event.clone());
         }
-        for (name, component) in &entity.written.components {
-            behavior["components"][name] = component.clone();
+        let config::Behavior { components, component_groups, events } = &entity.written.behavior;
+        for (part, own) in [("components", components), ("component_groups", component_groups), ("events", events)] {
+            own.iter().for_each(|(name, value)| behavior[part][name] = value.clone());
         }
         Ok((addon, Report::new(entity, tolerance, worst_clip, gaps)))
     }
@@ -95,18 +99,27 @@ impl<'a> Character<'a> {
         Ok((found.map(|(index, animated)| (index, animated.keys.clone())).collect(), worst))
     }
 
-    fn assemble(&self, keys: &ClipKeys, inputs: impl Iterator<Item = String>) -> Addon {
-        let Entity { asset, graph, .. } = self.entity;
+    fn assemble(&self, keys: &ClipKeys, program: &Program) -> Addon {
+        let asset = &self.entity.asset;
         let mut addon = Addon::new(self.id.clone(), &self.skeleton);
-        if graph.layers.is_empty() {
-            for (index, (short, clip)) in names::of_clips(&asset.clips).iter().zip(&asset.clips).enumerate() {
+        if program.machines.is_empty() {
+            let shorts = names::of_clips(&asset.clips);
+            for (index, (short, clip)) in shorts.iter().zip(&asset.clips).enumerate() {
                 addon.add_animation(short, &self.skeleton, clip, &keys[&Some(index)]);
             }
+            switching::add(&mut addon, &shorts, &asset.clips, true);
         } else {
-            let program = Program::new(graph, &asset.clips, &inputs.collect::<Vec<_>>());
-            layers::add(&mut addon, &program, asset, &self.skeleton, keys);
+            layers::add(&mut addon, program, asset, &self.skeleton, keys);
         }
         addon
+    }
+
+    /// A parameter that is Molang cannot be set from outside, so for the rehearsal all are properties.
+    fn playback(&self, graph: &Graph, keys: &ClipKeys) -> Result<PackPlayback> {
+        let properties: Vec<String> = (0..graph.parameters.len()).map(|index| format!("animc:p{index}")).collect();
+        let inputs: Vec<String> = properties.iter().map(|name| read_property(name)).collect();
+        let packs = self.assemble(keys, &Program::new(graph, &self.entity.asset.clips, &inputs)).packs(None)?;
+        PackPlayback::new(packs, properties, &self.skeleton, &self.entity.asset.rig)
     }
 
     fn losses(&self, keys: &ClipKeys) -> impl Iterator<Item = Diagnostic> {

@@ -33,9 +33,10 @@ pub(super) fn folder(packs: &Packs, root: &Path) -> Result<Folder> {
             folder.files.insert(path, bytes);
         }
     }
+    let own_entry = format!("BP/scripts/{FOLDER}/main.js");
     if let Some((imports, ours)) = packs.behavior.get(ENTRY).zip(packs.behavior.get("manifest.json")) {
         let imports = String::from_utf8_lossy(imports).replace(&format!("\"./{FOLDER}/"), "\"./");
-        folder.files.insert(format!("BP/scripts/{FOLDER}/main.js"), imports.into_bytes());
+        folder.files.insert(own_entry, imports.into_bytes());
         let entry = require_scripts(&mut folder, ours).map_err(|error| error.in_file(root.join(MANIFEST)))?;
         let path = format!("BP/scripts/{entry}");
         let old = existing(root, &path)?.unwrap_or_default();
@@ -43,6 +44,9 @@ pub(super) fn folder(packs: &Packs, root: &Path) -> Result<Folder> {
         let (module, up) = (format!("{FOLDER}/main.js"), "../".repeat(entry.matches('/').count()));
         let import = if script.contains(&module) { String::new() } else { format!("import \"./{up}{module}\";\n") };
         folder.files.insert(path, encode_like(&old, &format!("{import}{script}")));
+    } else if root.join(&own_entry).exists() {
+        // The user's entry script imports it since an earlier build, and would not load without it.
+        folder.files.insert(own_entry, Vec::new());
     }
     Ok(folder)
 }

@@ -39,7 +39,7 @@ pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton:
             own.flat_map(|(_, entries)| entries.iter().cloned()).collect()
         };
         let animations = |state| {
-            let showing = machine.showing_in(state).into_iter().flat_map(|shown| of(&poses, shown));
+            let showing = machine.showing_in(state).flat_map(|shown| of(&poses, shown));
             of(&events, state).into_iter().chain(showing).collect()
         };
         addon.add_controller(&controllers[layer], controller(program, machine, animations));
@@ -52,16 +52,15 @@ pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton:
 }
 
 fn controller(program: &Program, machine: &Machine, animations: impl Fn(usize) -> Vec<Value>) -> Value {
-    let states = machine.states.iter().enumerate().map(|(index, state)| {
-        let ways = machine.ways(index);
-        let transitions =
-            ways.map(|(to, way)| json!({&machine.states[to].name: program.transition(machine, state, way)}));
-        let on_entry = machine.on_entry(index).into_iter().map(Value::from).collect();
-        let lists = [("on_entry", on_entry), ("animations", animations(index)), ("transitions", transitions.collect())];
+    let states = machine.stops.iter().enumerate().map(|(stop, &(ref name, state))| {
+        let transitions = (machine.ways(stop))
+            .map(|(to, way)| json!({&machine.stops[to].0: program.transition(machine, &machine.states[state], way)}));
+        let on_entry = machine.on_entry(state).into_iter().map(Value::from).collect();
+        let lists = [("on_entry", on_entry), ("animations", animations(state)), ("transitions", transitions.collect())];
         // The game refuses a whole file for one empty list of animations.
-        (state.name.clone(), Value::from_iter(lists.into_iter().filter(|(_, list)| !list.is_empty())))
+        (name.clone(), Value::from_iter(lists.into_iter().filter(|(_, list)| !list.is_empty())))
     });
-    json!({"initial_state": machine.states[0].name, "states": Map::from_iter(states)})
+    json!({"initial_state": machine.stops[0].0, "states": Map::from_iter(states)})
 }
 
 /// For each bone, the node whose motion it plays. A helper bone stands above the bone that it helps.

@@ -2,6 +2,7 @@
 
 mod character;
 mod expr;
+mod fades;
 mod folder;
 mod layers;
 mod parameters;
@@ -23,6 +24,7 @@ use serde_json::{Map, Value};
 use crate::config::Name;
 use crate::{Entity, Loader, Project, Report};
 use character::{Character, Fitted};
+use program::Program;
 use server::Module;
 
 /// The subfolder that only animc fills.
@@ -49,12 +51,20 @@ pub(crate) fn write(
         let about = |error: Diagnostic| source.locate(entity.name.offset, error);
         let inputs = parameters::inputs(entity, id, source)?;
         let character = Character::new(entity, id, project).map_err(about)?;
+        let expressions: Vec<String> = inputs.iter().map(|input| input.expression.clone()).collect();
+        let program = Program::new(&entity.graph, &entity.asset.clips, &expressions);
         for target in entity.written.targets.iter() {
-            targets.push((id, &target.0, parameters::target(entity, target, id, &character.skeleton, source)?));
+            targets.push((
+                id,
+                &target.0,
+                parameters::target(entity, target, id, &character.skeleton, &program, source)?,
+            ));
         }
-        let (mut addon, report) = character.addon(&inputs, &mut fitted).map_err(about)?;
+        let (mut addon, report) = character.addon(&program, &inputs, &mut fitted).map_err(about)?;
         for warning in std::mem::take(&mut addon.warnings) {
-            loader.warnings.push(source.locate(entity.written.source.as_ref().unwrap_or(&entity.name).offset, warning));
+            loader.warnings.push(
+                source.locate(entity.written.source.as_ref().map_or(entity.name.offset, |file| file.offset), warning),
+            );
         }
         addons.iter().for_each(|earlier| share(earlier, &mut addon));
         if !entity.graph.layers.is_empty() || !entity.graph.zones.is_empty() {

@@ -6,9 +6,11 @@ use animc_converter::bedrock_write::Skeleton;
 use animc_core::Result;
 use serde_json::{Value, json};
 
+use super::expr::Expr;
+use super::program::Program;
 use crate::Entity;
 use crate::config::{self, Name, Source};
-use crate::entity::bone;
+use crate::entity::{bone, states};
 
 const MAX_PROPERTIES: usize = 32;
 
@@ -21,6 +23,8 @@ pub(super) struct Input {
     pub expression: String,
     /// Its entry in the behavior entity's `properties`.
     pub declaration: Value,
+    /// The entity events that set its property, by name.
+    pub events: Vec<(String, Value)>,
 }
 
 pub(super) fn read_property(name: &str) -> String {
@@ -36,10 +40,16 @@ pub(super) fn inputs(entity: &Entity, id: &Identifier, source: &Source) -> Resul
         };
         (declaration["type"], declaration["client_sync"]) = (kind.into(), true.into());
         let property = format!("{}:{}", id.namespace(), own.name);
-        match &written.molang {
-            Some(molang) => Input { kind, property: None, expression: molang.0.to_string(), declaration },
-            None => Input { kind, expression: read_property(&property), property: Some(property), declaration },
+        if let Some(molang) = &written.molang {
+            return Input { kind, property: None, expression: molang.0.to_string(), declaration, events: Vec::new() };
         }
+        let choices = own.choices.iter().enumerate().map(|(index, choice)| (choice.clone(), json!(index)));
+        let flags = [true, false].into_iter().filter(|_| kind == "bool").map(|flag| (flag.to_string(), json!(flag)));
+        let events = choices.chain(flags).map(|(word, value)| {
+            (format!("{}:set_{}_{word}", id.namespace(), own.name), json!({"set_property": {&property: value}}))
+        });
+        let events = events.collect();
+        Input { kind, expression: read_property(&property), property: Some(property), declaration, events }
     });
     let inputs: Vec<Input> = inputs.collect();
     if inputs.iter().filter(|input| input.property.is_some()).count() > MAX_PROPERTIES {
@@ -54,6 +64,7 @@ pub(super) fn target(
     (name, written): &(Name, config::Target),
     id: &Identifier,
     skeleton: &Skeleton,
+    program: &Program,
     source: &Source,
 ) -> Result<Request> {
     let own = skeleton.bone_of(bone(&entity.asset.rig, name, source)?);
@@ -73,6 +84,12 @@ pub(super) fn target(
             return Err(source.fault(name, "a key of this target does not fit its goal", cure));
         }
     };
-    let weight = written.weight.clone().map(|weight| weight.0);
-    Ok(Request { weight, smoothing: written.smoothing, feed, ..Request::new(own, goal) })
+    let mut weight = written.weight.clone().map(|weight| weight.0);
+    if !written.states.is_empty() {
+        let own = weight.map_or(Expr::ONE, |weight| Expr::Code(format!("({weight})")));
+        let product = own * program.activity(&states(&entity.graph, &written.states, source)?);
+        weight = Some(product.to_string().parse().map_err(|error| source.locate(name.offset, error))?);
+    }
+    let smoothing = source.seconds(written.smoothing.as_ref(), 0.0)?;
+    Ok(Request { weight, smoothing, feed, ..Request::new(own, goal) })
 }

@@ -37,13 +37,14 @@ pub(super) fn pieces(program: &Program, nodes: usize) -> (Vec<Piece>, Vec<Expr>)
     // What the layers above let through, for each node.
     let mut through = vec![Expr::ONE; nodes];
     for (layer, machine) in program.machines.iter().enumerate().rev() {
-        let mut covered = vec![Expr::ZERO; through.len()];
+        // For each node, how much each state shows of the layers below.
+        let mut belows = vec![Vec::new(); nodes];
         let strength = |node| program.weight(machine.layer.weight) * masked(machine.layer.mask.as_ref(), node);
         for (index, state) in machine.states.iter().enumerate() {
             let first = pieces.len();
-            for (node, covered) in covered.iter_mut().enumerate() {
+            for (node, belows) in belows.iter_mut().enumerate() {
                 let sum = Sum::new(program, state.tree, node);
-                *covered = covered.clone() + machine.share(index) * sum.below.complement();
+                belows.push(sum.below);
                 for (slot, weight, reference) in voices(state, (layer, index), &sum.leaves) {
                     let weight = machine.share(index) * weight * strength(node) * through[node].clone();
                     if weight == Expr::ZERO {
@@ -56,18 +57,22 @@ pub(super) fn pieces(program: &Program, nodes: usize) -> (Vec<Piece>, Vec<Expr>)
                 }
             }
         }
-        for (node, covered) in covered.into_iter().enumerate() {
-            let covered = if always_covers(program, machine, node) { Expr::ONE } else { covered };
-            through[node] = through[node].clone() * (covered * strength(node)).complement();
+        for (node, belows) in belows.into_iter().enumerate() {
+            through[node] = through[node].clone() * (covered(machine, belows) * strength(node)).complement();
         }
     }
     pieces.sort_by_key(|piece| (piece.slot.layer, piece.slot.state, piece.slot.leaf, piece.slot.voice));
     (pieces, through)
 }
 
-/// The shares of a layer's states sum to 1, which folding cannot see.
-fn always_covers(program: &Program, machine: &Machine, node: usize) -> bool {
-    machine.states.iter().all(|state| Sum::new(program, state.tree, node).below == Expr::ZERO)
+/// How much a layer hides of those below. The shares of its states sum to 1, so the shorter of two sums tells.
+fn covered(machine: &Machine, belows: Vec<Expr>) -> Expr {
+    let count = |value: Expr| belows.iter().filter(|below| **below == value).count();
+    let sums_what_shows = count(Expr::ZERO) > count(Expr::ONE);
+    let sum = belows.into_iter().enumerate().fold(Expr::ZERO, |sum, (state, below)| {
+        sum + machine.share(state) * if sums_what_shows { below } else { below.complement() }
+    });
+    if sums_what_shows { sum.complement() } else { sum }
 }
 
 fn voices<'a>(
@@ -132,7 +137,7 @@ pub(super) fn listeners(program: &Program) -> Vec<(Slot, Expr)> {
 
     let mut listeners = Vec::new();
     for (layer, machine) in program.machines.iter().enumerate() {
-        for (index, state) in machine.states.iter().enumerate() {
+        for (index, state) in machine.states.iter().enumerate().take(machine.layer.states.len()) {
             let mut leaves = Vec::new();
             hear(program, state.tree, program.weight(machine.layer.weight).shows(), &mut leaves);
             listeners.extend(voices(state, (layer, index), &leaves).map(|(slot, ..)| {

@@ -3,11 +3,14 @@
 //! A controller's own cross-fade has one time for each state, cannot be read by the layers below, and forgets a fade
 //! that is interrupted. So each state has a share, which the entity's script moves and the weights multiply by.
 
+use std::collections::BTreeSet;
+
 use animc_bedrock::names::Names;
 use animc_core::{Clip, LoopMode};
 use animc_mixer::{Condition, Graph, Layer, MAX_FADING, SHORTEST_CYCLE, SLACK, Transition, Tree, Value};
 
 use super::expr::Expr::{self, Number};
+use super::fades::{Visit, showing};
 
 pub(super) struct Program<'a> {
     clips: &'a [Clip],
@@ -21,11 +24,18 @@ pub(super) struct Program<'a> {
 /// A layer, as one controller.
 pub(super) struct Machine<'a> {
     pub layer: &'a Layer,
-    /// The layer's states, and then a twin of each that restarts itself: a controller cannot go to the state it is in.
+    /// The layer's states, and then an echo of each that can be entered while it is still fading out. The echo takes
+    /// over that earlier visit, whose pose would jump if its clocks were reset.
     pub states: Vec<State<'a>>,
+    /// The controller's states, each with the layer's state that it plays. One that restarts itself is there twice,
+    /// since a controller cannot go to the state that it is in.
+    pub stops: Vec<(String, usize)>,
+    /// For each of the layer's states, what may show while it is current.
+    showing: Vec<BTreeSet<Visit>>,
     current: String,
     fade_left: String,
     next_fade: String,
+    /// How many visits are in the cross-fade; 0 until the first state is entered.
     fading: String,
 }
 
@@ -99,17 +109,23 @@ impl<'a> Program<'a> {
     }
 
     fn machine(&mut self, layer: &'a Layer) -> Machine<'a> {
+        let (showing, own) = (showing(layer, self.clips), 0..layer.states.len());
+        let echoes = own.clone().filter(|&state| showing[state].contains(&Visit::Echo(state)));
+        let mut names = Names::without(layer.states.iter().map(|state| state.name.as_str()));
+        let mut name = |origin: usize, is_second: bool, suffix: &str| {
+            let plain = &layer.states[origin].name;
+            if is_second { names.claim(&format!("{plain}_{suffix}"), "state") } else { plain.clone() }
+        };
         let restarts = |&state: &usize| layer.transitions.iter().any(|way| way.to == state && way.leaves(state));
-        let origins = (0..layer.states.len()).chain((0..layer.states.len()).filter(restarts));
-        let mut names = Names::default();
-        let states = origins.enumerate().map(|(index, origin)| {
-            let state = &layer.states[origin];
-            let name = names.claim(&state.name, "state");
+        let stops = own.clone().chain(own.clone().filter(restarts)).enumerate();
+        let stops = stops.map(|(index, origin)| (name(origin, index != origin, "again"), origin)).collect();
+        let states = own.chain(echoes).enumerate().map(|(index, origin)| {
+            let (name, tree) = (name(origin, index != origin, "echo"), &layer.states[origin].tree);
             let stem = format!("{}_{name}", layer.name);
             let share = self.variable(&format!("{stem}_share"), f64::from(index == 0));
             let mut leaves = Vec::new();
-            state.tree.walk(&mut |node| leaves.extend(self.leaf(node, &stem)));
-            State { name, origin, tree: &state.tree, share, leaves }
+            tree.walk(&mut |node| leaves.extend(self.leaf(node, &stem)));
+            State { name, origin, tree, share, leaves }
         });
         let states: Vec<State> = states.collect();
         let [current, fade_left, next_fade, fading, step] = ["state", "fade_left", "next_fade", "fading", "step"]
@@ -118,12 +134,13 @@ impl<'a> Program<'a> {
         self.pre_animation.extend([
             format!("{step} = ({fade_left} > (q.delta_time + {SLACK})) ? (q.delta_time / {fade_left}) : 1;"),
             format!("{fade_left} = ({step} < 1) ? ({fade_left} - q.delta_time) : 0;"),
-            format!("{fading} = ({step} < 1) ? {fading} : 1;"),
+            format!("{fading} = ({step} < 1) ? {fading} : math.min({fading}, 1);"),
         ]);
-        for (index, State { share, .. }) in states.iter().enumerate() {
-            self.pre_animation.push(format!("{share} = math.lerp({share}, {current} == {index}, {step});"));
+        for (index, State { share, origin, .. }) in states.iter().enumerate() {
+            let goal = if index == *origin { format!("{current} == {index}") } else { "0".to_owned() };
+            self.pre_animation.push(format!("{share} = math.lerp({share}, {goal}, {step});"));
         }
-        Machine { layer, states, current, fade_left, next_fade, fading }
+        Machine { layer, states, stops, showing, current, fade_left, next_fade, fading }
     }
 
     fn leaf(&mut self, node: &Tree, stem: &str) -> Option<Leaf> {
@@ -224,6 +241,14 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// How much these states show together, each given as its layer and its place there.
+    pub fn activity(&self, states: &[(usize, usize)]) -> Expr {
+        let visits = states.iter().flat_map(|&(layer, origin)| {
+            self.machines[layer].states.iter().filter(move |state| state.origin == origin)
+        });
+        visits.fold(Expr::ZERO, |sum, state| sum + Expr::Code(state.share.clone()))
+    }
+
     /// The expression under which a controller takes `way` out of a state.
     pub fn transition(&self, machine: &Machine, state: &State, way: &Transition) -> String {
         let mut test = self.condition(&way.when, state);
@@ -239,26 +264,24 @@ impl<'a> Program<'a> {
 }
 
 impl Machine<'_> {
-    /// The transitions out of a state, each with the state that it enters.
+    /// The transitions out of a stop, each with the stop that it enters.
     pub fn ways(&self, from: usize) -> impl Iterator<Item = (usize, &Transition)> {
-        let ways = self.layer.transitions.iter().filter(move |way| way.leaves(self.states[from].origin));
+        let ways = self.layer.transitions.iter().filter(move |way| way.leaves(self.stops[from].1));
         ways.filter_map(move |way| {
-            Some(((0..self.states.len()).find(|&to| to != from && self.states[to].origin == way.to)?, way))
+            Some(((0..self.stops.len()).find(|&to| to != from && self.stops[to].1 == way.to)?, way))
         })
     }
 
-    /// The states that may show while this one is current, itself first.
-    pub fn showing_in(&self, state: usize) -> Vec<usize> {
-        let (mut showing, mut next) = (vec![state], 0);
-        while let Some(&later) = showing.get(next) {
-            let fades_to_it = |&earlier: &usize| self.ways(earlier).any(|(to, way)| to == later && way.fade > 0.0);
-            let found: Vec<usize> =
-                (0..self.states.len()).filter(|earlier| !showing.contains(earlier)).filter(fades_to_it).collect();
-            showing.extend(found);
-            next += 1;
-        }
-        showing[1..].sort_unstable();
-        showing
+    /// The places in `states` of what may show while this one is current.
+    pub fn showing_in(&self, state: usize) -> impl Iterator<Item = usize> {
+        self.showing[state].iter().filter_map(|&visit| match visit {
+            Visit::Latest(state) => Some(state),
+            Visit::Echo(state) => self.echo_of(state),
+        })
+    }
+
+    fn echo_of(&self, origin: usize) -> Option<usize> {
+        (self.layer.states.len()..self.states.len()).find(|&echo| self.states[echo].origin == origin)
     }
 
     pub fn share(&self, state: usize) -> Expr {
@@ -275,13 +298,26 @@ impl Machine<'_> {
 
     pub fn on_entry(&self, index: usize) -> Vec<String> {
         let (state, Self { current, fade_left, fading, .. }) = (&self.states[index], self);
-        let fade = self.only_fade_into(state.origin).map_or(self.next_fade.clone(), |fade| Number(fade).to_string());
-        let start = [
-            format!("{fading} = {fading} + ({current} != {index});"),
-            format!("{current} = {index};"),
+        let mut script = Vec::new();
+        if let Some(echo) = self.echo_of(index).map(|echo| &self.states[echo]) {
+            let (share, echoed) = (&state.share, &echo.share);
+            // There is room for one earlier visit, so of two the heavier keeps its clocks.
+            script.extend(state.leaves.iter().zip(&echo.leaves).map(
+                |(Leaf { phase: own, .. }, Leaf { phase, .. })| {
+                    format!("{phase} = ({share} >= {echoed}) ? {own} : {phase};")
+                },
+            ));
+            script.push(format!("{echoed} = ({fading} > 0) ? ({echoed} + {share}) : 0;"));
+            script.push(format!("{share} = ({fading} > 0) ? 0 : {share};"));
+        }
+        let fade = self.only_fade_into(index).map_or(self.next_fade.clone(), |fade| Number(fade).to_string());
+        script.extend([
             format!("{fade_left} = {fade};"),
-        ];
-        start.into_iter().chain(state.leaves.iter().map(|leaf| format!("{} = 0;", leaf.phase))).collect()
+            format!("{fading} = {fading} + 1;"),
+            format!("{current} = {index};"),
+        ]);
+        script.extend(state.leaves.iter().map(|leaf| format!("{} = 0;", leaf.phase)));
+        script
     }
 
     /// The fade of the transitions into a state of the layer, if they all have the same.

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use animc_bedrock::json::{number, vector};
-use animc_core::{Clip, Curve, Interpolation, LoopMode, Result};
+use animc_core::measure::axis_lengths;
+use animc_core::{Clip, Curve, Interpolation, KeyValue, LoopMode, Result, Rig, angle_between};
 use animc_mixer::{Condition, Layer, Mask, Reference, Tree, Value, ZoneKind, edit};
 use glam::{DQuat, DVec3};
 use serde_json::{Value as Json, json};
@@ -13,6 +14,10 @@ use super::parameters::Input;
 use crate::Entity;
 
 const DECIMALS: usize = 6;
+/// How far a curve may stray, in metres, radians or parts of its size. A zone is then a few millimetres off at most.
+const SLACK: f64 = 1e-3;
+/// The most segments that become one, which bounds the search.
+const MAX_SPAN: usize = 64;
 const CODE: [(&str, &str); 3] = [
     ("animc.js", include_str!("js/animc.js")),
     ("animc_maths.js", include_str!("js/animc_maths.js")),
@@ -30,7 +35,7 @@ impl Module {
     pub fn add(&mut self, entity: &Entity, id: &str, inputs: &[Input]) -> Result<()> {
         let (rig, graph) = (&entity.asset.rig, &entity.graph);
         let carriers: BTreeSet<usize> = graph.zones.iter().flat_map(|zone| rig.lineage(zone.node)).collect();
-        let mut writer = Writer { nodes: carriers.into_iter().collect(), clips: Vec::new() };
+        let mut writer = Writer { rig, nodes: carriers.into_iter().collect(), clips: Vec::new() };
 
         let nodes = writer.nodes.iter().map(|&node| &rig.nodes[node]).map(|node| {
             let rest = [
@@ -90,12 +95,13 @@ fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 }
 
 /// Writes a graph for only the nodes that carry zones and the clips that it plays.
-struct Writer {
+struct Writer<'a> {
+    rig: &'a Rig,
     nodes: Vec<usize>,
     clips: Vec<usize>,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn node(&self, node: usize) -> usize {
         self.nodes.partition_point(|&kept| kept < node)
     }
@@ -143,10 +149,16 @@ impl Writer {
         clip.tracks.retain(|node, _| self.nodes.contains(node));
         // This leaves only straight segments, from time 0.
         edit::trim(&mut clip, 0.0, source.duration)?;
-        let point = |point: DVec3| vector(point, DECIMALS);
-        let tracks = self.nodes.iter().map(|node| clip.tracks.get(node).cloned().unwrap_or_default());
-        let tracks = tracks.map(|own| {
-            json!([curve(own.translation, point), curve(own.rotation, quaternion), curve(own.scale, point)])
+        let (point, rest) = (|point: DVec3| vector(point, DECIMALS), self.rig.rest_world());
+        let tracks = self.nodes.iter().map(|&node| {
+            let own = clip.tracks.get(&node).cloned().unwrap_or_default();
+            let metres = self.rig.nodes[node].parent.map_or(1.0, |parent| axis_lengths(&rest[parent]).max_element());
+            let size = self.rig.nodes[node].rest.scale.abs().max_element().max(SLACK);
+            json!([
+                own.translation.map(|keys| curve(&keys, |a, b| a.distance(b) * metres, point)),
+                own.rotation.map(|keys| curve(&keys, angle_between, quaternion)),
+                own.scale.map(|keys| curve(&keys, |a, b| a.distance(b) / size, point)),
+            ])
         });
         let events =
             source.events.iter().map(|event| json!([event.time - source.start, event.kind.name(), event.payload]));
@@ -157,18 +169,30 @@ impl Writer {
     }
 }
 
-fn curve<T: Copy>(curve: Option<Curve<T>>, write: impl Fn(T) -> Json) -> Option<Json> {
-    let curve = curve?;
-    let values: Vec<Json> = curve.values.iter().map(|&value| write(value)).collect();
-    let kept = if values.iter().all(|value| *value == values[0]) { 1 } else { values.len() };
-    let times: Json = curve.times[..kept].iter().map(|&time| number(time, DECIMALS)).collect();
-    Some(
-        json!({"times": times, "values": values[..kept], "stepped": matches!(curve.interpolation, Interpolation::Step)}),
-    )
+/// Writes the keys that are needed to stay within [`SLACK`] of a curve of straight or stepped segments.
+fn curve<T: KeyValue>(curve: &Curve<T>, gap: impl Fn(T, T) -> f64, write: impl Fn(T) -> Json) -> Json {
+    let (Curve { times, values, .. }, stepped) = (curve, matches!(curve.interpolation, Interpolation::Step));
+    let spans = |from: usize, to: usize| {
+        (from + 1..to).all(|key| {
+            let part = if stepped { 0.0 } else { (times[key] - times[from]) / (times[to] - times[from]) };
+            gap(values[from].lerp(values[to], part), values[key]) <= SLACK
+        })
+    };
+    let mut kept = vec![0];
+    if values.iter().any(|&value| gap(value, values[0]) > SLACK) {
+        for key in 1..times.len() {
+            let from = kept[kept.len() - 1];
+            if key + 1 == times.len() || key - from == MAX_SPAN || !spans(from, key + 1) {
+                kept.push(key);
+            }
+        }
+    }
+    let times: Json = kept.iter().map(|&key| number(times[key], DECIMALS)).collect();
+    json!({"times": times, "values": Json::from_iter(kept.iter().map(|&key| write(values[key]))), "stepped": stepped})
 }
 
 fn quaternion(rotation: DQuat) -> Json {
-    rotation.to_array().into_iter().map(|part| number(part, DECIMALS)).collect()
+    rotation.to_array().into_iter().map(|part| number(part, 4)).collect()
 }
 
 fn value(value: Value) -> Json {

@@ -6,11 +6,14 @@ mod variants;
 
 use std::path::{Path, PathBuf};
 
+use animc_core::limits::MAX_SECONDS;
 use animc_core::{Diagnostic, Result, text};
 use animc_molang::did_you_mean;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde_json::Value;
+use toml::Spanned;
+use toml::de::DeValue;
 
 pub use types::*;
 pub use values::{At, Name, NameOr, Table, Text};
@@ -46,7 +49,8 @@ impl Project {
 
     pub fn parse(path: PathBuf, text: String) -> Result<Self> {
         let source = Source { path, text };
-        let mut document = toml::de::DeTable::parse(&source.text).map_err(|error| source.explain(&error))?;
+        let mut document = toml::de::DeTable::parse(&source.text).map_err(|error| source.explain_syntax(&error))?;
+        document.get_ref().values().try_for_each(|value| source.check_numbers(value))?;
         variants::expand(document.get_mut(), &source)?;
         let config = Config::deserialize(toml::de::Deserializer::from(document));
         Ok(Self { config: config.map_err(|error| source.explain(&error))?, source })
@@ -68,7 +72,10 @@ pub struct Source {
 impl Source {
     /// Places an error at a byte of this file, unless it is about another file.
     pub fn locate(&self, offset: usize, error: Diagnostic) -> Diagnostic {
-        if error.file().is_some() { error } else { error.in_file(&self.path).at(text::place(&self.text, offset)) }
+        if error.file().is_some() {
+            return error;
+        }
+        in_keys(error).in_file(&self.path).at(text::place(&self.text, offset))
     }
 
     pub fn fault<T>(&self, at: &At<T>, message: impl Into<String>, cure: impl Into<String>) -> Diagnostic {
@@ -91,6 +98,47 @@ impl Source {
         Err(self.fault(name, format!("{name:?} is no name for {kind}"), cure))
     }
 
+    pub fn seconds(&self, written: Option<&At<f64>>, default: f64) -> Result<f64> {
+        match written {
+            Some(time) if !(0.0..=MAX_SECONDS).contains(&time.value) => {
+                Err(self.fault(time, format!("{time:?} is no time"), "give seconds, from 0 up"))
+            }
+            _ => Ok(written.map_or(default, |time| time.value)),
+        }
+    }
+
+    /// TOML has `nan` and `inf`, and no key has a use for them.
+    fn check_numbers(&self, value: &Spanned<DeValue<'_>>) -> Result<()> {
+        match value.get_ref() {
+            DeValue::Float(number) if !number.as_str().parse().is_ok_and(f64::is_finite) => {
+                let error = Diagnostic::new(format!("{number} is not a finite number")).with_code("config");
+                Err(self.locate(value.span().start, error.with_cure("write it in digits, like 1.5")))
+            }
+            DeValue::Array(items) => items.iter().try_for_each(|item| self.check_numbers(item)),
+            DeValue::Table(table) => table.values().try_for_each(|item| self.check_numbers(item)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Text that was pasted from a page or a document holds characters that only look like TOML's.
+    fn explain_syntax(&self, error: &toml::de::Error) -> Diagnostic {
+        let at = self.text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+        let start = self.text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let code = self.text[start..].split(['\n', '#']).next().unwrap_or_default();
+        let found = code.char_indices().find_map(|(offset, letter)| match letter {
+            '\u{2018}'..='\u{201F}' => Some((offset, letter, "a curly quote", "write a straight one, \"")),
+            '\u{2010}'..='\u{2015}' | '\u{2212}' => Some((offset, letter, "a dash", "write a plain minus, -")),
+            '\u{200B}' | '\u{FEFF}' => Some((offset, letter, "an invisible character", "delete it")),
+            _ if letter.is_whitespace() && !letter.is_ascii() => {
+                Some((offset, letter, "a special space", "write a plain one"))
+            }
+            _ => None,
+        });
+        let Some((offset, letter, what, cure)) = found else { return self.explain(error) };
+        let message = format!("TOML does not take {what} (U+{:04X}) here", u32::from(letter));
+        self.locate(start + offset, Diagnostic::new(message).with_cure(cure).with_code("config"))
+    }
+
     fn explain(&self, error: &toml::de::Error) -> Diagnostic {
         let message = error.message();
         // Serde writes "unknown field `a`, expected one of `b`, `c`".
@@ -100,13 +148,38 @@ impl Source {
             (Some((_, kind)), Some(name)) => unknown(kind, name, quoted),
             _ => match message.split_once(values::CURE_MARK) {
                 Some((message, cure)) => Diagnostic::new(message).with_cure(cure),
-                None => Diagnostic::new(
-                    message.trim_end().replace("f64", "a number").replace("missing field", "missing key"),
-                )
-                .with_cure("docs/animc-toml.md describes every key"),
+                None => Diagnostic::new(plain_words(message)).with_cure("docs/animc-toml.md describes every key"),
             },
         };
         self.locate(error.span().map_or(0, |span| span.start), diagnostic.with_code("config"))
+    }
+}
+
+/// Serde and the TOML parser speak of Rust's types.
+fn plain_words(message: &str) -> String {
+    const WORDS: [(&str, &str); 7] = [
+        ("f64", "a number"),
+        ("u64", "a whole number"),
+        ("missing field", "missing key"),
+        ("wanted string or table", "expected a choice in quotes"),
+        ("a sequence", "a list"),
+        ("type: sequence", "type: list"),
+        ("type: map", "type: table"),
+    ];
+    let message = message
+        .split_once("expected struct")
+        .map_or(message.to_owned(), |(found, _)| format!("{found}expected a table"));
+    WORDS.iter().fold(message.trim_end().to_owned(), |message, (rust, plain)| message.replace(rust, plain))
+}
+
+/// The writers' cures speak of the flags of `convert`, which a project gives as keys.
+fn in_keys(error: Diagnostic) -> Diagnostic {
+    const KEYS: [(&str, &str); 3] =
+        [("--keep NAME", "keep = [\"NAME\"]"), ("--tolerance", "[tolerance]"), ("--with-model", "with_model")];
+    let reword = |cure: &str| KEYS.iter().fold(cure.to_owned(), |cure, (flag, key)| cure.replace(flag, key));
+    match error.cure().map(reword) {
+        Some(cure) => error.with_cure(cure),
+        None => error,
     }
 }
 

@@ -45,6 +45,9 @@ pub struct Output {
     pub mcaddon: Option<String>,
     /// A folder whose packs RP and BP get the same files, beside any of your own.
     pub bedrock: Option<String>,
+    /// How hard to search for small outputs. The tolerance holds at each.
+    #[serde(default)]
+    pub effort: Effort,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -56,9 +59,6 @@ pub struct Tolerance {
     pub bedrock: Option<Text<Length>>,
     /// How far from each node the error is measured. "10cm" by default.
     pub shell: Option<Text<Length>>,
-    /// How hard to search for small outputs.
-    #[serde(default)]
-    pub effort: Effort,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
@@ -79,11 +79,9 @@ pub struct Entity {
     #[serde(default)]
     pub without: Vec<String>,
     /// The file with the rig, the model and the clips: anything that animc reads.
-    pub source: Option<Name>,
-    /// Multiplies every length of the source.
+    pub source: Option<Origin>,
+    /// Makes the whole character so many times as large, its zones too.
     pub scale: Option<At<f64>>,
-    /// The way that the source's front points: "+z", "-z", "+x" or "-x".
-    pub facing: Option<Text<Facing>>,
     /// New and changed clips, beside those of the source.
     #[serde(default)]
     pub clips: Table<Clip>,
@@ -110,12 +108,58 @@ pub struct Entity {
     pub texture: Option<Name>,
     /// Multiplies the colours of the source's atlas, like "#88aaff".
     pub tint: Option<Name>,
-    /// Components of the Bedrock behavior entity, laid over the default ones.
+    /// Nodes that get a bone on Bedrock although they move nothing visible. Names may hold * and ?.
     #[serde(default)]
-    pub components: serde_json::Map<String, serde_json::Value>,
+    pub keep: Vec<Name>,
+    /// Parts of the Bedrock behavior entity, laid over the generated ones.
+    #[serde(default)]
+    pub behavior: Behavior,
     /// JavaScript files to run in the behavior pack.
     #[serde(default)]
     pub scripts: Vec<Name>,
+}
+
+/// A path, or a file and how to read it.
+pub type Origin = At<NameOr<Box<File>>>;
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    /// Its path. A variant may leave it out.
+    pub file: Option<Name>,
+    /// The metres in one of its units of length.
+    pub scale: Option<At<f64>>,
+    /// The way that its front points: "+z", "-z", "+x" or "-x".
+    pub facing: Option<Text<Facing>>,
+    /// Of a .blend: what becomes a clip.
+    pub clips_from: Option<ClipsFrom>,
+    /// Of a .blend: the one collection to read.
+    pub collection: Option<String>,
+    /// Of a Bedrock pack that has several: the client entity to read.
+    pub entity: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ClipsFrom {
+    Auto,
+    Actions,
+    Scene,
+    Nla,
+    Markers,
+}
+
+type Json = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Behavior {
+    /// By name, as in the game's own files.
+    pub components: Json,
+    /// By name, as in the game's own files.
+    pub component_groups: Json,
+    /// By name, as in the game's own files.
+    pub events: Json,
 }
 
 /// The edits apply in the order in which they are listed here.
@@ -125,7 +169,7 @@ pub struct Clip {
     /// The clip to start from. By default, the one of this name.
     pub from: Option<Name>,
     /// Another file to take it from. Its bones are paired with the entity's by name.
-    pub source: Option<Name>,
+    pub source: Option<Origin>,
     /// The first and the last second to keep.
     pub trim: Option<At<[f64; 2]>>,
     /// 2 is twice as fast.
@@ -140,22 +184,17 @@ pub struct Clip {
     pub strip_root_motion: Option<At<NameOr<bool>>>,
     /// Makes it a loop, by bending its last so many seconds to its first pose.
     pub close_loop: Option<At<f64>>,
-    /// What happens at its end.
+    /// What happens at its end: "once", "loop" or "hold". `true` is "loop", and `false` is "once".
     #[serde(rename = "loop")]
-    pub looping: Option<Looping>,
+    pub looping: Option<At<NameOr<bool>>>,
+    /// Leaves out the events that it has.
+    #[serde(default)]
+    pub drop_events: bool,
     /// More events.
     #[serde(default)]
     pub events: Vec<At<Event>>,
     /// Adds its hit windows as events, against a twin who stands at this spot and faces the origin.
     pub opponent: Option<At<[f64; 3]>>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Looping {
-    Once,
-    Loop,
-    Hold,
 }
 
 /// One of `sound`, `particle`, `marker` and `molang`, at a time.
@@ -317,13 +356,18 @@ pub struct Target {
     /// "X,Y,Z" as numbers or Molang, "property:NS:NAME", "camera", or what the server sends: "nearest-player", "ground".
     pub at: Option<Name>,
     /// A Molang expression from 0 to 1.
+    #[schemars(with = "Option<NameOr<f64>>")]
     pub weight: Option<Text<Formula>>,
-    /// The seconds in which it closes 63 % of a gap. 0 by default.
+    /// It follows the point only in these states, each as "LAYER.STATE", and fades with them. By default, always.
     #[serde(default)]
-    pub smoothing: f64,
+    pub states: Vec<Name>,
+    /// The seconds in which it closes 63 % of a gap. 0 by default.
+    pub smoothing: Option<At<f64>>,
     /// For "look-at": the degrees that it may turn to each side, or "LEAST,MOST".
+    #[schemars(with = "Option<NameOr<f64>>")]
     pub yaw: Option<Text<Limit>>,
     /// For "look-at": the degrees that it may turn up and down, or "LEAST,MOST".
+    #[schemars(with = "Option<NameOr<f64>>")]
     pub pitch: Option<Text<Limit>>,
     /// For "ik": where the middle joint bends to, like "front" or a point.
     pub pole: Option<Text<Pole>>,

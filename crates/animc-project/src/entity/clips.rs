@@ -1,11 +1,10 @@
 //! The clips that an entity adds or changes.
 
-use animc_converter::Edits;
 use animc_core::{Asset, Clip, Event, EventKind, LoopMode, Result, Rig};
 
 use super::layers::named;
 use super::{Loader, bone};
-use crate::config::{self, At, Looping, Name, NameOr, Source};
+use crate::config::{self, At, Name, NameOr, Source};
 use crate::edits::{Edit, retarget};
 
 /// In the order of the file, so a clip may start from one above it.
@@ -20,9 +19,7 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
         let mut clip = match &written.source {
             None => pick(asset)?,
             Some(file) => {
-                let other =
-                    Edits { facing: entity.facing.map(|facing| facing.0).unwrap_or_default(), ..Edits::default() }
-                        .apply(loader.read(file)?)?;
+                let other = loader.read(file, None)?;
                 let mut clip = pick(&other)?;
                 let lost =
                     retarget(&mut clip, &other.rig, &asset.rig).map_err(|error| source.locate(file.offset, error))?;
@@ -35,6 +32,7 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
             let warning = edit.apply(&mut clip, &asset.rig).map_err(|error| source.locate(offset, error))?;
             loader.warnings.extend(warning.map(|warning| source.locate(offset, warning)));
         }
+        clip.events.retain(|_| !written.drop_events);
         for written in &written.events {
             clip.events.push(event(written, &clip, &asset.rig, source)?);
         }
@@ -55,11 +53,12 @@ fn edits(name: &Name, written: &config::Clip, rig: &Rig, source: &Source) -> Res
         Some((root, NameOr::Other(true))) => Some((Edit::StripRootMotion(None), root.offset)),
         _ => None,
     };
-    let looping = written.looping.map(|mode| match mode {
-        Looping::Once => LoopMode::Once,
-        Looping::Loop => LoopMode::Loop,
-        Looping::Hold => LoopMode::Hold,
+    const MODES: [LoopMode; 3] = [LoopMode::Once, LoopMode::Loop, LoopMode::Hold];
+    let looping = written.looping.as_ref().map(|mode| match &mode.value {
+        NameOr::Name(word) => source.find("loop mode", &named(mode, word), MODES.map(LoopMode::name).into_iter()),
+        NameOr::Other(loops) => Ok(usize::from(*loops)),
     });
+    let looping = looping.transpose()?.map(|mode| MODES[mode]);
     let edits = [
         written.trim.as_ref().map(|span| (Edit::Trim(span.value), span.offset)),
         written.speed.as_ref().map(|factor| (Edit::Speed(factor.value), factor.offset)),

@@ -109,9 +109,8 @@ impl<'a> Parser<'a> {
             return Ok(Condition::compare(left, Comparison::Unequal, 0.0));
         };
         let (word, parameter) = (self.peek(), &self.parameters[left]);
-        let flag = ["false", "true"].iter().position(|flag| *flag == word).map(|flag| flag as f64);
         let other = names.clone().position(|known| known == word).map(Value::Parameter);
-        let Some(right) = parameter.parse(word).or(flag).map(Value::Fixed).or(other) else {
+        let Some(right) = parameter.parse(word).map(Value::Fixed).or(other) else {
             let known = parameter.choices.iter().map(String::as_str).chain(names);
             let is_name = word.starts_with(char::is_alphabetic);
             return Err(if is_name {

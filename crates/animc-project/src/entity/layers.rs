@@ -1,17 +1,23 @@
 //! Parameters, masks and layers: from names to indices.
 
+use std::collections::BTreeSet;
+
 use animc_converter::Pattern;
-use animc_core::limits::MAX_SECONDS;
-use animc_core::{Asset, Result};
+use animc_core::{Asset, Diagnostic, Result};
 use animc_mixer::{Graph, Layer, Mask, Parameter, Reference, State, Transition, Tree, Value};
 
-use super::condition;
+use super::{condition, slips};
 use crate::blend::{branches, select_bones};
 use crate::config::{self, At, Mix, Mode, Name, NameOr, Number, Source, Table};
 
 const DEFAULT_FADE: f64 = 0.2;
 
-pub(super) fn graph(entity: &config::Entity, asset: &Asset, source: &Source) -> Result<Graph> {
+pub(super) fn graph(
+    entity: &config::Entity,
+    asset: &Asset,
+    source: &Source,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Graph> {
     let parameters = entity.parameters.iter().map(|(name, written)| parameter(name, written, source));
     let masks = entity.masks.iter().map(|(name, written)| Ok((name.clone(), mask(written, asset, source)?)));
     let scope = Scope {
@@ -20,7 +26,12 @@ pub(super) fn graph(entity: &config::Entity, asset: &Asset, source: &Source) -> 
         parameters: parameters.collect::<Result<_>>()?,
         masks: Table(masks.collect::<Result<_>>()?),
     };
-    let layers = entity.layers.iter().map(|(name, written)| scope.layer(name, written)).collect::<Result<_>>()?;
+    let mut layers = Vec::new();
+    for (name, written) in entity.layers.iter() {
+        let layer = scope.layer(name, written)?;
+        warnings.extend(slips::of_layer(&layer, written, &asset.clips, source));
+        layers.push(layer);
+    }
     Ok(Graph::new(scope.parameters, layers))
 }
 
@@ -34,6 +45,10 @@ fn parameter(name: &Name, written: &config::Parameter, source: &Source) -> Resul
                 "pick another name",
             ));
         }
+    }
+    let mut choices = BTreeSet::new();
+    if let Some(twice) = written.choices.iter().flatten().find(|choice| !choices.insert(choice.as_str())) {
+        return Err(source.fault(twice, format!("the choice {twice:?} is there twice"), "remove one"));
     }
     let mut parameter = match (written.range, &written.choices) {
         (None, None) => Parameter::new(name.as_str(), 0.0, 1.0),
@@ -103,16 +118,13 @@ impl Scope<'_> {
             let cure = "give it one, like states = { idle = \"idle\" }";
             return Err(self.source.fault(name, format!("the layer {name:?} has no state"), cure));
         }
-        let states = written.states.iter().map(|(name, tree)| {
+        let states = written.states.iter().map(|(name, own)| {
             self.source.check_name("a state", name)?;
-            let tree = match self.tree(Some(tree))? {
-                tree @ (Tree::Below | Tree::Add { .. }) => tree,
-                tree if written.mode == Mode::Add => {
-                    let reference = first_frame(&tree, 0.0);
-                    Tree::Below.plus(tree, reference, Value::Fixed(1.0), None)
-                }
-                tree => tree,
-            };
+            let mut tree = self.tree(Some(own))?;
+            if written.mode == Mode::Add && !only_adds(&tree) {
+                let reference = first_frame(&tree, 0.0);
+                tree = Tree::Below.plus(self.addable(tree, own)?, reference, Value::Fixed(1.0), None);
+            }
             Ok(State::new(name.as_str(), tree))
         });
         let mut layer = Layer::new(name.as_str(), states.collect::<Result<_>>()?);
@@ -134,7 +146,7 @@ impl Scope<'_> {
         };
         let when = condition::parse(&written.when, &self.parameters)
             .map_err(|(byte, error)| self.source.locate(written.when.offset + 1 + byte, error))?;
-        let fade = self.seconds(written.fade.as_ref().or(layer.fade.as_ref()), DEFAULT_FADE)?;
+        let fade = self.source.seconds(written.fade.as_ref().or(layer.fade.as_ref()), DEFAULT_FADE)?;
         Ok(Transition::new(from, state(&written.to)?, when, fade))
     }
 
@@ -155,7 +167,7 @@ impl Scope<'_> {
                 Ok(self.tree(mix.from.as_ref())?.blend(self.tree(mix.to.as_ref())?, weight, mask))
             }
             (None, None) if mix.add.is_some() && !blends => {
-                let motion = self.tree(mix.add.as_ref())?;
+                let motion = self.addable(self.tree(mix.add.as_ref())?, written)?;
                 let reference = self.reference(mix, &motion)?;
                 Ok(self.tree(mix.base.as_ref())?.plus(motion, reference, weight, mask))
             }
@@ -164,6 +176,17 @@ impl Scope<'_> {
                 Err(self.source.fault(written, "these keys make no one kind of mix", cure))
             }
         }
+    }
+
+    /// The layers below are in the sum already, so a motion that shows them would count them twice.
+    fn addable(&self, motion: Tree, written: &config::Tree) -> Result<Tree> {
+        let mut shows_below = false;
+        motion.walk(&mut |node| shows_below |= *node == Tree::Below);
+        if shows_below {
+            let cure = "name a clip for `from`; to add a part of a clip, write { add = \"CLIP\", weight = 0.5 }";
+            return Err(self.source.fault(written, "what is added cannot hold the pose of the layers below", cure));
+        }
+        Ok(motion)
     }
 
     fn by_parameter(&self, by: &Name, clips: &Table<f64>) -> Result<Tree> {
@@ -178,7 +201,7 @@ impl Scope<'_> {
     }
 
     fn reference(&self, mix: &Mix, motion: &Tree) -> Result<Reference> {
-        let seconds = self.seconds(mix.reference_time.as_ref(), 0.0)?;
+        let seconds = self.source.seconds(mix.reference_time.as_ref(), 0.0)?;
         let reference = match &mix.reference {
             None => first_frame(motion, seconds),
             Some(name) if name.as_str() == "rest" => Reference::Rest,
@@ -190,15 +213,6 @@ impl Scope<'_> {
                 Err(self.source.fault(time, "the reference is after the end of its clip", cure))
             }
             _ => Ok(reference),
-        }
-    }
-
-    fn seconds(&self, written: Option<&At<f64>>, default: f64) -> Result<f64> {
-        match written {
-            Some(time) if !(0.0..=MAX_SECONDS).contains(&time.value) => {
-                Err(self.source.fault(time, format!("{time:?} is no time"), "give seconds, from 0 up"))
-            }
-            _ => Ok(written.map_or(default, |time| time.value)),
         }
     }
 
@@ -220,6 +234,14 @@ impl Scope<'_> {
 
     fn parameter(&self, name: &Name) -> Result<usize> {
         self.source.find("parameter", name, self.parameters.iter().map(|parameter| &parameter.name[..]))
+    }
+}
+
+/// Whether a tree is the pose of the layers below, with any number of additions.
+fn only_adds(tree: &Tree) -> bool {
+    match tree {
+        Tree::Add { base, .. } => only_adds(base),
+        other => *other == Tree::Below,
     }
 }
 

@@ -4,18 +4,21 @@ mod clips;
 mod condition;
 mod layers;
 mod paint;
+mod slips;
 mod zones;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
+use animc_converter::blend::ClipsFrom;
 use animc_converter::{Edits, Input, Loaded, ReadOptions};
 use animc_core::{Clip, Diagnostic, Result, Rig, Validated, text};
 use animc_mixer::{Character, Graph, Timeline};
 
 pub use zones::facing_origin;
 
-use crate::config::{self, Name, Project, Source};
+use crate::config::{self, At, Name, NameOr, Origin, Project, Source};
 
 /// A character of the project, ready to play or to write.
 #[derive(Clone, Debug)]
@@ -39,7 +42,8 @@ impl Entity {
 pub struct Loader<'a> {
     project: &'a Project,
     options: ReadOptions,
-    sources: BTreeMap<PathBuf, Loaded>,
+    /// By path, and by how it was read.
+    sources: BTreeMap<(PathBuf, String), Loaded>,
     /// Every file that was read or tried, as often as it was asked for.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -69,17 +73,13 @@ impl<'a> Loader<'a> {
                 "give it one, like source = \"model.blend\"",
             )
         })?;
-        let (scale, facing) = (written.scale.as_ref(), written.facing.map(|facing| facing.0).unwrap_or_default());
-        let edits = Edits { scale: scale.map(|scale| scale.value), facing, ..Edits::default() };
-        let scaled = edits.apply(self.read(file)?);
-        let mut asset =
-            scaled.map_err(|error| source.locate(scale.map_or(name.offset, |at| at.offset), error))?.into_inner();
+        let mut asset = self.read(file, written.scale.as_ref())?.into_inner();
 
         clips::apply(written, &mut asset, self)?;
         paint::apply(written, &mut asset, self)?;
         let mut asset = asset.validate().map_err(about)?.into_inner();
-        let mut graph = layers::graph(written, &asset, source)?;
-        graph.zones = zones::zones(written, &asset.rig, source)?;
+        let mut graph = layers::graph(written, &asset, source, &mut self.warnings)?;
+        graph.zones = zones::zones(written, &asset.rig, &graph, source)?;
         graph.check(asset.rig.nodes.len(), asset.clips.len()).map_err(about)?;
         zones::add_hit_windows(written, &mut asset, &graph, source, &mut self.warnings)?;
 
@@ -90,18 +90,37 @@ impl<'a> Loader<'a> {
         Ok(Entity { name: name.clone(), written: written.clone(), asset, graph, timeline })
     }
 
-    fn read(&mut self, file: &Name) -> Result<Validated> {
-        let path = self.existing(file)?;
-        let loaded = match self.sources.get(&path) {
-            Some(loaded) => loaded,
-            None => {
-                let loaded = animc_converter::read(&Input::open(&path)?, &self.options)?;
+    /// The asset in a file, facing +Z and `size` times as large.
+    fn read(&mut self, origin: &Origin, size: Option<&At<f64>>) -> Result<Validated> {
+        let source = &self.project.source;
+        let (mut options, mut edits) = (self.options.clone(), Edits::default());
+        let (file, unit) = match &origin.value {
+            NameOr::Name(path) => (Some(layers::named(origin, path)), None),
+            NameOr::Other(given) => {
+                given.lay_over(&mut options);
+                edits.facing = given.facing.map(|facing| facing.0).unwrap_or_default();
+                (given.file.clone(), given.scale.as_ref())
+            }
+        };
+        let file = file.ok_or_else(|| source.fault(origin, "the source names no file", "add file = \"PATH\""))?;
+        for factor in unit.into_iter().chain(size) {
+            if factor.value <= 0.0 {
+                return Err(source.fault(factor, format!("{factor:?} is no scale"), "give a number above 0"));
+            }
+            edits.scale = Some(edits.scale.unwrap_or(1.0) * factor.value);
+        }
+
+        let path = self.existing(&file)?;
+        let loaded = match self.sources.entry((path, format!("{options:?}"))) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let loaded = animc_converter::read(&Input::open(&new.key().0)?, &options)?;
                 self.warnings.extend_from_slice(&loaded.warnings);
-                self.sources.entry(path).or_insert(loaded)
+                new.insert(loaded)
             }
         };
         self.files.extend_from_slice(&loaded.files);
-        Ok(loaded.asset.clone())
+        edits.apply(loaded.asset.clone()).map_err(|error| source.locate(origin.offset, error))
     }
 
     pub(crate) fn read_text(&mut self, file: &Name) -> Result<String> {
@@ -118,6 +137,30 @@ impl<'a> Loader<'a> {
         }
         Ok(path)
     }
+}
+
+impl config::File {
+    fn lay_over(&self, options: &mut ReadOptions) {
+        options.blend.clips_from = self.clips_from.map_or(options.blend.clips_from, |given| match given {
+            config::ClipsFrom::Auto => ClipsFrom::Auto,
+            config::ClipsFrom::Actions => ClipsFrom::Actions,
+            config::ClipsFrom::Scene => ClipsFrom::Scene,
+            config::ClipsFrom::Nla => ClipsFrom::Nla,
+            config::ClipsFrom::Markers => ClipsFrom::Markers,
+        });
+        options.blend.collection = self.collection.clone().or(options.blend.collection.take());
+        options.bedrock.entity = self.entity.clone().or(options.bedrock.entity.take());
+    }
+}
+
+/// The layer and the state of each of `names`, which are written `LAYER.STATE`.
+pub(crate) fn states(graph: &Graph, names: &[Name], source: &Source) -> Result<Vec<(usize, usize)>> {
+    let mut known = Vec::new();
+    for (layer, own) in graph.layers.iter().enumerate() {
+        let states = own.states.iter().enumerate();
+        known.extend(states.map(|(index, state)| (format!("{}.{}", own.name, state.name), (layer, index))));
+    }
+    names.iter().map(|name| Ok(known[source.find("state", name, known.iter().map(|state| &state.0[..]))?].1)).collect()
 }
 
 pub(crate) fn bone(rig: &Rig, name: &Name, source: &Source) -> Result<usize> {

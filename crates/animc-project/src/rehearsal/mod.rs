@@ -1,12 +1,15 @@
 //! Plays a character through its states, and measures how far an output strays from the mixer.
+//!
+//! The [`drill`] cuts to each combination of states, the [`tour`] and the user's timeline take the real transitions.
 
+mod drill;
 mod tour;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_core::measure::{axis_lengths, point_error, shell_offsets};
 use animc_core::{Clip, Length, Result};
-use animc_mixer::{Character, Layer, Player, Timeline, Tree, Value};
+use animc_mixer::{Character, Condition, Graph, Layer, Player, Timeline, Tree, Value};
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +17,10 @@ use crate::Entity;
 
 /// The rate at which an entity's own timeline is played: the game's.
 const TICKS_PER_SECOND: f64 = 20.0;
+/// Ticks a second otherwise. No usual frame rate divides it, so each lap of a loop is seen at other moments.
+const RATE: f64 = 19.7;
+/// The longest that one setting of the parameters is held, in seconds.
+const MAX_HOLD: f64 = 6.0;
 
 /// What kind of mix a pose is. Only in a steady one does adding Euler angles give what blending quaternions gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,55 +47,27 @@ pub struct Gap {
 }
 
 /// An output being played.
-pub(crate) trait Playback {
+pub(crate) trait Playback: Clone {
     /// Advances with these parameters, and gives the world matrix of each node that the output has.
     fn step(&mut self, seconds: f64, parameters: &[f64], pose: &mut [Option<DAffine3>]) -> Result<()>;
 }
 
-pub(crate) struct Rehearsal {
+/// A graph over the entity's rig and clips, and what to play on it.
+struct Act {
     character: Character<Clip>,
     /// Each with its ticks a second.
     timelines: Vec<(Timeline, f64)>,
-    offsets: Vec<DVec3>,
-    /// The lowest and the highest corner of the box that holds the model in every pose.
-    pub bounds: [DVec3; 2],
 }
 
-impl Rehearsal {
-    pub fn new(entity: &Entity, shell: Length) -> Result<Self> {
-        let character = entity.character()?;
-        let whole: Vec<bool> = entity.written.parameters.iter().map(|(_, written)| written.range.is_none()).collect();
-        let own = entity.timeline.clone().map(|timeline| (timeline, TICKS_PER_SECOND));
-        let timelines = [(tour::tour(&character, &whole), tour::RATE)].into_iter().chain(own).collect();
-        let mut rehearsal = Self { character, timelines, offsets: Vec::new(), bounds: [DVec3::ZERO; 2] };
-
-        let mut longest = vec![DVec3::ZERO; entity.asset.rig.nodes.len()];
-        let cubes = entity.asset.model.iter().flat_map(|model| &model.cubes);
-        let corners: Vec<(usize, DVec3)> =
-            cubes.flat_map(|cube| cube.corners().map(|corner| (cube.node, corner))).collect();
-        let mut bounds = rehearsal.bounds;
-        rehearsal.play(
-            || Ok(()),
-            |(), _, player| {
-                let pose = player.world_pose();
-                let points = corners.iter().map(|&(node, corner)| pose[node].transform_point3(corner));
-                bounds = points.fold(bounds, |[low, high], point| [low.min(point), high.max(point)]);
-                longest.iter_mut().zip(pose).for_each(|(axes, world)| *axes = axes.max(axis_lengths(world)));
-                Ok(())
-            },
-        )?;
-        rehearsal.offsets = longest.into_iter().map(|axes| shell_offsets(axes, shell.metres())).collect();
-        Ok(Self { bounds, ..rehearsal })
-    }
-
-    /// Calls `start` for each timeline, and `tick` after each step of the mixer.
-    fn play<S>(
+impl Act {
+    /// Calls `tick` after each step of the mixer, with a copy of `state` for each timeline.
+    fn play<S: Clone>(
         &self,
-        start: impl Fn() -> Result<S>,
+        state: &S,
         mut tick: impl FnMut(&mut S, f64, &mut Player<Clip>) -> Result<()>,
     ) -> Result<()> {
         for (timeline, rate) in &self.timelines {
-            let (mut player, mut state) = (Player::new(&self.character), start()?);
+            let (mut player, mut state) = (Player::new(&self.character), state.clone());
             for (seconds, changes) in timeline.ticks(*rate) {
                 changes.for_each(|(parameter, value)| player.set(parameter, value));
                 player.advance(seconds, |_| {});
@@ -97,14 +76,56 @@ impl Rehearsal {
         }
         Ok(())
     }
+}
 
-    /// The worst error in each kind of mix that occurs. What is hidden is not measured.
-    pub fn gaps<P: Playback>(&self, start: impl Fn() -> Result<P>) -> Result<Vec<Gap>> {
-        let (rig, layers) = (self.character.rig(), &self.character.graph().layers);
+pub(crate) struct Rehearsal<'a> {
+    entity: &'a Entity,
+    /// None, if it has no layers.
+    acts: Vec<Act>,
+    offsets: Vec<DVec3>,
+    /// The lowest and the highest corner of the box that holds the model in every pose.
+    pub bounds: [DVec3; 2],
+}
+
+impl<'a> Rehearsal<'a> {
+    pub fn new(entity: &'a Entity, shell: Length) -> Result<Self> {
+        let (asset, graph) = (&entity.asset, &entity.graph);
+        let mut acts = Vec::new();
+        if !graph.layers.is_empty() {
+            let parameters = entity.written.parameters.iter().enumerate();
+            let values: Vec<_> =
+                parameters.map(|(index, (_, own))| telling_values(graph, index, own.range.is_none())).collect();
+            let character = entity.character()?;
+            let own = entity.timeline.clone().map(|timeline| (timeline, TICKS_PER_SECOND));
+            let timelines = [(tour::tour(&character, &values), RATE)].into_iter().chain(own).collect();
+            acts.extend([drill::drill(&character, &values)?, Act { character, timelines }]);
+        }
+
+        let (mut longest, mut bounds) = (vec![DVec3::ZERO; asset.rig.nodes.len()], [DVec3::ZERO; 2]);
+        let cubes = asset.model.iter().flat_map(|model| &model.cubes);
+        let corners: Vec<(usize, DVec3)> =
+            cubes.flat_map(|cube| cube.corners().map(|corner| (cube.node, corner))).collect();
+        for act in &acts {
+            act.play(&(), |(), _, player| {
+                let pose = player.world_pose();
+                let points = corners.iter().map(|&(node, corner)| pose[node].transform_point3(corner));
+                bounds = points.fold(bounds, |[low, high], point| [low.min(point), high.max(point)]);
+                longest.iter_mut().zip(pose).for_each(|(axes, world)| *axes = axes.max(axis_lengths(world)));
+                Ok(())
+            })?;
+        }
+        let offsets = longest.into_iter().map(|axes| shell_offsets(axes, shell.metres())).collect();
+        Ok(Self { entity, acts, offsets, bounds })
+    }
+
+    /// The worst error in each kind of mix that occurs, where `start` plays the output's clips by a graph. What is
+    /// hidden is not measured.
+    pub fn gaps<P: Playback>(&self, start: impl Fn(&Graph) -> Result<P>) -> Result<Vec<Gap>> {
+        let (rig, layers) = (&self.entity.asset.rig, &self.entity.graph.layers);
         let mut played = vec![None; rig.nodes.len()];
         let mut worst: BTreeMap<Mixture, (f64, usize, Vec<usize>)> = BTreeMap::new();
         let mut seen = BTreeSet::new();
-        self.play(start, |playback, seconds, player| {
+        let mut measure = |playback: &mut P, seconds, player: &mut Player<Clip>| {
             playback.step(seconds, player.parameters(), &mut played)?;
             let (mixture, states) =
                 (mixture(player), (0..layers.len()).map(|layer| player.state(layer)).collect::<Vec<_>>());
@@ -118,7 +139,8 @@ impl Rehearsal {
             }
             seen.insert((mixture, states));
             Ok(())
-        })?;
+        };
+        self.acts.iter().try_for_each(|act| act.play(&start(act.character.graph())?, &mut measure))?;
         let gaps = worst.into_iter().map(|(mixture, (error, node, states))| Gap {
             mixture,
             error,
@@ -180,4 +202,54 @@ fn weights_in(layer: &Layer, state: usize, mut visit: impl FnMut(Value, Option<&
         Tree::ByParameter { parameter, .. } => visit(Value::Parameter(parameter), Some(node)),
         Tree::Below | Tree::Clip(_) => {}
     });
+}
+
+fn parameter_of(value: Value) -> Option<usize> {
+    if let Value::Parameter(index) = value { Some(index) } else { None }
+}
+
+/// The default, and then the values at which the graph does something else and one between each two of those.
+fn telling_values(graph: &Graph, index: usize, whole: bool) -> Vec<f64> {
+    fn thresholds(condition: &Condition, index: usize, marks: &mut Vec<f64>) {
+        match *condition {
+            Condition::Compare(Value::Parameter(left), _, Value::Fixed(number)) if left == index => marks.push(number),
+            _ => condition.parts().iter().for_each(|part| thresholds(part, index, marks)),
+        }
+    }
+
+    let parameter = &graph.parameters[index];
+    let mut marks = vec![parameter.min, parameter.max];
+    for layer in &graph.layers {
+        layer.transitions.iter().for_each(|way| thresholds(&way.when, index, &mut marks));
+        for state in 0..layer.states.len() {
+            weights_in(layer, state, |weight, node| match node {
+                _ if weight != Value::Parameter(index) => {}
+                Some(Tree::ByParameter { points, .. }) => marks.extend(points.iter().map(|point| point.0)),
+                _ => marks.extend([0.0, 1.0]),
+            });
+        }
+    }
+    marks.retain(|mark| (parameter.min..=parameter.max).contains(mark));
+    marks.sort_by(f64::total_cmp);
+    marks.dedup();
+    let between = marks.windows(2).map(|pair| pair[0].midpoint(pair[1]));
+    let mut values = vec![parameter.default];
+    for value in marks.iter().copied().chain(between).map(|value| if whole { value.round() } else { value }) {
+        values.extend(Some(value).filter(|value| !values.contains(value)));
+    }
+    values
+}
+
+/// The same numbers on every run.
+struct Dice(u64);
+
+impl Dice {
+    fn new() -> Self {
+        Self(0x9E37_79B9_7F4A_7C15)
+    }
+
+    fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % count
+    }
 }

@@ -87,7 +87,7 @@ fn finish(mut build: Build, inputs: &[PathBuf], check: bool, reporter: &Reporter
         let status = match (is_stale, check) {
             (true, true) => "stale",
             (true, false) => "written",
-            (false, _) => "up to date",
+            (false, _) => "unchanged",
         };
         reporter.line(format_args!("{} {}, {status}", output.path.display(), size(output.bytes)));
         // An add-on and its folder share their reports.
@@ -124,7 +124,7 @@ fn rows(report: &Report) -> Vec<Vec<String>> {
 
 fn output_json(output: &Output, status: &str, made: bool) -> Value {
     let entities = output.reports.iter().map(|report| {
-        json!({"name": report.entity, "tolerance": tolerance(report).metres(), "clips": report.clips, "gaps": report.gaps})
+        json!({"name": report.entity, "tolerance": tolerance(report).metres(), "clip_error": report.clips, "gaps": report.gaps})
     });
     json!({
         "output": path_json(&output.path),

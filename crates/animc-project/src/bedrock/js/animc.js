@@ -96,6 +96,11 @@ class Character {
     return this.data.layers[index].states[this.player.state(index)].name;
   }
 
+  /** Starts a new blow: its strikers may hit again those whom they have hit. Entering their state does so too. */
+  rearm() {
+    this.landed.forEach((victims) => victims.clear());
+  }
+
   /** The first zone on a ray, such as a player's look, as { zone, damage, point }. */
   zoneAlong(origin, direction, reach = 6) {
     const [start, step] = [toArray(origin), toArray(direction)];

@@ -46,15 +46,15 @@ pub struct Args {
     keep_clips: bool,
 
     /// How long the mix lasts [default: as its longest clip]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
     duration: Option<f64>,
 
     /// The keys a second of the mix [default: a multiple of the clips' own, from 60 up; 20 for --trace]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = positive)]
     fps: Option<f64>,
 
     /// Play the layers of a built .animc with these timed parameter changes
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["clip", "over", "add", "duration"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["clip", "over", "add", "repeat", "duration"])]
     timeline: Option<PathBuf>,
 
     /// Print the states, events, poses and contacts of each tick as JSON, and bake nothing
@@ -132,6 +132,10 @@ impl ClipEditArgs {
     }
 }
 
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("give a number above 0")
+}
+
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let parts = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite()));
     let numbers: Option<Vec<f64>> = parts.collect();
@@ -188,11 +192,15 @@ fn mix(args: &Args, asset: &Asset) -> Result<Clip> {
         let character = Character::new(asset.rig.clone(), asset.clips.clone(), built.graph().clone())?;
         return animc_mixer::bake(&character, &timeline, args.fps.unwrap_or_else(|| blend::default_rate(&asset.clips)));
     }
-    let base = blend::find_clip(asset, args.clip.as_ref())?;
-    if args.overlays.0.is_empty() && args.duration.is_none() && args.fps.is_none() {
-        return Ok(asset.clips[base].clone());
+    let mut base = asset.clips[blend::find_clip(asset, args.clip.as_ref())?].clone();
+    let Overlays { base_repeats, overlays } = &args.overlays;
+    if *base_repeats {
+        base.looping = LoopMode::Loop;
     }
-    blend::mix(asset, base, &args.overlays.0, args.duration, args.fps)
+    if overlays.is_empty() && args.duration.is_none() && args.fps.is_none() {
+        return Ok(base);
+    }
+    blend::mix(asset, base, overlays, args.duration, args.fps)
 }
 
 fn open_built(input: &Path, timeline: &Path) -> Result<(Character<DecodedClip>, Timeline)> {

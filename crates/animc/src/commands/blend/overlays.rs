@@ -31,14 +31,21 @@ struct Flags {
     /// Measure an added clip from this clip's first frame, or from `rest`
     #[arg(long, value_name = "CLIP")]
     reference: Vec<String>,
+
+    /// Loop it for as long as the mix lasts; before any --over or --add, the clip to start from
+    #[arg(long, num_args = 0, default_missing_value = "")]
+    repeat: Vec<String>,
 }
 
 #[derive(Debug)]
-pub struct Overlays(pub Vec<Overlay>);
+pub struct Overlays {
+    pub base_repeats: bool,
+    pub overlays: Vec<Overlay>,
+}
 
 impl FromArgMatches for Overlays {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
-        let Flags { over, add, weight, mask, except, reference } = Flags::from_arg_matches(matches)?;
+        let Flags { over, add, weight, mask, except, reference, repeat } = Flags::from_arg_matches(matches)?;
         let flags = [
             ("over", over),
             ("add", add),
@@ -46,6 +53,7 @@ impl FromArgMatches for Overlays {
             ("mask", mask),
             ("except", except),
             ("reference", reference),
+            ("repeat", repeat),
         ];
         let mut given: Vec<(usize, &str, String)> = Vec::new();
         for (flag, values) in flags {
@@ -55,13 +63,21 @@ impl FromArgMatches for Overlays {
         }
         given.sort();
 
-        let mut overlays: Vec<Overlay> = Vec::new();
+        let (mut overlays, mut base_repeats) = (Vec::<Overlay>::new(), false);
         for (_, flag, value) in given {
             let refuse = |why: &str| Error::raw(ErrorKind::ValueValidation, format!("--{flag} {why}"));
             match (flag, overlays.last_mut()) {
                 ("over" | "add", _) => {
                     let (clip, adds, include, exclude) = (Pattern::new(value), flag == "add", Vec::new(), Vec::new());
-                    overlays.push(Overlay { clip, adds, reference: None, weight: 1.0, include, exclude });
+                    overlays.push(Overlay {
+                        clip,
+                        adds,
+                        reference: None,
+                        weight: 1.0,
+                        repeats: false,
+                        include,
+                        exclude,
+                    });
                 }
                 ("weight", Some(last)) => {
                     let weight = value.parse().ok().filter(|weight| (0.0..=1.0).contains(weight));
@@ -70,11 +86,13 @@ impl FromArgMatches for Overlays {
                 ("mask", Some(last)) => last.include.push(Pattern::new(value)),
                 ("except", Some(last)) => last.exclude.push(Pattern::new(value)),
                 ("reference", Some(last)) if last.adds => last.reference = Some(value),
+                ("repeat", Some(last)) => last.repeats = true,
+                ("repeat", None) => base_repeats = true,
                 ("reference", _) => return Err(refuse("must follow an --add")),
                 _ => return Err(refuse("must follow an --over or an --add")),
             }
         }
-        Ok(Self(overlays))
+        Ok(Self { base_repeats, overlays })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {
