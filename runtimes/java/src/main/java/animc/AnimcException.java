@@ -14,6 +14,10 @@ public final class AnimcException extends IOException {
         return new AnimcException("the .animc file is damaged: " + fault + "; convert its source again");
     }
 
+    static AnimcException tooNew(String feature) {
+        return new AnimcException(feature + ", which this library does not know; use a newer animc.jar");
+    }
+
     static void require(boolean holds, String fault) throws AnimcException {
         if (!holds) {
             throw damaged(fault);

@@ -6,7 +6,7 @@ import java.util.List;
  * Turns the poses of one model into the positions and head poses of armor stands, one for each part, and gives none for
  * a stand that has not moved. Stands cannot scale what they wear, and the client does not smooth their poses.
  *
- * <p>It allocates nothing after its first tick, and is not safe for use by several threads.
+ * <p>It allocates nothing, and is not safe for use by several threads.
  */
 public final class ArmorStands {
     /** Applies updates to entities. */

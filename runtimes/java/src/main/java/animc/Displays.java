@@ -6,7 +6,7 @@ import java.util.List;
  * Turns the poses of one model into updates of its display entities, and gives none for a part that the client already
  * draws within the tolerance. All displays stand at the model's origin, with the model's yaw and no pitch.
  *
- * <p>It allocates nothing after its first tick, and is not safe for use by several threads.
+ * <p>It allocates nothing, and is not safe for use by several threads.
  */
 public final class Displays {
     /** The kind of the display entities. */
@@ -50,6 +50,7 @@ public final class Displays {
     private final int lookahead;
     private final int[] nodes;
     private final double[] frames;
+    private final double[] reaches;
 
     // For each part, a ring of what it should show on each of the next ticks.
     private final double[] wanted;
@@ -85,7 +86,7 @@ public final class Displays {
      *
      * @param parts one for each entity, such as {@link AnimcFile#parts}
      * @param kind the kind of the entities
-     * @param tolerance how far a corner of a drawn block may be from its place on a tick, in blocks
+     * @param tolerance how far a corner of a part may be from its place on a tick, in blocks
      * @param lookahead after how many ticks a pose is drawn, from 1 to 40. One update can span that many, so a longer
      *     delay sends less
      */
@@ -98,6 +99,7 @@ public final class Displays {
         this.lookahead = lookahead;
         int count = parts.size();
         nodes = parts.stream().mapToInt(Part::node).toArray();
+        reaches = parts.stream().mapToDouble(part -> part.reach).toArray();
         frames = new double[count * Matrices.SIZE];
         wanted = new double[count * lookahead * Matrices.SIZE];
         hidden = new boolean[count * lookahead];
@@ -186,9 +188,12 @@ public final class Displays {
     /** Whether every corner is within the tolerance. A hidden part may be anywhere, if it has no size. */
     private boolean fits(int slot, double[] drawn, int at) {
         int from = slot * Matrices.SIZE;
-        double low = kind == Kind.BLOCK ? 0 : -0.5;
+        double reach = reaches[slot / lookahead];
+        double low = (kind == Kind.BLOCK ? 0.5 : 0) - reach;
         for (int corner = 0; corner < 8; corner++) {
-            double x = low + (corner & 1), y = low + (corner >> 1 & 1), z = low + (corner >> 2);
+            double x = low + 2 * reach * (corner & 1);
+            double y = low + 2 * reach * (corner >> 1 & 1);
+            double z = low + 2 * reach * (corner >> 2);
             double square = 0;
             for (int a = at, b = from; a < at + 3; a++, b++) {
                 double gap = (drawn[a] - wanted[b]) * x + (drawn[a + 3] - wanted[b + 3]) * y

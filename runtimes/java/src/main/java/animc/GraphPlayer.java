@@ -3,7 +3,7 @@ package animc;
 import java.util.Arrays;
 
 /**
- * Runs the layers and state machines of one character. It allocates nothing after its first tick, and is not safe for
+ * Runs the layers and state machines of one character. It allocates nothing, and is not safe for
  * use by several threads.
  */
 public final class GraphPlayer {

@@ -42,7 +42,7 @@ final class GraphReader {
         AnimcException.require(wire.remaining() <= MAX_BYTES, "the graph is too large");
         int version = wire.u8();
         if (version != VERSION) {
-            throw new AnimcException("the graph has version " + version + ", which needs a newer library");
+            throw AnimcException.tooNew("the graph has version " + version);
         }
         parameters = wire.list(MAX_PARAMETERS, "the number of parameters", this::parameter);
         layers = wire.list(MAX_LAYERS, "the number of layers", this::layer);

@@ -21,9 +21,12 @@ final class Machine {
         double fade;
         double elapsed;
         final double[] phases;
+        /** The phases before the last step. */
+        final double[] lastPhases;
 
         Entry(int leaves) {
             phases = new double[leaves];
+            lastPhases = new double[leaves];
         }
     }
 
@@ -64,6 +67,7 @@ final class Machine {
         report(current, seconds, listener);
         for (int entry = 0; entry < count; entry++) {
             for (Leaf leaf : stateOf(entries[entry]).leaves()) {
+                entries[entry].lastPhases[leaf.index()] = entries[entry].phases[leaf.index()];
                 entries[entry].phases[leaf.index()] += seconds / cycle(leaf);
             }
         }
@@ -94,6 +98,7 @@ final class Machine {
         entry.fade = transition.fade();
         entry.elapsed = 0;
         Arrays.fill(entry.phases, 0);
+        Arrays.fill(entry.lastPhases, 0);
     }
 
     private boolean hasEnded(Entry entry) {
@@ -215,17 +220,26 @@ final class Machine {
                 out.add(scratch[level + 1], reference, weight, add.weighting().mask());
             }
         } else if (tree instanceof Leaf leaf) {
-            double phase = entry.phases[leaf.index()];
-            double progress = leaf.loops() ? Math.max(0, phase - Math.floor(phase + SLACK)) : Math.min(phase, 1);
             lookAt(leaf);
-            first.sample(progress * first.duration(), out);
+            sample(first, leaf, entry, out);
             if (fraction > 0) {
-                second.sample(progress * second.duration(), scratch[level + 1]);
+                sample(second, leaf, entry, scratch[level + 1]);
                 out.blend(scratch[level + 1], fraction, null);
             }
         } else {
             out.set(below);
         }
+    }
+
+    private static void sample(Clip clip, Leaf leaf, Entry entry, Pose out) {
+        double seconds = progress(leaf, entry.phases) * clip.duration();
+        clip.sample(seconds, out);
+        clip.markJumps(progress(leaf, entry.lastPhases) * clip.duration(), seconds, out);
+    }
+
+    private static double progress(Leaf leaf, double[] phases) {
+        double phase = phases[leaf.index()];
+        return leaf.loops() ? Math.max(0, phase - Math.floor(phase + SLACK)) : Math.min(phase, 1);
     }
 
     /** How many scratch poses {@link #evaluate} needs for a tree. */

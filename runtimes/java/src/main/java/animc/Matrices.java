@@ -60,6 +60,12 @@ final class Matrices {
         return Math.sqrt(Math.max(dot(m, at, m, at), Math.max(dot(m, at + 3, m, at + 3), dot(m, at + 6, m, at + 6))));
     }
 
+    static double determinant(double[] m, int at) {
+        return m[at] * (m[at + 4] * m[at + 8] - m[at + 5] * m[at + 7])
+                + m[at + 1] * (m[at + 5] * m[at + 6] - m[at + 3] * m[at + 8])
+                + m[at + 2] * (m[at + 3] * m[at + 7] - m[at + 4] * m[at + 6]);
+    }
+
     static double clamp(double value, double low, double high) {
         return Math.max(low, Math.min(value, high));
     }

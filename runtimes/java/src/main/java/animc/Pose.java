@@ -20,8 +20,8 @@ public final class Pose {
     /** Whether each node got to this pose by a jump. */
     final boolean[] jumped;
 
-    private double[] world;
-    private boolean[] shown;
+    private final double[] world;
+    private final boolean[] shown;
     private boolean resolved;
     private final double[] turn = new double[4];
 
@@ -36,11 +36,14 @@ public final class Pose {
         scalars = rig.restScalars.clone();
         switchedOn = rig.restVisible.clone();
         jumped = new boolean[rig.size()];
+        world = new double[rig.size() * Matrices.SIZE];
+        shown = new boolean[rig.size()];
     }
 
     /** Returns to the rest pose. */
     public void rest() {
         set(rig.restLocal, rig.restScalars, rig.restVisible);
+        forgetJumps();
     }
 
     /**
@@ -99,10 +102,6 @@ public final class Pose {
 
     /** The matrices of all nodes. Finding them also passes hiding and jumps down to children. */
     double[] world() {
-        if (world == null) {
-            world = new double[rig.size() * Matrices.SIZE];
-            shown = new boolean[rig.size()];
-        }
         for (int node = 0; !resolved && node < shown.length; node++) {
             int parent = rig.parent(node);
             int at = node * Matrices.SIZE;
@@ -125,13 +124,17 @@ public final class Pose {
 
     void set(Pose other) {
         set(other.local, other.scalars, other.switchedOn);
+        System.arraycopy(other.jumped, 0, jumped, 0, jumped.length);
+    }
+
+    void forgetJumps() {
+        Arrays.fill(jumped, false);
     }
 
     private void set(double[] newLocal, double[] newScalars, boolean[] newSwitchedOn) {
         System.arraycopy(newLocal, 0, local, 0, local.length);
         System.arraycopy(newScalars, 0, scalars, 0, scalars.length);
         System.arraycopy(newSwitchedOn, 0, switchedOn, 0, switchedOn.length);
-        Arrays.fill(jumped, false);
         resolved = false;
     }
 
@@ -146,6 +149,7 @@ public final class Pose {
                 blendTransform(local, at, to.local, at, w, local, at);
             }
             switchedOn[node] = w >= 0.5 ? to.switchedOn[node] : switchedOn[node];
+            jumped[node] = (w < 1 && jumped[node]) || (w > 0 && to.jumped[node]);
         }
         for (int slot = 0; slot < scalars.length; slot++) {
             double w = mask == null ? weight : weight * mask[rig.scalarNodes[slot]];
@@ -181,6 +185,7 @@ public final class Pose {
             Quaternions.multiply(turn, 0, m, at, turn, 0);
             Quaternions.slerp(Quaternions.IDENTITY, 0, turn, 0, w, turn, 0);
             Quaternions.multiply(local, at, turn, 0, local, at);
+            jumped[node] |= motion.jumped[node];
             if (w >= 0.5 && motion.switchedOn[node] != reference.switchedOn[node]) {
                 switchedOn[node] = motion.switchedOn[node];
             }

@@ -18,6 +18,10 @@ final class Quaternions {
         set(out, at, x * shrink, y * shrink, z * shrink, w * shrink);
     }
 
+    static double dot(double[] a, int i, double[] b, int j) {
+        return a[i] * b[j] + a[i + 1] * b[j + 1] + a[i + 2] * b[j + 2] + a[i + 3] * b[j + 3];
+    }
+
     static void multiply(double[] a, int i, double[] b, int j, double[] out, int at) {
         double ax = a[i], ay = a[i + 1], az = a[i + 2], aw = a[i + 3];
         double bx = b[j], by = b[j + 1], bz = b[j + 2], bw = b[j + 3];
@@ -30,7 +34,7 @@ final class Quaternions {
 
     /** Along the shorter arc, at a constant speed. */
     static void slerp(double[] a, int i, double[] b, int j, double fraction, double[] out, int at) {
-        double dot = a[i] * b[j] + a[i + 1] * b[j + 1] + a[i + 2] * b[j + 2] + a[i + 3] * b[j + 3];
+        double dot = dot(a, i, b, j);
         double cosine = Math.abs(dot);
         double from;
         double to;

@@ -1,11 +1,14 @@
 package animc;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
 
 /** Reads the plain types of the format from a span of bytes. No count can ask for more than the span could hold. */
 final class Wire {
@@ -13,6 +16,7 @@ final class Wire {
     static final double MAX_MAGNITUDE = 1e9;
     /** How far from 0 a time may lie. */
     static final double MAX_SECONDS = 21_600;
+    private static final int CHUNK = 8192;
 
     @FunctionalInterface
     interface Item<T> {
@@ -42,6 +46,26 @@ final class Wire {
         ByteBuffer taken = holding(count).slice(bytes.position(), (int) count);
         bytes.position(bytes.position() + (int) count);
         return taken;
+    }
+
+    /** Takes {@code count} bytes of raw DEFLATE, and gives the {@code most} or fewer that they hold. */
+    Wire inflate(long count, int most) throws AnimcException {
+        Inflater inflater = new Inflater(true);
+        try {
+            inflater.setInput(take(count));
+            ByteArrayOutputStream out = new ByteArrayOutputStream();
+            for (byte[] chunk = new byte[CHUNK]; !inflater.finished(); ) {
+                int size = inflater.inflate(chunk);
+                AnimcException.require(size > 0 || inflater.finished(), "compressed data ends too early");
+                AnimcException.require(size <= most - out.size(), "compressed data holds too much");
+                out.write(chunk, 0, size);
+            }
+            return new Wire(ByteBuffer.wrap(out.toByteArray()));
+        } catch (DataFormatException e) {
+            throw AnimcException.damaged("compressed data cannot be inflated");
+        } finally {
+            inflater.end();
+        }
     }
 
     int u8() throws AnimcException {
@@ -77,6 +101,25 @@ final class Wire {
         return (int) value;
     }
 
+    int length() throws AnimcException {
+        return below(Integer.MAX_VALUE, "a length");
+    }
+
+    double[] f32s(int count) throws AnimcException {
+        double[] values = new double[count];
+        for (int index = 0; index < count; index++) {
+            values[index] = holding(4).getFloat();
+        }
+        requireMagnitudes(values);
+        return values;
+    }
+
+    static void requireMagnitudes(double[] values) throws AnimcException {
+        for (double value : values) {
+            AnimcException.require(Math.abs(value) <= MAX_MAGNITUDE, "a number is out of range");
+        }
+    }
+
     double f64() throws AnimcException {
         return within(-MAX_MAGNITUDE, MAX_MAGNITUDE);
     }
@@ -88,12 +131,8 @@ final class Wire {
     }
 
     String string() throws AnimcException {
-        return utf8(take(below(Integer.MAX_VALUE, "a length")));
-    }
-
-    static String utf8(ByteBuffer text) throws AnimcException {
         try {
-            return StandardCharsets.UTF_8.newDecoder().decode(text).toString();
+            return StandardCharsets.UTF_8.newDecoder().decode(take(length())).toString();
         } catch (CharacterCodingException e) {
             throw AnimcException.damaged("a text is not UTF-8");
         }
