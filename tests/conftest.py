@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from java_library.jvm import Java
+
 ROOT = Path(__file__).resolve().parent.parent
 TIMEOUT = 600
 
@@ -95,6 +97,12 @@ def node(node_modules, tmp_path_factory):
 def gltf_errors(node):
     """`gltf_errors(*paths)` lists the errors that Khronos' validator finds."""
     return lambda *paths: json.loads(node(ROOT / "tests" / "referee" / "gltf_errors.cjs", *paths))
+
+
+@pytest.fixture(scope="session")
+def java(tmp_path_factory):
+    """The Java library and its test programs, built with every warning as an error."""
+    return Java(tmp_path_factory.mktemp("java"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from datapack_sim.judge import convert, judge
+from datapack_sim.scene import camera_scene
 
 
 @pytest.mark.parametrize("parts", ["blocks", "items"])
@@ -22,11 +23,11 @@ def test_two_instances_play_within_the_tolerance(animc, reference_data, tmp_path
 
 @pytest.mark.parametrize("game", ["1.21.4", "26.3"])
 def test_spyglass_has_no_finding(animc, node, root, samples, reference_data, tmp_path, game):
-    # One pack with every kind of line in it, since Spyglass is slow to start.
+    # Spyglass is slow to start and slow on each line, so this is one pack with every kind of line, of a few clips.
     pack = tmp_path / "pack"
-    convert(animc, samples / "boxer.dump.json", pack, "--game", game, "--name", "demo:boxer", "--parts", "items")
-    convert(animc, samples / "boxer.dump.json", pack, "--game", game, "--name", "demo:blocks", "--clip", "jab")
-    convert(animc, reference_data / "blender/props.scene.glb", pack, "--game", game, "--name", "demo:props")
+    boxer = samples / "boxer.dump.json"
+    convert(animc, boxer, pack, "--game", game, "--name", "demo:boxer", "--clip", "flinch", "--parts", "items")
+    convert(animc, camera_scene().save(tmp_path / "set.glb"), pack, "--game", game, "--name", "demo:set")
     (pack / "data/demo/function/planted.mcfunction").write_text("summon item_display ~ ~ ~ {teleport_duration:60}\n")
     model = next(pack.rglob("models/**/*.json"))
     model.with_name("planted.json").write_text('{"elements": [{"from": [0, 0, 0], "to": [1, 1, 33], "faces": {}}]}')

@@ -69,14 +69,14 @@ def pinned_gap(leader, followers, points):
     return np.where(hidden, 0, np.linalg.norm((followed - path)[..., :3, :], axis=-2).max(axis=-1)).max(axis=1).min()
 
 
-def worst_error(source, worlds, drawn, shapes):
+def worst_error(source, worlds, drawn, shapes, shell=SHELL):
     """In metres. `worlds` is (nodes, times, 4, 4) and `drawn` (parts, times, 4, 4); both start with the rest pose."""
     nodes = visible_nodes(source)
     errors = [pinned_gap(part, worlds[nodes], box) for part, shape in zip(drawn, shapes) for box in shape]
     for node in nodes:
         lengths = np.linalg.norm(worlds[node, :, :3, :3], axis=-2).max(axis=0)
-        shell = np.vstack([np.zeros(3), np.diag(SHELL / np.where(lengths > 1e-9, lengths, 1))])
-        errors.append(pinned_gap(worlds[node], drawn, shell))
+        probes = np.vstack([np.zeros(3), np.diag(shell / np.where(lengths > 1e-9, lengths, 1))])
+        errors.append(pinned_gap(worlds[node], drawn, probes))
     placed = np.array([box @ part[0, :3, :3].T + part[0, :3, 3] for part, shape in zip(drawn, shapes) for box in shape])
     for corners in rest_boxes(source, worlds).values():
         errors.append(np.linalg.norm(placed[:, :, None] - corners, axis=-1).min(axis=1).max(axis=1).min())

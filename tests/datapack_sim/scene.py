@@ -93,3 +93,46 @@ class Scene:
         )
         path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
         return path
+
+
+def awkward_scene():
+    """Shear, a mirror, steps that a child inherits, hiding, a fast spin, a flat box and a tiny one."""
+    scene = Scene()
+    stretched = scene.node("stretched", scale=[2, 1, 0.5], mesh=0)
+    sheared = scene.node("sheared", stretched, translation=[0, 1, 0], mesh=0)
+    mirrored = scene.node("mirrored", translation=[2, 0, 0], scale=[-1, 1, 1], mesh=0)
+    stepper = scene.node("stepper", translation=[0, 0, 3])
+    rider = scene.node("rider", stepper, translation=[1, 0, 0], mesh=0)
+    scene.node("flat", rider, translation=[0, 1, 0], scale=[1, 0.001, 1], mesh=0)
+    blinker = scene.node("blinker", translation=[-3, 0, 0], mesh=0)
+    grower = scene.node("grower", translation=[0, 4, 0], scale=[0.01] * 3, mesh=0)
+    turns = {time / 4: quaternion((1, 2, 3), 80 * time) for time in range(6)}
+    scene.clip(
+        "awkward",
+        (sheared, "rotation", turns),
+        (mirrored, "rotation", {time / 30: quaternion((0, 1, 0), 100 * time) for time in range(30)}),
+        (stepper, "translation", {0: (0, 0, 3), 0.5: (0, 2, 3), 0.77: (0, 0, 5)}, "STEP"),
+        (rider, "rotation", turns),
+        (blinker, "visible", {0: False, 0.3: True, 0.9: False}, "STEP"),
+        (blinker, "translation", {0: (-3, 0, 0), 1.23: (-3, 3, 0)}),
+        (grower, "scale", {0: (0, 0, 0), 0.6: (3, 3, 3), 1.0: (0, 0, 0)}),
+    )
+    scene.clip("pose", (stretched, "translation", {0.5: (0, 1, 0)}))
+    return scene
+
+
+def camera_scene():
+    """A box, a camera on a crane, and a cut to another on tick 12 of 20."""
+    scene = Scene()
+    box = scene.node("box", translation=[0, 1, 0], mesh=0)
+    crane = scene.node("crane")
+    scene.node("wide", crane, translation=[0, 3, 5], rotation=quaternion((1, 0, 0), -20), camera=0)
+    close = scene.node("close", translation=[1, 1, 0], rotation=quaternion((0, 1, 0), 90), camera=0)
+    scene.clip(
+        "scene",
+        (box, "translation", {0: (0, 1, 0), 1: (0, 2, 0)}),
+        (crane, "rotation", {0: quaternion((0, 1, 0), -60), 1: quaternion((0, 1, 0), 100)}),
+        (close, "translation", {0: (1, 1, 0), 0.8: (2, 1, 0)}),
+        events=[{"time": 0.6, "kind": "camera", "payload": "cut", "node": close}],
+    )
+    return scene

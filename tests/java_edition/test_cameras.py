@@ -1,6 +1,7 @@
 """The orbit camera and authored camera paths, on both editions."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 from datapack_sim.client import entity_to_world
 from datapack_sim.judge import PLACES, Instance, convert
-from datapack_sim.scene import Scene, quaternion
+from datapack_sim.scene import camera_scene
 from datapack_sim.server import Server
 from datapack_sim.world import Source
 from pose_error import Glb
@@ -20,19 +21,7 @@ CUT, LAST = 12, 20
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    scene = Scene()
-    box = scene.node("box", translation=[0, 1, 0], mesh=0)
-    crane = scene.node("crane")
-    scene.node("wide", crane, translation=[0, 3, 5], rotation=quaternion((1, 0, 0), -20), camera=0)
-    close = scene.node("close", translation=[1, 1, 0], rotation=quaternion((0, 1, 0), 90), camera=0)
-    scene.clip(
-        "scene",
-        (box, "translation", {0: (0, 1, 0), 1: (0, 2, 0)}),
-        (crane, "rotation", {0: quaternion((0, 1, 0), -60), 1: quaternion((0, 1, 0), 100)}),
-        (close, "translation", {0: (1, 1, 0), 0.8: (2, 1, 0)}),
-        events=[{"time": CUT / 20, "kind": "camera", "payload": "cut", "node": close}],
-    )
-    return scene.save(tmp_path_factory.mktemp("source") / "set.glb")
+    return camera_scene().save(tmp_path_factory.mktemp("source") / "set.glb")
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +137,8 @@ def test_a_camera_with_no_instance_near_changes_nothing(stage):
 
 
 def test_on_bedrock_the_path_becomes_a_script(animc, node, source, tmp_path):
-    animc("convert", source, "--to", "bedrock", "--name", "demo:set", "-o", tmp_path)
+    animc("convert", source, "--name", "demo:set", "-o", tmp_path / "set.mcaddon")
+    shutil.unpack_archive(tmp_path / "set.mcaddon", tmp_path, "zip")
     (script,) = tmp_path.rglob("*camera.js")
     place = json.dumps({"position": PLACE.position, "yaw": PLACE.yaw})
     seen = json.loads(node(Path(__file__).with_name("bedrock_camera.mjs"), script, place))

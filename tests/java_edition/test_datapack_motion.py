@@ -6,38 +6,12 @@ from PIL import Image
 
 from datapack_sim.client import item_model, read_asset, textured_corners
 from datapack_sim.judge import Instance, convert, judge, tick_times
-from datapack_sim.scene import Scene, box_faces, quaternion
+from datapack_sim.scene import Scene, awkward_scene, box_faces, quaternion
 from datapack_sim.server import Server
 from pose_error import Glb
 
 TOLERANCE = 0.25
 KINDS = [("--parts", "blocks"), ("--parts", "items", "--game", "1.21.4"), ("--parts", "items")]
-
-
-def awkward_scene():
-    """Shear, a mirror, steps that a child inherits, hiding, a fast spin, a flat box and a tiny one."""
-    scene = Scene()
-    stretched = scene.node("stretched", scale=[2, 1, 0.5], mesh=0)
-    sheared = scene.node("sheared", stretched, translation=[0, 1, 0], mesh=0)
-    mirrored = scene.node("mirrored", translation=[2, 0, 0], scale=[-1, 1, 1], mesh=0)
-    stepper = scene.node("stepper", translation=[0, 0, 3])
-    rider = scene.node("rider", stepper, translation=[1, 0, 0], mesh=0)
-    scene.node("flat", rider, translation=[0, 1, 0], scale=[1, 0.001, 1], mesh=0)
-    blinker = scene.node("blinker", translation=[-3, 0, 0], mesh=0)
-    grower = scene.node("grower", translation=[0, 4, 0], scale=[0.01] * 3, mesh=0)
-    turns = {time / 4: quaternion((1, 2, 3), 80 * time) for time in range(6)}
-    scene.clip(
-        "awkward",
-        (sheared, "rotation", turns),
-        (mirrored, "rotation", {time / 30: quaternion((0, 1, 0), 100 * time) for time in range(30)}),
-        (stepper, "translation", {0: (0, 0, 3), 0.5: (0, 2, 3), 0.77: (0, 0, 5)}, "STEP"),
-        (rider, "rotation", turns),
-        (blinker, "visible", {0: False, 0.3: True, 0.9: False}, "STEP"),
-        (blinker, "translation", {0: (-3, 0, 0), 1.23: (-3, 3, 0)}),
-        (grower, "scale", {0: (0, 0, 0), 0.6: (3, 3, 3), 1.0: (0, 0, 0)}),
-    )
-    scene.clip("pose", (stretched, "translation", {0.5: (0, 1, 0)}))
-    return scene
 
 
 @pytest.mark.parametrize("flags", KINDS[:2])

@@ -5,7 +5,6 @@ use std::str::FromStr;
 use animc_core::{Cube, Diagnostic, Texture};
 use glam::{DVec2, DVec3};
 
-use super::Game;
 use super::instance::Look;
 
 /// Blocks of one even colour, which bear being stretched, and roughly that colour.
@@ -65,10 +64,9 @@ impl FromStr for Block {
     }
 }
 
-pub(super) fn look(chosen: Option<&Block>, cube: &Cube, texture: &Texture, game: Game) -> Look {
-    let id =
-        chosen.map_or_else(|| format!("minecraft:{}", nearest(mean_colour(cube, texture))), |block| block.0.clone());
-    Look::Block(format!("block_state:{{{}:\"{id}\"}}", game.block_key()))
+pub(super) fn look(chosen: Option<&Block>, cube: &Cube, texture: &Texture) -> Look {
+    let by_colour = || format!("minecraft:{}", nearest(mean_colour(cube, texture)));
+    Look::Block(chosen.map_or_else(by_colour, |block| block.0.clone()))
 }
 
 /// Over a grid on each face, by area and opacity.

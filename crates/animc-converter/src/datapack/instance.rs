@@ -3,10 +3,11 @@
 use animc_compactor::display::Compacted;
 use animc_display::{Fields, Update};
 
+use super::Game;
 use super::functions::Functions;
 use super::snbt::{self, Chosen};
 
-/// The kind of a display, with the entries that say what it shows.
+/// The kind of a display, with the id of the block or the item model that it shows.
 pub enum Look {
     Block(String),
     Item(String),
@@ -46,10 +47,14 @@ impl Display {
         }
     }
 
-    fn passenger(&self) -> String {
+    fn passenger(&self, game: Game) -> String {
         let (kind, content) = match &self.look {
-            Look::Block(content) => ("block_display", content),
-            Look::Item(content) => ("item_display", content),
+            Look::Block(id) => ("block_display", format!("block_state:{{{}:\"{id}\"}}", game.block_key())),
+            Look::Item(id) => {
+                let item =
+                    format!("{{id:\"minecraft:stick\",count:1,components:{{\"minecraft:item_model\":\"{id}\"}}}}");
+                ("item_display", format!("item:{item},item_display:\"none\""))
+            }
         };
         let (index, transformation) = (self.index, self.transformation(&self.rest, snbt::ALL));
         format!(
@@ -74,13 +79,13 @@ impl Display {
     }
 }
 
-pub fn write(functions: &mut Functions, displays: &[Display]) {
+pub fn write(functions: &mut Functions, displays: &[Display], game: Game) {
     functions.list_in("minecraft:load", "internal/load");
     for objective in ["id", "clip", "tick"] {
         functions.add("internal/load", &format!("scoreboard objectives add animc.{objective} dummy"));
     }
 
-    let passengers = displays.iter().map(Display::passenger).collect::<Vec<_>>().join(",");
+    let passengers = displays.iter().map(|display| display.passenger(game)).collect::<Vec<_>>().join(",");
     functions.add(
         "summon",
         &format!(

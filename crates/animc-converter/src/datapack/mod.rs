@@ -20,7 +20,7 @@ mod resource_pack;
 mod snbt;
 
 use animc_bedrock::names::{self, Identifier};
-use animc_compactor::display::{self, Bounds, Compacted};
+use animc_compactor::display::{self, Bounds, Compacted, Part};
 use animc_core::{Diagnostic, Length, LoopMode, Result, Validated};
 use animc_display::{TICKS_PER_SECOND, Ticks};
 use serde_json::{Value, json};
@@ -28,7 +28,7 @@ use serde_json::{Value, json};
 pub use self::blocks::Block;
 use self::functions::Functions;
 pub use self::game::Game;
-use self::instance::Display;
+use self::instance::{Display, Look};
 use self::pack::Pack;
 use crate::{Accuracy, Content, Destination, WriteOptions, Written, naming};
 
@@ -71,7 +71,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let model = parts::drawn_model(asset, &mut warnings);
     let (parts, looks): (Vec<_>, Vec<_>) = match &options.datapack.parts {
         Parts::Blocks(block) => {
-            let look = |cube| blocks::look(block.as_ref(), cube, &model.texture, game);
+            let look = |cube| blocks::look(block.as_ref(), cube, &model.texture);
             parts::blocks(asset, &model).into_iter().zip(model.cubes.iter().map(look)).unzip()
         }
         Parts::Items => {
@@ -84,10 +84,11 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let bounds = Bounds { tolerance: options.tolerance.metres(), shell: options.shell.metres() };
     let compacted = display::compact(asset, &parts, bounds, options.effort);
 
+    let listed: Vec<Value> = parts.iter().zip(&looks).map(|(part, look)| part_json(asset, part, look)).collect();
     let displays = Display::all(looks, &compacted);
     let clips = names::of_clips(&asset.clips);
     let mut functions = Functions::new(&name);
-    instance::write(&mut functions, &displays);
+    instance::write(&mut functions, &displays, game);
     let (events, event_tags) = events::commands(&mut functions, asset, &mut warnings);
     let updates = playback::write(&mut functions, asset, &clips, &displays, &compacted, events);
     let orbit = camera::Orbit::around(asset, &model, options.datapack.orbit_distance);
@@ -112,7 +113,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let details = json!({
         "name": name.to_string(),
         "game": game.to_string(),
-        "parts": parts.iter().map(|part| asset.rig.label(part.node)).collect::<Vec<_>>(),
+        "parts": listed,
         "functions": (0..clips.len()).map(|clip| json!({"clip": asset.clips[clip].name, "name": clips[clip]})).collect::<Vec<_>>(),
         "event_tags": event_tags,
         "updates": updates,
@@ -123,6 +124,15 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
         written.details = details;
     }
     Ok(written)
+}
+
+/// What a plugin needs to draw the same part from an `.animc` file of the same source.
+fn part_json(asset: &Validated, part: &Part, look: &Look) -> Value {
+    let (key, id) = match look {
+        Look::Block(id) => ("block", id),
+        Look::Item(id) => ("item_model", id),
+    };
+    json!({"node": asset.rig.label(part.node), "node_index": part.node, key: id, "matrix": part.frame.to_cols_array()})
 }
 
 fn check_size(asset: &Validated, parts: usize) -> Result<()> {

@@ -39,8 +39,7 @@ pub fn write(
         pack.add_json(format!("{assets}/models/item/{id}/{part}.json"), &model);
         let definition = json!({"model": {"type": "minecraft:model", "model": format!("{atlas}/{part}")}});
         pack.add_json(format!("{assets}/items/{id}/{part}.json"), &definition);
-        let components = format!("{{\"minecraft:item_model\":\"{name}/{part}\"}}");
-        Look::Item(format!("item:{{id:\"minecraft:stick\",count:1,components:{components}}},item_display:\"none\""))
+        Look::Item(format!("{name}/{part}"))
     };
     Ok(items.iter().map(look).collect())
 }

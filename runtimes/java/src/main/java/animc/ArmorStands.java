@@ -13,8 +13,8 @@ public final class ArmorStands {
     @FunctionalInterface
     public interface Sink {
         /**
-         * Places a full-sized stand, at yaw 0, so that its head turns about the part's origin. The arrays are used again
-         * by the next call.
+         * Places a full-sized stand, at yaw 0, so that its head turns about the part's origin. The arrays are used
+         * again by the next call.
          *
          * @param part the index in the list of parts
          * @param position the stand's feet in the world: x, y and z

@@ -75,7 +75,7 @@ public final class ClipPlayer {
      * Lets time pass.
      *
      * @param seconds 0.05 for a tick; counts as 0 if it is negative or not finite
-     * @param listener hears of the events that the clip has reached, after the pose has moved. It may start another clip
+     * @param listener hears of the events that the new pose has reached. It may start another clip
      */
     public void advance(double seconds, Consumer<Event> listener) {
         if (clip == null) {

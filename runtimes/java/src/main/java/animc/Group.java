@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 final class Group {
     /** How many seconds early a step or a jump takes effect. */
     static final double LEAD = 1e-5;
-    /** A jump is worth a snap from this many blocks, units of scale or quaternion parts. Less may be the codec's noise. */
+    /** The change in one number from which a jump is worth a snap. Less may be the codec's noise. */
     private static final double NOTICED = 0.01;
 
     /** {@code place} is the slot's in a pose. */

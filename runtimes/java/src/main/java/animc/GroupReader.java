@@ -5,10 +5,10 @@ import java.util.List;
 
 /** Reads the tracks of one group, and rebuilds their values from predictions and offsets. */
 final class GroupReader {
-    /** {@code index} counts the group's moving channels. It adds {@code gain} times the offset of channel {@code leader}. */
+    /** A moving channel. It adds {@code gain} times the offset of the one whose index is {@code leader}. */
     private record Channel(int index, double step, int leader, double gain) {}
 
-    /** {@code first} holds the offsets at visit 0, unrefined. {@code moving} is null for a channel that does not move. */
+    /** {@code first} holds the offsets at visit 0, unrefined. {@code moving} has null for a still channel. */
     private record Track(Slot slot, boolean straight, boolean closed, double[] first, Channel[] moving) {}
 
     private final RangeDecoder coder;

@@ -31,7 +31,7 @@ final class ModelReader {
     static List<Part> read(Wire section, Rig rig, Allowance memory) throws AnimcException {
         Wire wire = section.inflate(section.u32(), MAX_BYTES);
         List<Cube> cubes = wire.list(MAX_CUBES, "the number of cubes", () -> cube(wire, rig));
-        wire.list(rig.size(), "the number of deformers", () -> wire.below(rig.size(), "a deformer"));
+        wire.list(MAX_BYTES, "the number of deformers", () -> wire.below(rig.size(), "a deformer"));
         int width = wire.below(MAX_SIDE + 1, "the texture's width");
         int height = wire.below(MAX_SIDE + 1, "the texture's height");
         wire.end();

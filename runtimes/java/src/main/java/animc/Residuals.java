@@ -58,7 +58,8 @@ final class Residuals {
             int lively = Math.min(past * 3 / 4 + 40, 256);
             int expected = Math.max(past + (((5 * surprise + 2 * near) * lively) >> 11), 0);
             int coarse = expected >> 6;
-            out[c] = residual(expected < 256 ? expected >> 5 : expected < 1280 ? 4 + coarse : 24 + (coarse & 3), expected);
+            int bucket = expected < 256 ? expected >> 5 : expected < 1280 ? 4 + coarse : 24 + (coarse & 3);
+            out[c] = residual(bucket, expected);
             int size = sizes[visit * channels + c] = size(out[c]);
             surprise += (size - past - ((surprise * lively) >> 8)) >> (c < 8 ? 3 : 4);
             near += (size - past - near) >> 1;

@@ -3,7 +3,6 @@ package animc;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** The nodes of a file, by index. A parent comes before its children. Immutable. */
 public final class Rig {
@@ -52,7 +51,11 @@ public final class Rig {
             count += slot.property() < Slot.SCALARS ? 0 : claim(slot.node(), slot.property() - Slot.SCALARS, count);
         }
         scalarNodes = new int[count];
-        IntStream.range(0, size()).forEach(node -> scalarSlots.get(node).values().forEach(at -> scalarNodes[at] = node));
+        for (int node = 0; node < size(); node++) {
+            for (int place : scalarSlots.get(node).values()) {
+                scalarNodes[place] = node;
+            }
+        }
         restScalars = new double[count];
         meta.restScalars.forEach(scalar -> restScalars[scalarSlot(scalar.node(), scalar.name())] = scalar.value());
     }
@@ -106,6 +109,16 @@ public final class Rig {
      */
     public Role role(int node) {
         return roles[node];
+    }
+
+    /**
+     * Lists a node's scalars.
+     *
+     * @param node the node's index
+     * @return the names that {@link Pose#scalar} has a value for, in order
+     */
+    public List<String> scalars(int node) {
+        return scalarSlots.get(node).keySet().stream().sorted().toList();
     }
 
     int scalarSlot(int node, int name) {
