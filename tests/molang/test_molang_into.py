@@ -142,6 +142,18 @@ def test_a_property_point_is_declared_and_set_by_the_server(animc, node, addon):
     assert (command, player, nothing) == ([1, 2.5, -3], [4, 5, 6], [0, 0, 0])
 
 
+def test_scripts_on_one_line_are_unfolded_and_a_clip_is_found_among_the_entitys_own(animc, addon):
+    start = ENTITY.index('"scripts"')
+    scripts = '"scripts": { "scale": 1.50, /* big */ "initialize": ["v.mine = 1;"] }}}}'
+    (addon / CLIENT).write_bytes((ENTITY[:start].replace('"wave":', '"hello":') + scripts).encode())
+    (addon / "rp/animations/other.json").write_text(animation_file().replace("figure", "other"))
+    script = animc.json("molang", "target", addon, "--into", addon, "--bone", "hand", "--at", "1,2,3", "--during", "wave")
+    assert list(script["anim_time_update"]) == ["animation.figure.wave"]
+    text = (addon / CLIENT).read_bytes().decode()
+    assert '\r\n\t\t\t"scale": 1.50, /* big */\r\n\t\t\t"initialize": [\r\n\t\t\t\t"v.mine = 1;",\r\n' in text
+    assert max(line.count(";") for line in text.splitlines()) == 1
+
+
 def test_a_refusal_changes_no_file(animc, addon):
     properties = {f"demo:p{index}": {"type": "bool", "default": False} for index in range(30)}
     entity = {"minecraft:entity": {"description": {"identifier": "demo:figure", "properties": properties}}}

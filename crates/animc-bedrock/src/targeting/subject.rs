@@ -85,6 +85,11 @@ impl<'a> Subject<'a> {
         let ends_so = |found: &Found<Animation>| format!(".{}", found.id.to_lowercase()).ends_with(&end);
         let mut fitting: Vec<_> = listed().filter(|(name, _)| name.eq_ignore_ascii_case(clip)).map(|it| it.1).collect();
         if fitting.is_empty() {
+            fitting.extend(listed().map(|it| it.1).filter(ends_so));
+            fitting.sort_by_key(|found| (found.source.index, found.span));
+            fitting.dedup_by_key(|found| (found.source.index, found.span));
+        }
+        if fitting.is_empty() {
             fitting.extend(all().filter(ends_so));
         }
         let found = match fitting[..] {

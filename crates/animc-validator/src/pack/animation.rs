@@ -67,14 +67,15 @@ pub(super) fn check(animation: &Animation, scanner: &mut Scanner<'_>) {
             check_smoothing(animation, channel.kind, &keys, &varying, &subject, problems);
             // The first key after the end still steers the way there.
             let beyond = keys.iter().filter(|key| length > 0.0 && key.time > length + ROUNDING).nth(1);
+            let beyond = keys.first().filter(|key| key.time < 0.0).or(beyond);
             past_end = past_end.or(beyond.map(|key| (key.time, key.time_span)));
         }
     }
     if let Some((time, span)) = past_end {
         problems.push(fault(
-            "key-past-end",
+            "key-out-of-range",
             span,
-            format!("{id} lasts {length} s, so its key at {time} s is never reached"),
+            format!("{id} runs from 0 to {length} s, so its key at {time} s is never reached"),
         ));
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn check(controller: &Controller, format: Version, scanner: &mut Scan
     check_id(id, "controller.animation.", scanner.problems);
     for (index, state) in controller.states.iter().enumerate() {
         for condition in state.transitions.iter().filter_map(|transition| transition.condition.as_molang()) {
-            scanner.script(std::slice::from_ref(condition), format < Version([1, 17, 30]));
+            scanner.condition(condition, format < Version([1, 17, 30]));
         }
         let inputs = state.variables.iter().map(|variable| &variable.input);
         let expressions = state.animations.iter().map(|play| &play.weight).chain(inputs).filter_map(Expr::as_molang);

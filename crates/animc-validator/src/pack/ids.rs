@@ -1,5 +1,6 @@
 //! Whether the ids and paths in a client entity's tables lead anywhere.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use animc_bedrock::Library;
@@ -8,8 +9,8 @@ use animc_bedrock::json::{Problem, Text};
 use animc_bedrock::pack::{Found, IMAGE_EXTENSIONS};
 use animc_molang::did_you_mean;
 
-use super::fault;
 use super::registry::Registry;
+use super::{MOST_SUGGESTIONS, fault};
 use crate::vanilla::Vanilla;
 
 /// The game's folders of textures that the built-in table does not list.
@@ -47,7 +48,7 @@ const VANILLA_SOUNDS: [&str; 15] = [
 ];
 
 pub(super) fn check(library: &Library, registry: &Registry<'_>, entity: Found<'_, Entity>) -> Vec<Problem> {
-    let (ids, Found { source, item }) = (Ids { library, registry, entity }, entity);
+    let (ids, Found { source, item }) = (Ids { library, registry, entity, suggestions: Cell::new(0) }, entity);
     let geometries = targets(&item.geometries).filter(|id| library.geometry(id, source).is_none());
     let animations = (targets(&item.animations).chain(targets(&item.legacy_controllers)))
         .filter(|id| library.animation(id, source).is_none() && library.controller(id, source).is_none());
@@ -75,6 +76,7 @@ struct Ids<'a> {
     library: &'a Library,
     registry: &'a Registry<'a>,
     entity: Found<'a, Entity>,
+    suggestions: Cell<usize>,
 }
 
 impl Ids<'_> {
@@ -82,11 +84,16 @@ impl Ids<'_> {
         self.registry.may_be_in_a_broken_file(id, self.entity.source)
     }
 
+    fn suggest<'n>(&self, problem: Problem, id: &str, known: impl Iterator<Item = &'n str>) -> Problem {
+        let made = self.suggestions.replace(self.suggestions.get() + 1);
+        if made < MOST_SUGGESTIONS { problem.suggesting(id, known) } else { problem }
+    }
+
     /// Judges an id that no pack defines.
     fn undefined(&self, code: &'static str, id: &Text, vanilla: Vanilla, known: &BTreeSet<&str>) -> Option<Problem> {
         (!vanilla.has(id) && !self.is_excused(id)).then(|| {
             let others = vanilla.all().filter(|other| !known.contains(other));
-            fault(code, id.span, format!("{id} is not defined")).suggesting(id, known.iter().copied().chain(others))
+            self.suggest(fault(code, id.span, format!("{id} is not defined")), id, known.iter().copied().chain(others))
         })
     }
 
@@ -104,8 +111,9 @@ impl Ids<'_> {
         let is_open = stem.split('/').nth(1).is_some_and(|folder| OPEN_TEXTURE_FOLDERS.contains(&folder))
             || stem.starts_with("atlas.");
         let known = self.library.image_paths().chain(Vanilla::Texture.all());
-        (!is_open && !Vanilla::Texture.has(stem))
-            .then(|| fault("missing-texture", path.span, format!("there is no image {path}")).suggesting(stem, known))
+        (!is_open && !Vanilla::Texture.has(stem)).then(|| {
+            self.suggest(fault("missing-texture", path.span, format!("there is no image {path}")), stem, known)
+        })
     }
 
     fn particle(&self, id: &Text) -> Option<Problem> {

@@ -13,7 +13,7 @@ use super::behaviour::described;
 use super::geometry::Shape;
 use super::molang::Uses;
 use super::registry::Registry;
-use super::{Facts, Key, fault, ids, key};
+use super::{Facts, Key, MOST_SUGGESTIONS, fault, ids, key};
 use crate::vanilla::Vanilla;
 
 /// One of an entity's tables of short names.
@@ -77,6 +77,18 @@ impl<'a> Links<'a> {
         self.problems.push((source.index, problem));
     }
 
+    /// Reports a `name` that is none of the `known` ones.
+    fn report_unknown<'n>(
+        &mut self,
+        source: &Source,
+        problem: Problem,
+        name: &str,
+        known: impl Iterator<Item = &'n str>,
+    ) {
+        let suggests = self.problems.len() < MOST_SUGGESTIONS;
+        self.report(source, if suggests { problem.suggesting(name, known) } else { problem });
+    }
+
     fn require_short(&mut self, source: &Source, table: Table, (name, span): (&str, Span)) {
         let entity = self.entity.item;
         let (kind, key, entries) = match table {
@@ -90,7 +102,7 @@ impl<'a> Links<'a> {
         if ShortName::find(entries, name).is_none() {
             let message = format!("{} lists no {kind} called {name:?}", entity.identifier);
             let problem = Problem::new("missing-short-name", span, message, format!("add it to the entity's {key:?}"));
-            self.report(source, problem.suggesting(name, entries.iter().map(|entry| entry.name.as_str())));
+            self.report_unknown(source, problem, name, entries.iter().map(|entry| entry.name.as_str()));
         }
     }
 
@@ -106,6 +118,15 @@ impl<'a> Links<'a> {
         }
         for (source, Play { name, .. }) in plays.into_iter().filter(|(_, play)| item.animation(&play.name).is_none()) {
             self.require_short(source, Table::Animations, (name, name.span));
+        }
+        let is_vanillas = |name: &Text| {
+            name.eq_ignore_ascii_case("controller.render.default")
+                && self.library.render_controller(name, source).is_none()
+        };
+        if let Some(Play { name, .. }) = item.render_controllers.iter().find(|play| is_vanillas(&play.name)) {
+            for resource in [Resource::Geometry, Resource::Material, Resource::Texture] {
+                self.require_short(source, Table::Of(resource), ("default", name.span));
+            }
         }
         for Found { source, item } in self.animations.clone() {
             self.check_effects(
@@ -219,19 +240,18 @@ impl<'a> Links<'a> {
         };
         let behaviour = behaviour.filter(|found| found.source.definitions.faults().next().is_none());
         for &(source, uses) in &parts {
-            // One finding for each variable of a definition says enough.
-            let mut told = BTreeSet::new();
             for (name, span) in &uses.reads {
-                if !written.contains(name.as_str()) && !is_given(name) && told.insert(name) {
+                if !written.contains(name.as_str()) && !is_given(name) {
                     let problem =
                         fault("unset-variable", *span, format!("nothing in {} sets {name}", entity.identifier));
-                    self.report(source, problem.suggesting(name, written.iter().copied()));
+                    self.report_unknown(source, problem, name, written.iter().copied());
                 }
             }
             for (resource, name, span) in &uses.resources {
                 self.require_short(source, Table::Of(*resource), (name, *span));
             }
             let Some(behaviour) = behaviour else { continue };
+            let mut told = BTreeSet::new();
             for (name, span) in uses.properties.iter().filter(|(name, _)| !probed.contains(name) && told.insert(name)) {
                 let problem = match behaviour.properties.iter().find(|property| property.name.value == *name) {
                     Some(property) if property.client_sync => continue,

@@ -53,6 +53,9 @@ fn fault(code: &'static str, span: Span, message: impl Into<String>) -> Problem 
     Problem::new(code, span, message, "")
 }
 
+/// Looking for a likely spelling takes a pass over all names, so only an entity's first faults get one.
+const MOST_SUGGESTIONS: usize = 100;
+
 /// What checking files by themselves gives.
 #[derive(Default)]
 struct Facts {

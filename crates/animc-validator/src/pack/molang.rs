@@ -1,6 +1,6 @@
 //! Checks Molang, and notes what it reads and sets.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::json::{Problem, Span, Text};
 use animc_bedrock::script::{Compiler, Parsed};
@@ -11,7 +11,8 @@ use super::fault;
 /// What the Molang of one definition refers to. Variables are spelled `v.name` and `t.name`, without their members.
 #[derive(Default)]
 pub(super) struct Uses {
-    pub reads: Vec<(String, Span)>,
+    /// The first read of each: one finding for it says enough.
+    pub reads: BTreeMap<String, Span>,
     pub writes: BTreeSet<String>,
     /// The names in `q.property`.
     pub properties: Vec<(String, Span)>,
@@ -34,9 +35,27 @@ pub(super) struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    /// Gives the program, if it parses.
+    /// Molang whose value is used. Gives the program, if it parses.
     pub fn expression(&mut self, text: &Text) -> Option<Program> {
-        self.take(self.compiler.expression(text), std::slice::from_ref(text), false)
+        self.condition(text, false)
+    }
+
+    /// [`Self::expression`], which the game may turn to lower case as it may a script.
+    pub fn condition(&mut self, text: &Text, lowers_case: bool) -> Option<Program> {
+        let lines = std::slice::from_ref(text);
+        let program = self.take(self.compiler.expression(text), lines, lowers_case)?;
+        if let Some(lost) = lost_value(&program) {
+            let span = self.compiler.locate(lines, lost.span);
+            self.problems.push(fault(
+                "missing-return",
+                span,
+                "this value is lost: with a `;` and no `return`, Molang gives 0",
+            ));
+        } else if let Some(number) = program.constant().filter(|number| !number.is_finite()) {
+            let cure = "keep the arguments of sqrt, ln, acos and asin in range";
+            self.problems.push(Problem::new("not-finite", text.span, format!("this Molang gives {number}"), cure));
+        }
+        Some(program)
     }
 
     /// `lowers_case` says that the game turns this text to lower case before it reads it.
@@ -59,7 +78,7 @@ impl Scanner<'_> {
     /// Molang whose variables are not the entity's, such as that of a particle effect.
     pub fn foreign(&mut self, text: &Text) {
         let own = std::mem::take(&mut self.uses);
-        self.expression(text);
+        self.script(std::slice::from_ref(text), false);
         self.uses = own;
     }
 
@@ -81,7 +100,7 @@ impl Scanner<'_> {
             let name = [if variable.scope == Scope::Temp { "t." } else { "v." }, &variable.name].concat();
             match access {
                 Access::Read if variable.scope != Scope::Context => {
-                    uses.reads.push((name, compiler.locate(lines, span)))
+                    uses.reads.entry(name).or_insert_with(|| compiler.locate(lines, span));
                 }
                 Access::Write => drop(uses.writes.insert(name)),
                 _ => {}
@@ -118,6 +137,18 @@ impl Scanner<'_> {
         });
         Some(program)
     }
+}
+
+/// The last statement of a program that returns nothing, if all it does is to work out a value.
+fn lost_value(program: &Program) -> Option<&Expr> {
+    let returns = program.body().any(&|expr| matches!(expr.kind, Kind::Return(_)));
+    let last = program.body().children().last().filter(|_| program.is_statements() && !returns)?;
+    let has_effect = |expr: &Expr| match &expr.kind {
+        Kind::Query(name, _) => ["log", "debug_output"].contains(&&**name),
+        kind => matches!(kind, Kind::Assign(_)),
+    };
+    let is_zero = matches!(last.kind, Kind::Number(0.0));
+    (!last.any(&has_effect) && !is_zero).then_some(last)
 }
 
 /// The variables that any text seems to set: Molang that does not parse, a script or a function.

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use super::geometry::Shape;
 use super::links::Links;
-use super::{Facts, Key, bounds, fault, key};
+use super::{Facts, Key, MOST_SUGGESTIONS, bounds, fault, key};
 use crate::motion::{Course, FRAME, Moment};
 use crate::vanilla::Vanilla;
 
@@ -139,12 +139,15 @@ impl<'a> Mover<'a> {
                 name.span,
                 format!("no geometry that {} is played on has a bone {name}", self.animation.id),
             );
-            if count < 100 { problem.suggesting(name, known) } else { problem }
+            if count < MOST_SUGGESTIONS { problem.suggesting(name, known) } else { problem }
         })
     }
 
     fn channel_faults(&self) -> Vec<Problem> {
         let (mut problems, length) = (Vec::new(), self.animation.length());
+        let scales = self.tracks.iter().filter(|(.., track)| track.kind == ChannelKind::Scale);
+        let scales: BTreeMap<String, &Track> =
+            scales.map(|(bone, _, track)| (bone.name.to_lowercase(), track)).collect();
         for (bone, channel, track) in self.tracks.iter().filter(|(.., track)| track.times().len() > 1) {
             let joint = self.shapes.iter().find_map(|shape| Some((&shape.skeleton, shape.skeleton.find(&bone.name)?)));
             let rest = joint.map_or(DVec3::ZERO, |(skeleton, joint)| skeleton.joints()[joint].rotation);
@@ -156,19 +159,13 @@ impl<'a> Mover<'a> {
                 }
                 (ChannelKind::Scale, a, b) => (a - b).abs().max_element(),
             };
-            let carries = |other: &str| match joint {
-                Some((skeleton, joint)) => {
-                    skeleton.find(other).is_some_and(|other| skeleton.lineage(joint).any(|above| above == other))
-                }
-                None => other == bone.name.as_str(),
-            };
-            let is_hidden = |moment: Moment| {
-                let mut scales = self
-                    .tracks
-                    .iter()
-                    .filter(|(other, _, track)| track.kind == ChannelKind::Scale && carries(&other.name));
-                scales.any(|(.., scale)| value(scale, moment).abs().min_element() < 0.05)
-            };
+            let lineage = joint.iter().flat_map(|(skeleton, joint)| {
+                skeleton.lineage(*joint).map(|above| skeleton.joints()[above].name.as_str())
+            });
+            let carriers: Vec<_> =
+                lineage.chain([bone.name.as_str()]).filter_map(|name| scales.get(&name.to_lowercase())).collect();
+            let is_hidden =
+                |moment: Moment| carriers.iter().any(|scale| value(scale, moment).abs().min_element() < 0.05);
             let course = Course { kind: track.kind, times: track.times(), gap: &gap, is_hidden: &is_hidden };
             let keys = channel.sorted_keys();
             let mut report = |code, time: f64, what: String| {
@@ -201,8 +198,8 @@ impl<'a> Mover<'a> {
     }
 
     fn outside_bounds(&self, shape: &Shape) -> Option<Problem> {
-        let is_known = |channel: &Channel| self.tracks.iter().any(|(_, known, _)| std::ptr::eq(*known, channel));
-        let unknown = self.animation.channels().filter(|(_, channel)| !is_known(channel));
+        let known: BTreeSet<_> = self.tracks.iter().map(|(_, channel, _)| channel.span).collect();
+        let unknown = self.animation.channels().filter(|(_, channel)| !known.contains(&channel.span));
         let moving = self.tracks.iter().map(|(bone, _, track)| (bone.name.as_str(), track));
         bounds::check_animation(self.animation, shape, moving, unknown.map(|(bone, _)| bone.name.as_str()))
     }

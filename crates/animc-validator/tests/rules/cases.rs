@@ -161,6 +161,7 @@ pub fn packs() -> Vec<Case> {
 }
 
 pub fn references() -> Vec<Case> {
+    let plainly_drawn = || edit(ENTITY, "render.arm", "render.default");
     vec![
         swap("missing-geometry", ENTITY, "geometry.arm", "geometry.leg", "geometry.humanoid.custom"),
         swap("missing-animation", ENTITY, "animation.arm.wave", "animation.arm.wav", "animation.common.look_at_target"),
@@ -172,6 +173,11 @@ pub fn references() -> Vec<Case> {
         swap("missing-short-name", CONTROLLER, "[\"wave\"]", "[\"wav\"]", "[\"Wave\"]"),
         swap("missing-short-name", RENDER, "Texture.default", "Texture.red", "texture.Default"),
         swap("missing-short-name", ANIMATION, "\"dust\"", "\"swish\"", "\"DUST\""),
+        (
+            "missing-short-name",
+            plainly_drawn().edit(ENTITY, "{\"default\": \"tex", "{\"skin\": \"tex"),
+            plainly_drawn(),
+        ),
         swap("missing-bone", ANIMATION, "\"arm\"", "\"elbow\"", "\"ARM\""),
         swap("missing-bone", RENDER, "\"*\"", "\"leg*\"", "\"a*\""),
         swap("pattern-case", RENDER, "\"*\"", "\"Arm\"", "\"arm\""),
@@ -230,7 +236,8 @@ pub fn animations() -> Vec<Case> {
         ),
         keys("smooth-last-key", "scale", &held("0.5"), &held("1.0")),
         swap("zero-length", ANIMATION, "\"loop\": true, \"bones", "\"bones", "\"animation_length\": 1, \"bones"),
-        keys("key-past-end", "scale", r#""0": 1, "2": 1, "3": 1"#, r#""0": 1, "2": 1"#),
+        keys("key-out-of-range", "scale", r#""-1": 1, "1": 1"#, r#""-0.0": 1, "1": 1"#),
+        keys("key-out-of-range", "scale", r#""0": 1, "2": 1, "3": 1"#, r#""0": 1, "2": 1"#),
         swap("event-never-fires", ANIMATION, "\"0.25\"", "\"1.0\"", "\"0.99\""),
         swap("neutral-channel", ANIMATION, r#""bones": {"root""#, &overriding("1"), &overriding("1.01")),
         keys("loop-pop", "rotation", r#""0": [0, 0, 0], "1": [0, 30, 0]"#, r#""0": [0, 0, 0], "1": [0, 360, 0]"#),
@@ -291,6 +298,9 @@ pub fn scripts() -> Vec<Case> {
         ("override-in-fade", overriding(), overriding().edit(CONTROLLER, "0.2", "0")),
         molang("molang-syntax", "math.sin(v.reach * + ", "Math.Sin(V.Reach * 1.0f)"),
         swap("molang-syntax", ENTITY, "* 16;", "* ;", "* 16;\", \""),
+        molang("missing-return", "v.a = 1; v.a * 2;", "v.a = 1; return v.a * 2;"),
+        swap("missing-return", CONTROLLER, "!q.is_on_ground", "!q.is_on_ground;", "v.seen = 1;"),
+        molang("not-finite", "math.sqrt(-1)", "1 / 0"),
         molang("unknown-function", "math.tan(1)", "math.atan(0.1)"),
         molang("function-arguments", "math.clamp(1, 2)", "math.clamp(1, 2, 3)"),
         molang("unknown-query", "q.is_babe", "Query.Is_Baby"),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Draft;
 use crate::files::{ChannelKind, Entity, Expr, ShortName};
-use crate::json::{Editor, Json, Text};
+use crate::json::{Editor, Json, Member, Span, Text, encode_like, splice};
 use crate::names::{Names, legal};
 use crate::pack::Found;
 use crate::targeting::code::{prefix, words};
@@ -64,6 +64,12 @@ pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity
         let plays_it = |item: &Json| item.as_str() == Some(&short) || item.get(&short).is_some();
         replace_items(editor, &path(&entity, &["scripts", "animate"]), &[script.animate_entry(&short)], plays_it)
     })?;
+    let has_condition = !script.animate_entry(&short).is_string();
+    draft.edit(entity.source, |editor| {
+        unfold(editor, &path(&entity, &["scripts"]))?;
+        let mut lists = ["initialize", "pre_animation"].into_iter().chain(has_condition.then_some("animate"));
+        lists.try_for_each(|key| unfold(editor, &path(&entity, &["scripts", key])))
+    })?;
     if !script.channels.is_empty() {
         let defined = draft.library.animation(&id, entity.source).map(|found| draft.place_of(found.source));
         let file = defined.unwrap_or_else(|| {
@@ -77,6 +83,34 @@ pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity
     }
     script.new_bone.iter().try_for_each(|bone| add_bone(draft, subject, bone))?;
     draft.warnings.extend(rivals(subject, entity, script, &id));
+    Ok(())
+}
+
+/// Breaks up a list or an object that stands on one line of its own, which a whole script would make unreadable.
+fn unfold(editor: &mut Editor, path: &[&str]) -> Result<()> {
+    let Some((key, above)) = path.split_last() else { return Ok(()) };
+    let (text, root) = (editor.text(), editor.root());
+    let Some(Member { key, value }) = root.at(above).and_then(|parent| parent.member(key)) else { return Ok(()) };
+    let indent_of =
+        |key: &Text| text[..key.span.start].rsplit_once('\n').map(|it| it.1).filter(|it| it.trim().is_empty());
+    let step = root.members().first().and_then(|first| indent_of(&first.key));
+    let starts = value
+        .members()
+        .iter()
+        .map(|member| member.key.span.start)
+        .chain(value.items().iter().map(|item| item.span.start));
+    let (Some(indent), Some(step), false) = (indent_of(key), step, text[value.span.range()].contains('\n')) else {
+        return Ok(());
+    };
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let break_at = |end: usize, step: &str| {
+        (Span { start: text[..end].trim_end().len(), end }, format!("{newline}{indent}{step}"))
+    };
+    let mut breaks: Vec<_> = starts.map(|start| break_at(start, step)).collect();
+    if !breaks.is_empty() {
+        breaks.push(break_at(value.span.end - 1, ""));
+        *editor = Editor::open(&encode_like(&editor.to_bytes(), &splice(text, breaks)))?;
+    }
     Ok(())
 }
 
