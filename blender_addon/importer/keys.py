@@ -70,8 +70,10 @@ def read(glb: Glb, sampler: Json, start: float, rate: float) -> Keys:
         flips = np.cumprod(np.where((values[1:] * values[:-1]).sum(axis=1) < 0, -1, 1))
         values = values / np.linalg.norm(values, axis=1, keepdims=True) * np.append(1, flips)[:, None]
     frames = (times - start) * rate
+    # A key beside one that lies on the frame is meant to be off it, and in a fast spin it shows.
+    frames = np.where(np.isin(frames.round(), frames.round(4)) & (frames.round(4) % 1 != 0), frames, snap(frames))
     kept = _needed(frames, values, holds)
-    return Keys(_spread(snap(frames[kept])), values[kept], holds[kept])
+    return Keys(_spread(frames[kept]), values[kept], holds[kept])
 
 
 def _needed(frames: Array, values: Array, held: Array) -> Array:

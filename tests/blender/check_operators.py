@@ -126,7 +126,8 @@ def test_an_animc_comes_back_with_its_model_events_and_loops(samples, animc, tmp
     result = export()
     assert [result.about(clip).get("loop") for clip in result.clips] == [None, "hold", "loop"]
     assert result.events("jab")[0] == (2, "sound", "game.player.attack.nodamage", "knuckles.L")
-    animc("diff", source, tmp_path / "out.glb", "--tolerance", "1mm")
+    # The armature and its meshes are nodes that the source lacks, which is a difference to `diff`.
+    assert animc.json("diff", source, tmp_path / "out.glb", status=1)["worst"]["error"] < 0.001
 
 
 def test_import_keeps_spins_steps_visibility_and_rest_scales(animc, tmp_path, export):

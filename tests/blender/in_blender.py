@@ -135,11 +135,8 @@ VOLATILE = {"rna_type", "execution_time", "use_nodes", "depsgraph", "error_locat
 def plain(value):
     if isinstance(value, bpy.types.bpy_struct):
         return getattr(value, "name", getattr(value, "identifier", ""))
-    return (
-        np.array(value, float).round(5).tolist()
-        if hasattr(value, "__getitem__") and not isinstance(value, str)
-        else value
-    )
+    is_array = hasattr(value, "__getitem__") and not isinstance(value, str | bytes)
+    return np.array(value, float).round(5).tolist() if is_array else value
 
 
 def assert_same_state(before):

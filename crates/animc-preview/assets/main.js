@@ -47,7 +47,10 @@ function draw(clip, time) {
   if (layers.skeleton && !layers.model) overlay.boneShadows(pose);
   if (layers.skeleton) overlay.skeleton(main, pose, thickness, ([from, , limb]) => (from === picked ? style.accent : style.limbs[limb]));
   if (ghost && !(other.boxes && stage)) overlay.skeleton(other, ghost, thickness * 0.45, () => style.other);
-  for (const layer of ["targets", "locators", "zones"]) if (layers[layer]) overlay[layer](pose);
+  const zones = main.zones.filter((_, zone) => clip.zones[zone].some(([from, to]) => from <= time && time < to));
+  if (layers.targets) overlay.targets(pose);
+  if (layers.zones) overlay.zones(pose, zones);
+  if (layers.locators) overlay.locators(pose);
   overlay.writeLabels();
   if (picked !== null) overlay.pivot(pose[picked]);
   overlay.compass();
@@ -62,7 +65,7 @@ function draw(clip, time) {
     const place = origin(pose[picked]).map((metres) => (Math.round(metres * 160) / 10).toFixed(1));
     element("picked").textContent = `${main.nodes[picked].name} at ${place.join(", ")} px`;
   }
-  drawn = { clip: state.clip, time, pose, ghost, places: pose.map((matrix) => camera.project(origin(matrix))) };
+  drawn = { clip: state.clip, time, pose, ghost, zones, places: pose.map((matrix) => camera.project(origin(matrix))) };
 }
 
 function seek(time) {
@@ -166,5 +169,5 @@ if (!stage) element("hint").textContent = "This browser has no WebGL 2, so it sh
 listen();
 chooseClip(state.clip, state.time);
 pick(state.picked);
-/** For tests: the clip, the time, the matrices and the places on the canvas of the last frame. */
+/** For tests: the clip, the time, the matrices, the zones and the places on the canvas of the last frame. */
 window.animcDrawn = () => drawn;

@@ -65,8 +65,8 @@ class Overlay {
     }
   }
 
-  zones(pose) {
-    for (const zone of main.zones.filter(({ node }) => isShown(pose[node]))) {
+  zones(pose, zones) {
+    for (const zone of zones.filter(({ node }) => isShown(pose[node]))) {
       const [from, to] = zone.ends.map((end) => this.camera.project(transform(pose[zone.node], end)));
       if (!from || !to) continue;
       const [radius, colour] = [zone.radius * longestAxis(pose[zone.node]), style.zones[Number(zone.strikes)]];

@@ -1,6 +1,7 @@
 //! What a preview shows.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use animc_converter::diff::{ClipComparison, Comparison};
 use animc_core::{Asset, Clip, Role, Side, Validated};
@@ -25,6 +26,18 @@ pub struct Zone {
     pub node: usize,
     pub ends: [DVec3; 2],
     pub radius: f64,
+    /// The clips in which it is on, by name, each with a stretch of seconds from its start. `None` is always.
+    pub spans: Option<Vec<(String, Range<f64>)>>,
+}
+
+impl Zone {
+    /// The stretches of a clip in which it is on.
+    pub(crate) fn spans_in(&self, clip: &Clip) -> Vec<Range<f64>> {
+        let Some(spans) = &self.spans else { return vec![Self::ALWAYS] };
+        spans.iter().filter(|(name, _)| *name == clip.name).map(|(_, span)| span.clone()).collect()
+    }
+
+    pub const ALWAYS: Range<f64> = 0.0..f64::MAX;
 }
 
 /// A point in the world that a script aims a bone at.

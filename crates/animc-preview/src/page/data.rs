@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::pool::Pool;
 use crate::framing::{Framing, HALF_VIEW};
-use crate::{Against, Show, Subject, View, style};
+use crate::{Against, Show, Subject, View, Zone, style};
 
 pub fn document(show: &Show, view: View) -> Result<Value> {
     let (shown, pool) = (&show.subject, &mut Pool::default());
@@ -19,6 +19,8 @@ pub fn document(show: &Show, view: View) -> Result<Value> {
         let (framing, entry) = (Framing::of(shown, std::slice::from_ref(clip)), &mut main["clips"][index]);
         entry["framing"] =
             json!({"center": framing.center.to_array(), "radius": framing.radius(), "anchor": framing.anchor});
+        let spans = |zone: &Zone| Vec::from_iter(zone.spans_in(clip).iter().map(|span| [span.start, span.end]));
+        entry["zones"] = Value::from_iter(shown.zones.iter().map(spans));
         if let Some(against) = &show.against
             && let Some(pairing) = against.pairing(index)
         {

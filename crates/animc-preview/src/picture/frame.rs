@@ -8,7 +8,7 @@ use super::canvas::Canvas;
 use super::raster::{Camera, Projected, draw_ground, fill_quad, rimmed};
 use crate::framing::Framing;
 use crate::show::{Link, Quad};
-use crate::{Show, Subject, View, style};
+use crate::{Show, Subject, View, Zone, style};
 
 /// By what share of its distance a surface yields to one that lies in the same place.
 const YIELD: f64 = 2e-4;
@@ -79,7 +79,9 @@ impl<'a> Painter<'a> {
             }
         }
         if self.show.markers {
-            shot.markers(&self.show.subject, &pose, thickness);
+            let is_on = |zone: &&Zone| zone.spans_in(clip).iter().any(|span| span.contains(&(time - clip.start)));
+            shot.zones(self.show.subject.zones.iter().filter(is_on), &pose);
+            shot.points(&self.show.subject, &pose, thickness);
         }
         shot.canvas.halved()
     }
@@ -197,8 +199,8 @@ impl Shot {
         }
     }
 
-    fn markers(&mut self, subject: &Subject, pose: &[DAffine3], thickness: f64) {
-        for zone in subject.zones.iter().filter(|zone| is_shown(&pose[zone.node])) {
+    fn zones<'a>(&mut self, zones: impl Iterator<Item = &'a Zone>, pose: &[DAffine3]) {
+        for zone in zones.filter(|zone| is_shown(&pose[zone.node])) {
             let world = &pose[zone.node];
             let Some(ends) = self.camera.project_all(zone.ends.map(|end| world.transform_point3(end))) else {
                 continue;
@@ -212,6 +214,10 @@ impl Shot {
                 |_, _, inside| if inside < 2.5 { 0.9 } else { 0.16 },
             );
         }
+    }
+
+    /// Locators and targets.
+    fn points(&mut self, subject: &Subject, pose: &[DAffine3], thickness: f64) {
         let locators = subject
             .asset
             .rig

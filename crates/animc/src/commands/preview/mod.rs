@@ -1,5 +1,6 @@
 //! `animc preview`.
 
+mod character;
 mod subject;
 
 use std::path::{Path, PathBuf};
@@ -136,14 +137,12 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 }
 
 fn output_path(args: &Args) -> PathBuf {
+    let stem = Input::stem_of(&args.input);
+    let name = format!("{}.html", stem.strip_suffix(".toml").unwrap_or(&stem));
     match &args.output {
-        Some(folder) if folder.is_dir() => folder.join(Input::stem_of(&args.input) + ".html"),
+        Some(folder) if folder.is_dir() => folder.join(name),
         Some(path) => path.clone(),
-        // `.` has no name to stand beside.
-        None if args.input.file_name().is_none() => {
-            disk::beside(&args.input.canonicalize().unwrap_or_default(), ".html")
-        }
-        None => disk::beside(&args.input, ".html"),
+        None => disk::with_name(&args.input).with_file_name(name),
     }
 }
 

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use animc_converter::{Edits, Format, Input, Pattern, ReadOptions, bedrock_read};
+use animc_converter::{Edits, Format, Input, Pattern, ReadOptions, bedrock_read, has_extension};
 use animc_core::{Diagnostic, Result, Rig};
 use animc_preview::{Subject, Target};
+use animc_project::config;
 use glam::DVec3;
 
+use super::character;
 use crate::report::Reporter;
 
 pub struct Opened {
@@ -23,7 +25,24 @@ pub fn open(
     files: &mut Vec<PathBuf>,
     reporter: &Reporter,
 ) -> Result<Opened> {
-    files.push(path.to_owned());
+    let inside = Some(path.join(config::FILE_NAME)).filter(|file| file.is_file());
+    let project = inside.or_else(|| has_extension(path, &["toml"]).then(|| path.to_owned()));
+    let Opened { mut subject, format } = if let Some(project) = project {
+        files.push(project.clone());
+        Opened { subject: character::of_project(&project, options, files, reporter)?, format: Format::Animc }
+    } else {
+        files.push(path.to_owned());
+        read(path, options, files, reporter)?
+    };
+    subject.asset = edits.apply(subject.asset).map_err(|error| error.in_file(path))?;
+    let scale = edits.scale.unwrap_or(1.0);
+    for zone in &mut subject.zones {
+        (zone.ends, zone.radius) = (zone.ends.map(|end| end * scale), zone.radius * scale);
+    }
+    Ok(Opened { subject, format })
+}
+
+fn read(path: &Path, options: &ReadOptions, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Opened> {
     let name = path.file_name().map_or_else(|| Input::stem_of(path), |name| name.to_string_lossy().into_owned());
     let input = Input::open(path)?;
     let loaded = animc_converter::read(&input, options)?;
@@ -33,11 +52,8 @@ pub fn open(
     if input.format.is_bedrock() {
         let points = bedrock_read::target_points(&input, &options.bedrock).map_err(|error| error.in_file(path))?;
         subject.targets.extend(points.into_iter().map(|(label, point)| Target { label, point, node: None }));
-    }
-    subject.asset = edits.apply(subject.asset).map_err(|error| error.in_file(path))?;
-    let scale = edits.scale.unwrap_or(1.0);
-    for zone in &mut subject.zones {
-        (zone.ends, zone.radius) = (zone.ends.map(|end| end * scale), zone.radius * scale);
+    } else if input.format == Format::Animc {
+        subject.zones = character::stored_zones(&input, &subject.asset).map_err(|error| error.in_file(path))?;
     }
     Ok(Opened { subject, format: input.format })
 }
