@@ -11,6 +11,8 @@ from . import exporting, settings
 
 ICONS = {"INFO": "CHECKMARK", "WARNING": "ERROR", "ERROR": "CANCEL"}
 LETTER_WIDTH = 7.5
+WARNING_LINES = 4
+"""The Info editor has the whole text."""
 
 
 class Sidebar(bpy.types.Panel):  # type: ignore[misc]
@@ -32,7 +34,8 @@ class Sidebar(bpy.types.Panel):  # type: ignore[misc]
         letters = max(20, int(context.region.width / (context.preferences.system.ui_scale or 1) / LETTER_WIDTH))
         lines, previous = layout.column(align=True), ""
         for severity, text in exporting.last_report:
-            for number, line in enumerate(textwrap.wrap(text, letters)):
+            most = WARNING_LINES if severity == "WARNING" else None
+            for number, line in enumerate(textwrap.wrap(text, letters, max_lines=most, placeholder=" ...")):
                 goes_on = number or severity == previous == "INFO"
                 lines.label(text=line, icon="BLANK1" if goes_on else ICONS[severity], translate=False)
             previous = severity

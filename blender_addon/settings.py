@@ -21,6 +21,7 @@ FORMATS = [
     ("DUMP", "animc Dump (.dump.json)", "Every frame, for animc's command line; this needs no animc program"),
 ]
 SUFFIXES = {"ANIMC": ".animc", "BEDROCK": "", "MCADDON": ".mcaddon", "DATAPACK": "", "DUMP": ".dump.json"}
+TOLERANCES = {"ANIMC": "1mm", "BEDROCK": "0.1px", "MCADDON": "0.1px", "DATAPACK": "0.25px"}
 SOURCES = [
     ("AUTO", "Automatic", "The actions of a lone character; the scene if several things move"),
     ("ACTIONS", "Actions", "One clip for each action"),
@@ -105,9 +106,9 @@ def draw(layout: Any, chosen: Any, scene: Any) -> None:
     if chosen.scope == "COLLECTION":
         layout.prop_search(chosen, "collection", bpy.data, "collections")
     if chosen.format != "DUMP":
-        layout.prop(chosen, "tolerance")
+        layout.prop(chosen, "tolerance", placeholder=TOLERANCES[chosen.format])
     if chosen.format not in ("ANIMC", "DUMP"):
-        layout.prop(chosen, "identifier")
+        layout.prop(chosen, "identifier", placeholder="namespace:name")
     if chosen.format == "BEDROCK":
         layout.prop(chosen, "rig")
     layout.prop(chosen, "clips_from")

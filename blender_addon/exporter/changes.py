@@ -85,7 +85,9 @@ class Changes(ExitStack):
         """Notes all that stepping through the frames would lose."""
         scene, active = self.scene, bpy.context.view_layer.objects.active
         animated = list(animated_blocks())
-        unkeyed = self.keep((block, curve.data_path) for block in animated for curve in all_curves(block.animation_data))
+        unkeyed = self.keep(
+            (block, curve.data_path) for block in animated for curve in all_curves(block.animation_data)
+        )
         if active is not None and active.mode == "EDIT":  # What is edited reaches the object only on leaving.
             bpy.ops.object.mode_set(mode="OBJECT")
             self.callback(unkeyed.restore)

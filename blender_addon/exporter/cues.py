@@ -97,7 +97,7 @@ def _read_curve(curve: Any, cues: Cues) -> list[float]:
         # A cubic is never steeper than three times the steepest leg of its control polygon.
         leave, arrive = fetch(points, "handle_right", 2)[:-1, 1], fetch(points, "handle_left", 2)[1:, 1]
         legs = np.abs([leave - keys[:-1, 1], arrive - leave, keys[1:, 1] - arrive]).max(axis=0)
-        reach = np.select([shapes < BEZIER, shapes == BEZIER], [np.abs(rises), 3 * legs], 8 * np.abs(rises))
+        reach = np.where(shapes == BEZIER, 3 * legs, np.abs(rises) * np.where(shapes < BEZIER, 1, 8))
         radians = reach * (2 if "quaternion" in curve.data_path else 1)
         fast = np.flatnonzero(~held & (radians > FAST * np.maximum(np.diff(frames), 1)))
         cues.spans.update((frames[segment], frames[segment + 1]) for segment in fast)

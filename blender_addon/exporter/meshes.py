@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any
 
+import bmesh
 import bpy
 import numpy as np
 
@@ -72,14 +74,25 @@ def _parts(obj: Any, mesh: Any, materials: Materials) -> list[Json]:
 
 
 def _skin(mesh: Any, group_nodes: list[int | None]) -> Json:
-    """The strongest influences on each vertex. Blender has no bulk call for them."""
-    joint_of = {group: node for group, node in enumerate(group_nodes) if node is not None}
-    if not joint_of:
+    """The strongest influences on each vertex. Blender has no bulk call for them, and BMesh comes nearest."""
+    deforming = [node for node in group_nodes if node is not None]
+    if not deforming:
         return {}
-    flat: list[tuple[float, int]] = []
-    padding = [(0.0, next(iter(joint_of.values())))] * INFLUENCES
-    for vertex in mesh.vertices:
-        found = [(entry.weight, joint_of[group]) for entry in vertex.groups if (group := entry.group) in joint_of]
-        flat += ((sorted(found, reverse=True) if len(found) > INFLUENCES else found) + padding)[:INFLUENCES]
-    weights, joints = zip(*flat, strict=True)
+    editable = bmesh.new()
+    editable.from_mesh(mesh, face_normals=False, vertex_normals=False)
+    layer = editable.verts.layers.deform.verify()
+    entries = [vertex[layer].items() for vertex in editable.verts]
+    editable.free()
+    pairs = np.fromiter(chain.from_iterable(chain.from_iterable(entries)), float).reshape(-1, 2)
+    vertices = np.repeat(np.arange(len(entries)), list(map(len, entries)))
+    # A vertex can still name a group that the object has lost.
+    nodes = np.array([-1 if node is None else node for node in (*group_nodes, None)]).take(
+        pairs[:, 0].astype(int), mode="clip"
+    )
+    order = np.lexsort((-pairs[:, 1], vertices))
+    order = order[nodes[order] >= 0]
+    ranks = np.arange(len(order)) - np.searchsorted(vertices[order], vertices[order])
+    order, ranks = order[ranks < INFLUENCES], ranks[ranks < INFLUENCES]
+    joints, weights = np.full((len(entries), INFLUENCES), deforming[0]), np.zeros((len(entries), INFLUENCES))
+    joints[vertices[order], ranks], weights[vertices[order], ranks] = nodes[order], pairs[order, 1]
     return {"joints": integers(joints), "weights": floats(weights)}

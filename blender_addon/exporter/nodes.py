@@ -40,7 +40,9 @@ def chosen_objects(scene: Any, options: Options) -> list[Any]:
     else:
         rigs = [obj for obj in scene.objects if obj.pose]
         widgets = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
-        chosen = set(scene.objects) - widgets
+        shown = objects_shown("hide_render") & objects_shown("hide_viewport")
+        put_away = {obj for obj in widgets if obj not in shown or obj.hide_render or obj.hide_viewport}
+        chosen = set(scene.objects) - put_away
     chosen |= {rig for obj in chosen if (rig := deforming_armature(obj))}
     if not chosen:
         where = "selection" if options.selection else "collection" if options.collection else "scene"

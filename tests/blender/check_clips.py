@@ -1,5 +1,6 @@
 """Which clips, events, nodes and meshes a scene gives."""
 
+import base64
 import io
 import json
 
@@ -104,7 +105,7 @@ def test_selection_and_collection_keep_the_motion_of_parents_left_out(export):
 def test_roles(export):
     rig = chain("rig", "root", "arm", "handle")
     rig.data.bones["root"].use_deform = rig.data.bones["handle"].use_deform = False
-    rig.pose.bones["handle"].custom_shape = cube("widget")
+    rig.pose.bones["handle"].custom_shape = cube("widget", hide_render=True)
     add("Locator.001"), add("locators"), add("tip").__setitem__("animc_locator", 1)
     roles = {node["name"]: node["role"] for node in export().dump["nodes"]}
     bones = {"root": "bone", "arm": "bone", "handle": "control"}
@@ -168,6 +169,21 @@ def test_meshes_go_along_at_rest_with_their_modifiers_and_colours(export, actor)
     assert np.abs(np.abs(corners["arm"] - (0, 0.5, 0)) - 0.5).max() < 1e-5
     assert (colour_at_first_face(result, "arm"), colour_at_first_face(result, "painted")) == ((255, 0, 0), (0, 255, 0))
     assert image.is_dirty
+
+
+def test_a_vertex_keeps_its_four_strongest_bones(export):
+    rig, skin = chain("rig", *"abcde"), cube("skin")
+    skin.modifiers.new("rig", "ARMATURE").object = rig
+    for name, weight in {"mask": 1, "a": 0.25, "b": 0.125, "c": 0.75, "d": 0.5, "e": 0.375}.items():
+        skin.vertex_groups.new(name=name).add([1, 2] if name == "b" else [1], weight, "REPLACE")
+    dump = export().dump
+    joints, weights = (
+        np.frombuffer(base64.b64decode(dump["meshes"][0][field]), kind).reshape(8, 4)
+        for field, kind in (("joints", "<u4"), ("weights", "<f4"))
+    )
+    names = np.array([node["name"] for node in dump["nodes"]])[joints]
+    assert weights[:3].tolist() == [[0, 0, 0, 0], [0.75, 0.5, 0.375, 0.25], [0.125, 0, 0, 0]]
+    assert ["".join(names[1]), names[2, 0]] == ["cdea", "b"]
 
 
 def test_what_is_left_out_is_named(export, scene):

@@ -47,7 +47,8 @@ def test_the_program_is_found_inside_the_zip_or_on_path(extension_zip, root, tmp
         install(extension_zip).program = ""
     with pytest.raises(RuntimeError, match="the animc program was not found: install it"):
         bpy.ops.export_scene.animc(filepath=str(tmp_path / "none.animc"))
-    monkeypatch.setenv("PATH", str(animc.path.parent))
+    (tmp_path / "animc").symlink_to(animc.path)
+    monkeypatch.setenv("PATH", str(tmp_path))
     assert bpy.ops.export_scene.animc(filepath=str(tmp_path / "found.animc")) == {"FINISHED"}
     assert sorted(path.name for path in tmp_path.glob("*.animc")) == ["bundled.animc", "found.animc"]
 
@@ -89,9 +90,9 @@ def test_unkeyed_edits_survive_an_export_and_a_failure(boxer, tmp_path, monkeypa
     box.modifiers.new("soft", "BEVEL")
     key(box.active_material, "roughness", {0: 0, 10: 1})
     bpy.context.scene.frame_set(7, subframe=0.5)
-    boxer.pose.bones["hips"].location.x = boxer.pose.bones["glove.L"].scale.y = box.active_material.roughness = 0.25
     bpy.context.view_layer.objects.active = boxer
     bpy.ops.object.mode_set(mode=mode)
+    boxer.pose.bones["hips"].location.x = boxer.pose.bones["glove.L"].scale.y = box.active_material.roughness = 0.25
     before, output = state(), tmp_path / "kept.animc"
 
     bpy.ops.export_scene.animc(filepath=str(tmp_path / "fine.dump.json"))
@@ -118,7 +119,9 @@ def test_the_panel_lists_the_clips(boxer):
 
 def test_an_animc_comes_back_with_its_model_events_and_loops(samples, animc, tmp_path, export):
     source = tmp_path / "boxer.animc"
-    animc("convert", samples / "boxer.dump.json", "-o", source, "--with-model", "--clip=walk", "--clip=jab", "--clip=kn*")
+    animc(
+        "convert", samples / "boxer.dump.json", "-o", source, "--with-model", "--clip=walk", "--clip=jab", "--clip=kn*"
+    )
     assert bpy.ops.import_scene.animc(filepath=str(source)) == {"FINISHED"}
     assert bpy.data.actions.keys() == ["jab", "knockdown", "walk"]
     assert {(len(mesh.vertices), len(mesh.polygons)) for mesh in bpy.data.meshes} == {(8, 6)}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 
 import bpy
@@ -32,6 +33,20 @@ def test_scripts_run_only_when_trusted(animc, tmp_path):
     assert Export(glb).names == ["crane"]
     assert Export(glb).world("scene", "crane", [0, 9])[:, 2, 3] == pytest.approx([2, 20])
     assert blend.read_bytes() == saved
+
+
+def test_each_save_is_converted_again(animc, tmp_path):
+    ball, glb = add("ball"), tmp_path / "out.glb"
+    command = [animc.path, "convert", save(tmp_path / "a.blend"), "-o", glb, "--watch", "--blender", sys.executable]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as watcher:
+        try:
+            watcher.stdout.readline()
+            ball.name = "globe"
+            save(tmp_path / "a.blend")
+            watcher.stdout.readline()
+        finally:
+            watcher.terminate()
+    assert Export(glb).names == ["globe"]
 
 
 def test_failures_name_their_cause(animc, tmp_path):

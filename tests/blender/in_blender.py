@@ -112,7 +112,7 @@ def evaluate(target, frame):
 def state():
     """Every plain property of all that an export touches, and the name of every data-block."""
     bpy.context.view_layer.update()
-    data = bpy.data
+    data, ignored = bpy.data, VOLATILE | (POSED if bpy.context.mode == "EDIT_ARMATURE" else set())
     found = {kind: getattr(data, kind).keys() for kind in ("objects", "meshes", "actions", "scenes", "collections")}
     found |= {"mode": bpy.context.mode, "active": bpy.context.object, "selected": bpy.context.selected_objects}
     for block in (*data.objects, *data.armatures, *data.cameras, *data.shape_keys, *data.scenes, *data.materials):
@@ -123,13 +123,15 @@ def state():
         parts += [block.animation_data, *block.animation_data.nla_tracks] if block.animation_data else []
         for number, part in enumerate(parts):
             for prop in part.bl_rna.properties:
-                if prop.type != "COLLECTION" and prop.identifier not in VOLATILE:
+                if prop.type != "COLLECTION" and prop.identifier not in ignored:
                     found[repr(block), number, prop.identifier] = plain(getattr(part, prop.identifier))
         found[repr(block), "custom"] = {key: value for key, value in block.items() if isinstance(value, float)}
     return found
 
 
 VOLATILE = {"rna_type", "execution_time", "use_nodes", "depsgraph", "error_location", "error_rotation", "bound_box"}
+POSED = {"head", "tail", "length", "matrix", "matrix_channel", "matrix_world", "matrix_local", "dimensions"}
+"""Blender leaves these stale while an armature is being edited."""
 
 
 def plain(value):

@@ -1,5 +1,7 @@
 """The files that `preview` writes, without a browser."""
 
+import json
+import re
 import shutil
 
 import numpy as np
@@ -55,6 +57,61 @@ def test_the_other_and_the_markers_are_drawn_only_when_asked_for(picture, sample
     (full,) = picture("b.png", *flags, "--against", samples / "boxer.dump.json")
     assert [near(plain, colour, 25).sum() for colour in (OTHER, TARGET)] == [0, 0]
     assert min(near(full, colour, 25).sum() for colour in (OTHER, TARGET)) > 20
+
+
+def shown(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page.read_text("utf-8"))[1])["main"]
+
+
+PROJECT = """
+[output]
+animc = "build"
+[entity.first]
+source = "boxer.glb"
+[entity.second]
+id = "ring:champion"
+source = "boxer.glb"
+timeline = "round.txt"
+parameters.go = {}
+targets.head = { at = "1,2,3" }
+zones.head = { bone = "head", radius = "25cm" }
+zones.fist = { bone = "glove.L", radius = "15cm", strikes = true, states = ["base.jab"] }
+[entity.second.layers.base]
+states = { idle = "idle", jab = "jab" }
+transitions = [{ from = "idle", to = "jab", when = "go" }, { from = "jab", to = "idle", when = "end" }]
+"""
+
+
+def test_a_project_shows_its_timeline_its_targets_and_each_zone_while_it_is_on(animc, samples, tmp_path):
+    shutil.copy(samples / "boxer.glb", tmp_path)
+    (tmp_path / "animc.toml").write_text(PROJECT)
+    (tmp_path / "round.txt").write_text("0.5 go=1\n0.6 go=0\n2")
+    animc("preview", tmp_path / "animc.toml")
+    assert (shown(tmp_path / "animc.html")["name"], shown(tmp_path / "animc.html")["zones"]) == ("first", [])
+    assert '"second"' in animc("preview", tmp_path / "animc.toml", "--entity", "third", status=2).stderr
+
+    animc("preview", tmp_path, "--entity", "ring:champion", "-o", tmp_path / "a.html")
+    page = shown(tmp_path / "a.html")
+    clips = {clip["name"]: clip for clip in page["clips"]}
+    assert [(zone["name"], zone["strikes"]) for zone in page["zones"]] == [("head", False), ("fist", True)]
+    assert [(aim["point"], page["nodes"][aim["node"]]["name"]) for aim in page["targets"]] == [([1, 2, 3], "head")]
+    assert page["clips"][0]["name"] == "(timeline)"
+    assert clips["(timeline)"]["zones"][1] == [pytest.approx([0.5, 0.5 + clips["jab"]["duration"]], abs=0.03)]
+    assert [name for name, clip in clips.items() if clip["zones"][1]] == ["(timeline)", "jab"]
+    assert all(clip["zones"][0] for clip in clips.values())
+
+    animc("build", tmp_path)
+    animc("preview", tmp_path / "build" / "second.animc", "-o", tmp_path / "b.html")
+    assert [zone["name"] for zone in shown(tmp_path / "b.html")["zones"]] == ["head", "fist"]
+
+
+@pytest.mark.parametrize("point", ["1,2,3", "property:ring:aim"])
+def test_the_point_of_a_packs_script_is_drawn_once(animc, samples, tmp_path, point):
+    pack, flags = tmp_path / "a.mcaddon", ("--clip", "flinch", "--effort", "fast", "--target", f"glove.L={point}")
+    animc("convert", samples / "boxer.glb", "-o", pack, *flags)
+    values = [f"--set=q.property('ring:aim_{axis}')={value}" for axis, value in zip("xyz", "123", strict=True)]
+    animc("preview", pack, *(values if ":" in point else []))
+    assert [aim["point"] for aim in shown(tmp_path / "a.html")["targets"]] == [pytest.approx([1, 2, 3])]
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.png", "a.gif"])

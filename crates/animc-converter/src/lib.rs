@@ -14,6 +14,7 @@ pub mod dump;
 mod edit;
 pub mod gltf;
 mod input;
+mod json;
 pub mod mesh;
 mod naming;
 mod output;

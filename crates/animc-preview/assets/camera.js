@@ -14,9 +14,9 @@ class Camera {
     const [x, , z] = framing.anchor === null ? [0, 0, 0] : origin(pose[framing.anchor]);
     this.focus = add(add(framing.center, [x, 0, z]), pan);
     this.size = [width, height];
-    this.focalLength = Math.min(height, width * 1.15) / 2 / show.view.half;
+    this.focalLength = Math.min(height, width) / 2 / show.view.half;
     this.radius = framing.radius;
-    this.distance = (framing.radius * 1.2) / show.view.half / zoom;
+    this.distance = framing.distance / zoom;
     this.right = [Math.cos(yaw), 0, -Math.sin(yaw)];
     this.up = [-Math.sin(pitch) * Math.sin(yaw), Math.cos(pitch), -Math.sin(pitch) * Math.cos(yaw)];
     this.back = [Math.cos(pitch) * Math.sin(yaw), Math.sin(pitch), Math.cos(pitch) * Math.cos(yaw)];

@@ -5,7 +5,9 @@ const REST = 0.6;
 const TICKS_PER_SECOND = 20;
 
 const camera = new Camera();
-const state = { clip: 0, time: 0, playing: !matchMedia("(prefers-reduced-motion: reduce)").matches, speed: 1, picked: null, layers: {} };
+/** A comparison opens on the clip that differs most. */
+const errors = main.clips.map(({ against }) => (against ? (against.worst.metres ?? Infinity) : -1));
+const state = { clip: errors.indexOf(Math.max(...errors)), time: 0, playing: !matchMedia("(prefers-reduced-motion: reduce)").matches, speed: 1, picked: null, layers: {} };
 const currentClip = () => main.clips[state.clip];
 const shownTime = () => Math.min(state.time, currentClip().duration);
 let drawn = null;

@@ -70,7 +70,9 @@ class Overlay {
       const [from, to] = zone.ends.map((end) => this.camera.project(transform(pose[zone.node], end)));
       if (!from || !to) continue;
       const [radius, colour] = [zone.radius * longestAxis(pose[zone.node]), style.zones[Number(zone.strikes)]];
-      this.capsule(from, to, radius * from.pixels, radius * to.pixels, css(colour, 0.14), css(colour));
+      const outline = [from, to, radius * from.pixels, radius * to.pixels];
+      this.capsule(...outline, "transparent", css(style.paper, 0.8), 4);
+      this.capsule(...outline, css(colour, 0.14), css(colour), 2);
       this.label(to, zone.name, colour, radius * to.pixels + 4);
     }
   }

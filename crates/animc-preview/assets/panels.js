@@ -32,7 +32,7 @@ function fillHeader() {
 function listClips(choose) {
   return main.clips.map((clip, index) => {
     const length = `${clip.loop === "once" ? "" : `${clip.loop} · `}${clip.duration.toFixed(2)} s`;
-    const button = row("clips", clip.name, other ? (clip.against?.worst.text ?? "no partner") : length, () => choose(index));
+    const button = row("clips", clip.name, other ? (clip.against?.worst.text ?? "only here") : length, () => choose(index));
     button.lastChild.classList.toggle("over", Boolean(other) && !(clip.against?.worst.metres <= show.tolerance.metres));
     return button;
   });

@@ -61,26 +61,39 @@ class Timeline {
     if (this.clip.tracks[picked]) ticks(this.clip.tracks[picked].keys, css(style.accent), 2.5);
   }
 
-  /** Events that lie too close to tell apart share one label. */
-  events() {
+  /** Events that lie too close to tell apart share one label. One that has no room shows while `now` is near it. */
+  events(now) {
     const y = this.height - 58;
     const groups = [];
     for (const { time, kind, payload } of this.clip.events) {
       const [x, name] = [this.x(time), kind === "marker" ? payload : `${kind}: ${payload}`];
-      if (x - groups.at(-1)?.x < 10) groups.at(-1).text += `, ${name}`;
+      if (x - groups.at(-1)?.x < 3) groups.at(-1).text += `, ${name}`;
       else groups.push({ x, text: name });
-      this.box(x - 1, y, 2, 34, css(style.locator));
-      this.box(x - 5, y - 5, 10, 10, css(style.locator), 5);
+      this.box(x - 0.75, y, 1.5, 34, css(style.locator));
+      this.box(x - 4, y - 4, 8, 8, css(style.locator), 4);
     }
     let free = 0;
-    groups.forEach(({ x, text }, index) => {
+    groups.forEach((group, index) => {
+      const { x, text } = group;
       const [after, before] = [(groups[index + 1]?.x ?? this.width) - x - 18, x - free - 18];
       const { width } = this.context.measureText(text);
       const room = Math.max(after, before);
       const fitting = width <= room ? text : `${text.slice(0, Math.max((text.length * room) / width - 2, 0))}…`;
       const left = after >= Math.min(width, before) ? x + 9 : x - 9 - this.context.measureText(fitting).width;
-      free = room > 20 ? Math.max(x, this.text(fitting, left, y, style.ink)) : x;
+      free = room >= Math.min(width, 70) ? Math.max(x, this.text(fitting, left, y, style.ink)) : x;
+      group.isCut = width > room;
     });
+    const away = ({ x }) => Math.abs(x - this.x(now));
+    const [near] = groups.filter((group) => away(group) < 12).sort((a, b) => away(a) - away(b));
+    if (near?.isCut) this.tag(near.text, near.x + 7, y);
+  }
+
+  /** A label that lies over whatever is there. */
+  tag(text, x, y) {
+    const width = this.context.measureText(text).width + 12;
+    const left = clamp(x, 0, Math.max(this.width - width, 0));
+    this.box(left, y - 9, width, 18, css(style.ink), 5);
+    this.text(text, left + 6, y + 0.5, style.paper);
   }
 
   plot(against) {
@@ -108,7 +121,7 @@ class Timeline {
     if (note) this.text(note, MARGIN, 7, style.other);
     this.ruler();
     this.keys(picked);
-    this.events();
+    this.events(time);
     const top = against ? 16 : this.height - 50;
     this.box(this.x(time) - 1, top, 2, this.height - 20 - top, css(style.accent));
     this.box(this.x(time) - 4, this.height - 48, 8, 26, css(style.accent), 4);

@@ -96,7 +96,7 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
     Ok(asset)
 }
 
-/// The points that the entity's float properties `NAME_x`, `NAME_y` and `NAME_z` give, in glTF space.
+/// The points that the entity's float properties `NAME_x`, `NAME_y` and `NAME_z` or its scripts give, in glTF space.
 pub fn target_points(input: &Input, options: &Options) -> Result<Vec<(String, DVec3)>> {
     let log = &mut ReadLog::default();
     let (library, own) = open_with_geometry(input, options, log)?;
@@ -118,7 +118,21 @@ pub fn target_points(input: &Input, options: &Options) -> Result<Vec<(String, DV
         let world = DVec3::from_array(["x", "y", "z"].map(|axis| ask(format!("q.property('{name}_{axis}')"))));
         (name.to_owned(), model_to_gltf(to_model.transform_point3(world)))
     };
-    Ok(names.iter().filter_map(|name| name.strip_suffix("_x")).filter(is_point).map(point).collect())
+    let mut points: Vec<_> =
+        names.iter().filter_map(|name| name.strip_suffix("_x")).filter(is_point).map(point).collect();
+
+    // The scripts that animc writes keep the way from the entity to their point.
+    let statements = subject.entity.iter().flat_map(|entity| &entity.item.pre_animation);
+    for name in
+        statements.filter_map(|it| it.as_str().split_once(" = ")?.0.strip_prefix("v.animc_")?.strip_suffix("_dx"))
+    {
+        let way = DVec3::from_array(["x", "y", "z"].map(|axis| ask(format!("v.animc_{name}_d{axis}"))));
+        let point = model_to_gltf(to_model.transform_point3(position + way));
+        if points.iter().all(|(_, known)| known.distance(point) > 1e-3) {
+            points.push((name.to_owned(), point));
+        }
+    }
+    Ok(points)
 }
 
 /// A player that has shown its first frame.

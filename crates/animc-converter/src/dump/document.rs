@@ -3,25 +3,26 @@
 use std::collections::BTreeMap;
 
 use animc_core::limits::{MAX_CLIPS, MAX_NODES};
-use animc_core::{Diagnostic, Place, Result};
-use serde::Deserialize;
+use animc_core::{Diagnostic, Result, text};
+use serde::{Deserialize, Deserializer};
 
 use super::numbers::Numbers;
 use crate::capped::capped;
+use crate::json::{self, Whole};
 
 const FORMAT: &str = "animc-dump";
-const VERSION: u64 = 1;
+const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 struct Header {
     format: Option<String>,
-    version: Option<u64>,
+    version: Option<Whole>,
 }
 
 #[derive(Deserialize)]
 pub struct Document<'a> {
     format: String,
-    version: u64,
+    version: Whole,
     #[serde(rename = "generator")]
     _generator: Option<String>,
     #[serde(rename = "$schema")]
@@ -52,6 +53,7 @@ pub enum Up {
 #[derive(Deserialize)]
 pub struct Node<'a> {
     pub name: String,
+    #[serde(default, deserialize_with = "optional_index")]
     pub parent: Option<usize>,
     pub role: Option<String>,
     #[serde(borrow)]
@@ -75,6 +77,7 @@ pub struct Clip<'a> {
 
 #[derive(Deserialize)]
 pub struct Track<'a> {
+    #[serde(deserialize_with = "index")]
     pub node: usize,
     #[serde(borrow)]
     pub frames: Option<Numbers<'a>>,
@@ -98,11 +101,13 @@ pub struct Event {
     pub frame: f64,
     pub kind: Option<String>,
     pub payload: String,
+    #[serde(default, deserialize_with = "optional_index")]
     pub locator: Option<usize>,
 }
 
 #[derive(Deserialize)]
 pub struct Mesh<'a> {
+    #[serde(deserialize_with = "index")]
     pub node: usize,
     #[serde(borrow)]
     pub positions: Numbers<'a>,
@@ -118,6 +123,7 @@ pub struct Mesh<'a> {
 pub struct Part<'a> {
     #[serde(borrow)]
     pub triangles: Numbers<'a>,
+    #[serde(default, deserialize_with = "optional_index")]
     pub material: Option<usize>,
     #[serde(borrow)]
     pub uvs: Option<Numbers<'a>>,
@@ -128,6 +134,7 @@ pub struct Part<'a> {
 #[derive(Deserialize)]
 pub struct Material {
     pub colour: Option<[f32; 4]>,
+    #[serde(default, deserialize_with = "optional_index")]
     pub image: Option<usize>,
     #[serde(default)]
     pub wrap: Wrap,
@@ -194,13 +201,13 @@ fn pointer(path: &serde_ignored::Path) -> String {
     }
 }
 
-fn check_header(format: Option<&str>, version: Option<u64>) -> Result<()> {
+fn check_header(format: Option<&str>, version: Option<Whole>) -> Result<()> {
     if format != Some(FORMAT) {
         let cure = format!("a dump starts with \"format\": \"{FORMAT}\"");
         return Err(Diagnostic::new("this JSON is no animc dump").with_code("format").with_cure(cure));
     }
     match version {
-        Some(found) if found != VERSION => {
+        Some(Whole(found)) if found != VERSION => {
             let error =
                 Diagnostic::new(format!("the dump has version {found}, and this animc reads version {VERSION}"));
             Err(error.with_code("version").at_pointer("/version").with_cure("update animc, or export the dump again"))
@@ -209,16 +216,20 @@ fn check_header(format: Option<&str>, version: Option<u64>) -> Result<()> {
     }
 }
 
-fn json_fault(error: &serde_json::Error, text: &str) -> Diagnostic {
-    let described = error.to_string();
-    let message = described.rsplit_once(" at line ").map_or(&*described, |(message, _)| message);
-    // serde counts bytes.
-    let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let column = line[..line.floor_char_boundary(error.column())].chars().count().max(1);
-    let (code, cure) = match error.classify() {
-        serde_json::error::Category::Data => ("structure", super::SEE_THE_FORMAT),
-        serde_json::error::Category::Eof => ("json", "the file is cut short: export it again"),
-        _ => ("json", "a dump is strict JSON, with no comments, trailing commas, NaN or Infinity"),
+fn json_fault(error: &serde_json::Error, source: &str) -> Diagnostic {
+    let offset = source.floor_char_boundary(json::offset(source, error));
+    let fault = if error.is_data() {
+        super::fault("structure", json::message(error))
+    } else {
+        json::syntax_fault(&source[offset..], error).with_code("json")
     };
-    Diagnostic::new(message).with_code(code).with_cure(cure).at(Place::Text { line: error.line().max(1), column })
+    fault.at(text::place(source, offset))
+}
+
+fn index<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    Whole::deserialize(deserializer).map(Whole::get)
+}
+
+fn optional_index<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(Whole::get))
 }

@@ -184,3 +184,21 @@ fn a_syntax_error_is_placed_by_characters_and_a_mistyped_key_is_named() {
     dump["clips"][0]["loops"] = "loop".into();
     assert_eq!(load(&dump).unwrap().1[0].place(), Some(&Place::Pointer("/clips/0/loops".into())));
 }
+
+#[test]
+fn what_scripts_write_by_habit_is_read_or_named() {
+    let dump = chain(&[along_x(&[0.0, 1.0]), along_x(&[0.0, 2.0])]);
+    let read = |from, to| read_bytes(dump.to_string().replace(from, to).as_bytes(), false, &mut Vec::new());
+    let plain = read("", "").unwrap();
+    for (from, to) in [("version\":1", "version\":1.0"), ("parent\":0", "parent\":0.0"), ("node\":1", "node\":1e0")] {
+        assert_eq!(read(from, to).unwrap(), plain);
+    }
+    for (from, to, cause) in [
+        ("2.0", "NaN", "no NaN"),
+        ("\"up\"", "/* axis */ \"up\"", "no comments"),
+        ("2.0", "\"2\"", "expected a number"),
+        ("parent\":0", "parent\":0.5", "expected a whole number"),
+    ] {
+        assert!(read(from, to).unwrap_err().message().contains(cause), "{to}");
+    }
+}

@@ -17,8 +17,10 @@ pub fn document(show: &Show, view: View) -> Result<Value> {
     let mut main = subject(shown, pool);
     for (index, clip) in shown.clips().iter().enumerate() {
         let (framing, entry) = (Framing::of(shown, std::slice::from_ref(clip)), &mut main["clips"][index]);
-        entry["framing"] =
-            json!({"center": framing.center.to_array(), "radius": framing.radius(), "anchor": framing.anchor});
+        // Near enough to fill a square view, with some room to orbit.
+        let distance = (framing.distance(view, 1.0) * 1.1).min(framing.radius() * 1.2 / HALF_VIEW);
+        let (center, radius) = (framing.center.to_array(), framing.radius());
+        entry["framing"] = json!({"center": center, "radius": radius, "distance": distance, "anchor": framing.anchor});
         let spans = |zone: &Zone| Vec::from_iter(zone.spans_in(clip).iter().map(|span| [span.start, span.end]));
         entry["zones"] = Value::from_iter(shown.zones.iter().map(spans));
         if let Some(against) = &show.against

@@ -70,8 +70,11 @@ impl<'a> Accessor<'a> {
     pub fn read<const N: usize>(self, what: &str) -> Result<Vec<[f64; N]>> {
         let layout = self.layout;
         if self.width() != N {
-            let message = format!("{what} need {N} numbers each, but the accessor's type gives {}", self.width());
-            return Err(self.fault(message));
+            let found = match layout.shape {
+                Checked::Valid(shape) => format!("{shape:?}").to_uppercase(),
+                Checked::Invalid => "none of SCALAR, VEC2, VEC3, VEC4, MAT2, MAT3 and MAT4, in capitals".to_owned(),
+            };
+            return Err(self.fault(format!("{what} need {N} numbers each, but the accessor's type is {found}")));
         }
         let (offset, component, count) = (layout.byte_offset, layout.component_type, layout.count);
         let mut values = match layout.buffer_view {

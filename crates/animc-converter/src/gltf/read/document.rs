@@ -2,57 +2,20 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
 
 use animc_core::limits::{MAX_CLIPS, MAX_NODES};
 use gltf::json::accessor::Type;
 use gltf::json::animation::Interpolation;
 use gltf::json::validation::Checked;
 use serde::Deserialize;
-use serde::de::{self, Deserializer, Unexpected};
+use serde::de;
 use serde_json::value::RawValue;
 
 use crate::capped::capped;
+pub(super) use crate::json::Whole;
 
 /// A part of the document that is still text.
 pub(super) type Raw<'a> = Option<&'a RawValue>;
-
-/// An index, a count or an offset. glTF lets `2` be written `2.0`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Whole(pub u32);
-
-impl Whole {
-    pub fn get(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl<'de> Deserialize<'de> for Whole {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl de::Visitor<'_> for Visitor {
-            type Value = Whole;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                write!(f, "a whole number from 0 to {}", u32::MAX)
-            }
-
-            fn visit_u64<E: de::Error>(self, value: u64) -> Result<Whole, E> {
-                u32::try_from(value).map(Whole).map_err(|_| E::invalid_value(Unexpected::Unsigned(value), &self))
-            }
-
-            fn visit_f64<E: de::Error>(self, value: f64) -> Result<Whole, E> {
-                let whole = value as u32;
-                if f64::from(whole) == value {
-                    Ok(Whole(whole))
-                } else {
-                    Err(E::invalid_value(Unexpected::Float(value), &self))
-                }
-            }
-        }
-        deserializer.deserialize_u64(Visitor)
-    }
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"), expecting = "a glTF document")]

@@ -6,6 +6,7 @@ use serde_json::error::Category;
 
 use super::document::Raw;
 use super::fault;
+use crate::json;
 
 /// The JSON text of a document.
 #[derive(Clone, Copy)]
@@ -46,25 +47,12 @@ impl<'a> Json<'a> {
     }
 
     fn explain(self, part: &str, error: &serde_json::Error) -> Diagnostic {
-        let line_start: usize = part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let part_start = part.as_ptr().addr() - self.text.as_ptr().addr();
-        let offset = self.text.floor_char_boundary(part_start + line_start + error.column().saturating_sub(1));
-        let full = error.to_string();
-        let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message);
+        let offset = self.text.floor_char_boundary(part_start + json::offset(part, error));
         if error.classify() == Category::Data {
-            return fault("structure", pointer_at(self.text, offset), message);
+            return fault("structure", pointer_at(self.text, offset), json::message(error));
         }
-        let rest = &self.text[offset..];
-        let error = if error.is_eof() {
-            Diagnostic::new("the JSON is cut short").with_cure("copy or export the file again")
-        } else if rest.starts_with("//") || rest.starts_with("/*") {
-            Diagnostic::new("glTF allows no comments").with_cure("remove the comment")
-        } else if rest.starts_with("NaN") || rest.starts_with("Infinity") {
-            Diagnostic::new("JSON has no NaN or Infinity").with_cure("give a finite number")
-        } else {
-            Diagnostic::new(format!("this is not JSON: {message}")).with_cure("mend it, or export the file again")
-        };
-        let error = error.with_code("syntax");
+        let error = json::syntax_fault(&self.text[offset..], error).with_code("syntax");
         if self.in_glb {
             error.at_pointer(pointer_at(self.text, offset))
         } else {
