@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::analysis::{CONSTANT_STEP, Draft};
 use super::lanes::{self, Lane, Tightening};
 use super::parts::{self, Part};
-use super::search::{Search, Stuck};
+use super::search::{Search, Stuck, TIGHTENINGS};
 use super::settings::Settings;
 use super::share::Pool;
 use super::stage::Stage;
@@ -21,8 +21,6 @@ use super::{Job, quantise};
 
 /// How often the tracks outside the search may be tightened.
 const ATTEMPTS: usize = 16;
-/// How often, in each attempt, frames may be tightened for a miss between them.
-const REPAIRS: usize = 5;
 
 /// The stream of clip number `clip`, which is the `nth` that the pool knows.
 pub(super) fn compact(job: &Job, clip: usize, lanes: &[Lane], pool: &Pool, nth: usize) -> Result<(ClipStream, Miss)> {
@@ -110,8 +108,13 @@ impl Attempt<'_> {
                     &part.times,
                     source.frame_rate,
                 )?;
-                let mut search =
-                    Search::new(job, settings, Stage::new(job, source, &given, part, &gauge, &draft), &mut draft);
+                let mut search = Search::new(
+                    job,
+                    settings,
+                    Stage::new(job, source, &given, part, &gauge, &draft),
+                    &gauge.times,
+                    &mut draft,
+                );
                 let verdict = self.lead(part, &gauge, &mut search, &mut draft, &mut decoded)?;
                 groups.push(draft.group);
                 verdict
@@ -136,7 +139,7 @@ impl Attempt<'_> {
         decoded: &mut Clip,
     ) -> Result<(Miss, Vec<Miss>)> {
         let &Self { job, clip, pool, .. } = self;
-        let mut repairs = 0;
+        let mut round = 0;
         loop {
             if let Err(Stuck { actor, frame, error }) = search.run(draft) {
                 let worst = Worst { error, clip, node: part.nodes[actor], time: draft.times[frame] };
@@ -145,21 +148,11 @@ impl Attempt<'_> {
             }
             add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;
             let (worst, misses) = gauge.judge(job, clip, part, decoded);
-            repairs += 1;
-            if misses.is_empty() || repairs > REPAIRS || worst.share > 4.0 {
+            if misses.is_empty() || round == TIGHTENINGS.len() {
                 return Ok((worst, misses));
             }
-            let last = draft.times.len() - 1;
-            let mut frames = BTreeSet::new();
-            for miss in &misses {
-                let next = draft.times.partition_point(|&time| time < miss.worst.time).min(last);
-                frames.extend([next.saturating_sub(1), next]);
-            }
-            // A closed track's last frame is settled by its first.
-            if frames.contains(&last) {
-                frames.insert(0);
-            }
-            frames.into_iter().for_each(|frame| search.shares[frame] *= (0.9 / worst.share).max(0.5));
+            search.tighten(draft, misses.iter().map(|miss| miss.worst.time), worst.share, round);
+            round += 1;
         }
     }
 }

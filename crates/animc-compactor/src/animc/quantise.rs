@@ -34,7 +34,7 @@ pub(super) struct Place {
 /// The state of one pass over a group.
 pub(super) struct Pass {
     /// For each track, the decoded value of each frame so far.
-    values: Vec<Vec<DVec4>>,
+    pub values: Vec<Vec<DVec4>>,
     pub cells: Vec<Cell>,
     /// Three for each track.
     pub places: Vec<Place>,
@@ -126,12 +126,16 @@ impl Pass {
         self.places.iter().map(|place| f64::from(log2((1.0 + surprise(place)) as f32))).sum()
     }
 
-    /// Keeps the residuals of this visit.
-    pub fn commit(&mut self, draft: &mut Draft, turn: usize) {
+    /// Works out the values that the residuals in hand decode to.
+    pub fn decode(&mut self, draft: &Draft, turn: usize) {
         let frame = draft.visits[turn].0.frame;
         for (track, lane) in draft.lanes.iter().enumerate() {
             self.values[track][frame] = self.value(track, lane.property);
         }
+    }
+
+    /// Keeps the residuals of this visit, once they are decoded.
+    pub fn commit(&mut self, draft: &mut Draft, turn: usize) {
         if turn == 0 {
             draft.group.residuals.clear();
             let channels = draft.group.tracks.iter_mut().flat_map(|track| &mut track.channels);
@@ -162,6 +166,7 @@ pub(super) fn plainly(job: &Job, draft: &mut Draft) {
     for turn in 0..draft.times.len() {
         pass.begin(job, draft, turn);
         (0..draft.lanes.len()).for_each(|track| pass.round(track, turn, 1.0, 0.0));
+        pass.decode(draft, turn);
         pass.commit(draft, turn);
     }
 }

@@ -1,11 +1,14 @@
 //! Quantises the lanes that a part leads, checking each frame's pose as it goes.
 //!
 //! Steps are larger than rounding alone could bear. Only where a frame's nodes find no residuals that keep them all in
-//! bounds are that frame's steps made finer.
+//! bounds are that frame's steps made finer. Errors that cancel at two frames need not cancel between them, so each gap
+//! is checked too, as soon as both its ends are coded.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use animc_format::codec::{REFINE_BITS, step_factor};
+use animc_core::JUMP_LEAD;
+use animc_format::codec::{MAX_REFINE, REFINE_BITS, Visit, step_factor};
 use glam::{DAffine3, DVec3};
 
 use super::analysis::Draft;
@@ -19,6 +22,12 @@ use super::{Job, steps};
 const HOPELESS: i32 = 8 << REFINE_BITS;
 /// The least that one frame counts in the refinement expected of the next.
 const INERTIA: f64 = 0.15;
+/// By how many rungs a frame is refined, each time that a gap beside it misses.
+const GAP_RISES: [i32; 5] = [1, 2, 4, 8, 8];
+/// The share of its limit that a frame may use where the gaps are not watched, which leaves room for most.
+const UNWATCHED_SHARE: f64 = 0.93;
+/// What every frame's share is multiplied by, after each run that misses.
+pub(super) const TIGHTENINGS: [f64; 7] = [0.985, 0.95, 0.9, 0.8, 0.7, 0.5, 0.5];
 
 /// An actor that no refinement brings inside its limit.
 pub(super) struct Stuck {
@@ -32,17 +41,27 @@ pub(super) struct Search<'a> {
     stage: Stage<'a>,
     settings: Settings,
     /// The share of each node's limit that each frame may use.
-    pub shares: Vec<f64>,
+    shares: Vec<f64>,
+    /// The times at which the part will be judged.
+    judged: &'a [f64],
+    watches_gaps: bool,
     played: Vec<(DAffine3, DVec3)>,
 }
 
 impl<'a> Search<'a> {
     /// Sets the draft's steps and its prediction.
-    pub fn new(job: &'a Job<'a>, settings: Settings, mut stage: Stage<'a>, draft: &mut Draft) -> Self {
+    pub fn new(
+        job: &'a Job<'a>,
+        settings: Settings,
+        mut stage: Stage<'a>,
+        judged: &'a [f64],
+        draft: &mut Draft,
+    ) -> Self {
         steps::choose(&mut stage, draft, &settings);
         draft.choose_prediction(job);
         let played = vec![(DAffine3::IDENTITY, DVec3::ZERO); stage.actors.len()];
-        let search = Self { job, stage, settings, shares: vec![1.0; draft.times.len()], played };
+        let shares = vec![if settings.watches_gaps { 1.0 } else { UNWATCHED_SHARE }; draft.times.len()];
+        let search = Self { job, stage, settings, shares, judged, watches_gaps: settings.watches_gaps, played };
         search.drop_references_ahead(draft);
         search
     }
@@ -130,9 +149,56 @@ impl<'a> Search<'a> {
             }
             pass.places = kept;
         }
+        pass.decode(draft, turn);
+        for rise in GAP_RISES {
+            if !self.watches_gaps || self.gaps_hold(draft, pass, turn) {
+                break;
+            }
+            let finer = refine + rise;
+            refine = self.coarsest(pass, (turn, frame), dead_zones[0], finer..finer + HOPELESS)?;
+            pass.decode(draft, turn);
+        }
         draft.group.refines[turn] = refine;
         pass.commit(draft, turn);
         Ok(())
+    }
+
+    /// Whether the judged times pass in each gap that this visit is the last to change.
+    fn gaps_hold(&mut self, draft: &Draft, pass: &Pass, turn: usize) -> bool {
+        let Visit { frame, neighbours: [_, left, right, _] } = draft.visits[turn].0;
+        let (first, last) = (frame == 0, frame == draft.times.len() - 1);
+        let before = (first || left + 1 == frame).then_some([left, frame]);
+        let after = (last || right == frame + 1).then_some([frame, right.max(frame)]);
+        let time_of = |frame: usize| draft.times[frame];
+        let spans = [
+            before.map(|gap| (gap, if first { f64::MIN } else { time_of(left) }, time_of(frame))),
+            after.map(|gap| (gap, time_of(frame), if last { f64::MAX } else { time_of(right) })),
+        ];
+        spans.into_iter().flatten().all(|(gap, from, to)| {
+            let later = &self.judged[self.judged.partition_point(|&time| time <= from + JUMP_LEAD)..];
+            let mut inside = later.iter().take_while(|&&time| time < to - JUMP_LEAD);
+            inside.all(|&time| self.stage.holds_at(draft, &pass.values, gap, time))
+        })
+    }
+
+    /// Makes the next run stricter, after one that missed at these times by up to `overshoot` times the limit.
+    ///
+    /// Any change makes every later frame come out differently, with misses of its own. So all frames get stricter, and
+    /// by more each time, which is what makes the runs end.
+    pub fn tighten(&mut self, draft: &Draft, missed: impl Iterator<Item = f64>, overshoot: f64, round: usize) {
+        let last = draft.times.len() - 1;
+        let mut frames = BTreeSet::new();
+        for time in missed {
+            let next = draft.times.partition_point(|&key| key < time).min(last);
+            frames.extend([next.saturating_sub(1), next]);
+        }
+        // A closed track's last frame is settled by its first.
+        if frames.contains(&last) {
+            frames.insert(0);
+        }
+        frames.into_iter().for_each(|frame| self.shares[frame] *= (0.9 / overshoot).max(0.25));
+        self.shares.iter_mut().for_each(|share| *share *= TIGHTENINGS[round]);
+        self.watches_gaps = true;
     }
 
     /// The first of `refines` that works, with its residuals left in `pass`.
@@ -143,6 +209,7 @@ impl<'a> Search<'a> {
         dead_zone: f64,
         refines: Range<i32>,
     ) -> Result<i32, Stuck> {
+        let refines = refines.start.min(MAX_REFINE)..refines.end.min(MAX_REFINE);
         let mut refine = refines.start;
         loop {
             let mut trial = Trial {

@@ -17,6 +17,8 @@ pub(super) struct Settings {
     pub patience: f64,
     /// How many rungs coarser than the frames before it a frame is first tried.
     pub optimism: i32,
+    /// Whether the first run checks the times between frames as it goes.
+    pub watches_gaps: bool,
     /// How far, in steps, a silent channel leans towards 0. Each frame is tried with each, and keeps the cheapest.
     pub dead_zones: &'static [f64],
 }
@@ -34,12 +36,13 @@ impl Settings {
             // A node's second choice helps those below it only where they answer it.
             patience: if closed_loop { 2.0 } else { 0.0 },
             optimism: 1,
+            watches_gaps: true,
             dead_zones: &[0.42],
         };
         let thorough =
             Self { rounds: 3, draws: 12, patience: normal.patience * 3.0, dead_zones: &[0.3, 0.55, 0.8], ..normal };
         match options.effort {
-            Effort::Fast => vec![Self { draws: 4, patience: 0.0, optimism: 0, ..normal }],
+            Effort::Fast => vec![Self { draws: 4, patience: 0.0, optimism: 0, watches_gaps: false, ..normal }],
             Effort::Normal => vec![normal],
             Effort::Max if !closed_loop => vec![normal, thorough, Self { strain: 0.18, ..thorough }],
             Effort::Max => vec![

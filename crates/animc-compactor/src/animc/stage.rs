@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use animc_core::{Clip, Tracks, Transform};
+use animc_core::{Clip, Curve, Interpolation, Tracks, Transform};
 use animc_format::codec::Property;
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
 
 use super::Job;
 use super::analysis::Draft;
@@ -18,8 +18,10 @@ pub(super) struct Actor<'a> {
     pub children: Vec<usize>,
     /// Its translation, rotation and scale tracks in the draft.
     pub tracks: [Option<usize>; 3],
-    /// Its source's tracks and its decoded ones, if any that is not in the draft moves.
-    others: Option<(&'a Tracks, &'a Tracks)>,
+    /// Its source's tracks, and those that are already decoded.
+    curves: (&'a Tracks, &'a Tracks),
+    /// Whether the draft leaves out some of its motion: another track's, or the bends of a spline.
+    sampled: bool,
     rest: (Transform, Transform),
     pub probe: Probe,
     /// The error that it may have.
@@ -47,6 +49,37 @@ pub(super) struct Stage<'a> {
     pub actors: Vec<Actor<'a>>,
     pub roots: Vec<usize>,
     costs: Vec<Cost>,
+    /// Each actor's world matrix in the source and in the playback, at a time between frames.
+    worlds: Vec<[DAffine3; 2]>,
+}
+
+impl Actor<'_> {
+    /// Its local transform in the source and in the playback, but for the draft's tracks.
+    #[inline]
+    fn outside_draft(&self, time: f64) -> (Transform, Transform) {
+        if !self.sampled {
+            return (self.local, self.given);
+        }
+        (self.curves.0.sample(&self.rest.0, time), self.curves.1.sample(&self.rest.1, time))
+    }
+
+    /// `local` with the values of the draft's tracks.
+    #[inline]
+    fn overlay(&self, local: Transform, value: impl Fn(usize, Property) -> DVec4) -> Transform {
+        let [translation, rotation, scale] = self.tracks;
+        Transform {
+            translation: translation.map_or(local.translation, |track| value(track, Property::Translation).truncate()),
+            rotation: rotation.map_or(local.rotation, |track| DQuat::from_vec4(value(track, Property::Rotation))),
+            scale: scale.map_or(local.scale, |track| value(track, Property::Scale).truncate()),
+        }
+    }
+}
+
+fn has_spline(tracks: &Tracks) -> bool {
+    fn is_spline<T>(curve: &Option<Curve<T>>) -> bool {
+        curve.as_ref().is_some_and(|curve| matches!(curve.interpolation, Interpolation::Cubic(_)))
+    }
+    is_spline(&tracks.translation) || is_spline(&tracks.rotation) || is_spline(&tracks.scale)
 }
 
 impl<'a> Stage<'a> {
@@ -64,7 +97,8 @@ impl<'a> Stage<'a> {
                 parent,
                 children: Vec::new(),
                 tracks: [None; 3],
-                others: decoded.key_times().any(|times| times.len() > 1).then_some((source, decoded)),
+                curves: (source, decoded),
+                sampled: has_spline(source) || decoded.key_times().any(|times| times.len() > 1),
                 rest,
                 probe: gauge.probes[index],
                 limit: gauge.limits[index],
@@ -85,7 +119,7 @@ impl<'a> Stage<'a> {
                 [Property::Translation, Property::Rotation].partition_point(|&property| property < lane.property);
             actors[index_of[&lane.node]].tracks[kind] = Some(track);
         }
-        Self { actors, roots, costs: Vec::new() }
+        Self { actors, roots, costs: Vec::new(), worlds: Vec::new() }
     }
 
     /// Poses the source at a frame.
@@ -93,23 +127,37 @@ impl<'a> Stage<'a> {
         for index in 0..self.actors.len() {
             let above = self.actors[index].parent.map_or(DAffine3::IDENTITY, |parent| self.actors[parent].world);
             let actor = &mut self.actors[index];
-            if let Some((source, decoded)) = actor.others {
-                actor.local = source.sample(&actor.rest.0, draft.times[frame]);
-                actor.given = decoded.sample(&actor.rest.1, draft.times[frame]);
+            if actor.sampled {
+                (actor.local, actor.given) = actor.outside_draft(draft.times[frame]);
             }
-            let [translation, rotation, scale] =
-                actor.tracks.map(|track| track.map(|track| draft.targets[track][frame]));
-            actor.local = Transform {
-                translation: translation.map_or(actor.local.translation, |value| value.truncate()),
-                rotation: rotation.map_or(actor.local.rotation, DQuat::from_vec4),
-                scale: scale.map_or(actor.local.scale, |value| value.truncate()),
-            };
+            actor.local = actor.overlay(actor.local, |track, _| draft.targets[track][frame]);
             actor.turned = above.matrix3 * DMat3::from_quat(actor.local.rotation);
             actor.world = DAffine3 {
                 matrix3: actor.turned.mul_diagonal_scale(actor.local.scale),
                 translation: above.transform_point3(actor.local.translation),
             };
         }
+    }
+
+    /// Whether every actor is in bounds at `time`, between two frames of the `decoded` values of the draft's tracks.
+    pub fn holds_at(&mut self, draft: &Draft, decoded: &[Vec<DVec4>], [left, right]: [usize; 2], time: f64) -> bool {
+        let held = left == right || draft.group.stepped;
+        let fraction = if held { 0.0 } else { (time - draft.times[left]) / (draft.times[right] - draft.times[left]) };
+        let between = |values: &[DVec4], property: Property| property.between(values[left], values[right], fraction);
+        self.worlds.clear();
+        self.actors.iter().all(|actor| {
+            let (mut source, played) = actor.outside_draft(time);
+            if !actor.sampled {
+                source = actor.overlay(source, |track, property| between(&draft.targets[track], property));
+            }
+            let played = actor.overlay(played, |track, property| between(&decoded[track], property));
+            let (mut source, mut played) = (source.to_affine(), played.to_affine());
+            if let Some([source_above, played_above]) = actor.parent.map(|parent| &self.worlds[parent]) {
+                (source, played) = (*source_above * source, *played_above * played);
+            }
+            self.worlds.push([source, played]);
+            actor.probe.error(&source, &played) <= actor.limit
+        })
     }
 
     /// Finds how each channel moves its actor at the posed frame. `cells` has the predictions there, if it is being coded.

@@ -9,9 +9,18 @@ use super::stage::Stage;
 
 /// A step, in units of the change that adds 1 to the weighted error.
 const STEP_SIZE: f64 = 2.0;
+/// The turning joints in one chain beyond which they are made stiffer.
+const LONG_CHAIN: f64 = 16.0;
 
 /// Sets the steps of the draft's channels, and the weights and stiffnesses of the stage's actors.
 pub(super) fn choose(stage: &mut Stage, draft: &mut Draft, settings: &Settings) {
+    let mut depths: Vec<f64> = Vec::with_capacity(stage.actors.len());
+    for actor in &stage.actors {
+        depths.push(actor.parent.map_or(0.0, |parent| depths[parent]) + f64::from(u8::from(actor.tracks[1].is_some())));
+    }
+    // The more joints cancel each other's errors at the frames, the more is left over between the frames.
+    let long = (depths.into_iter().fold(0.0, f64::max) / LONG_CHAIN).max(1.0);
+    let settings = &Settings { stiffness: settings.stiffness * long, ..*settings };
     set_steps(stage, draft, settings);
     for _ in 0..settings.rounds {
         balance(stage, draft, settings);

@@ -61,7 +61,7 @@ impl Probe {
 
 /// How one part of a clip is judged.
 pub(super) struct Gauge {
-    times: Vec<f64>,
+    pub times: Vec<f64>,
     parents: Vec<Option<usize>>,
     pub probes: Vec<Probe>,
     /// A little under each node's tolerance.

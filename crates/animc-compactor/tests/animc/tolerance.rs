@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use animc_compactor::Effort;
 use animc_compactor::animc::{Options, compact};
 use animc_core::measure::Judge;
-use animc_core::{Asset, Clip, Curve, Length, Node, Rig};
+use animc_core::{Asset, Clip, Curve, Interpolation, Length, Node, Rig, Tangents};
 use animc_format::File;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::made_up::{Dice, anything, chain, swaying, swaying_chain};
 use crate::{largest, node_errors, pack};
@@ -32,6 +32,31 @@ fn any_rig_with_any_curves_is_inside_it() {
                 let lens = |clip: &Clip| clip.scalar(&asset.rig, node, "lens", time).unwrap_or(0.0);
                 assert!((lens(source) - lens(played)).abs() <= 100.0 * tolerance.metres(), "seed {seed}");
             }
+        }
+    }
+}
+
+#[test]
+fn long_clips_and_wide_turns_are_inside_it_between_their_keys() {
+    // Nodes, keys, seconds from key to key, radians, and whether the curves are splines.
+    let cases =
+        [(20, 400, 0.033, 0.15, false), (12, 40, 0.5, 1.2, false), (30, 6, 1.0, 2.0, false), (10, 20, 0.3, 0.5, true)];
+    for (seed, (nodes, keys, gap, radians, spline)) in (0..).zip(cases) {
+        let (mut dice, mut clip) = (Dice(seed), Clip::new("wild"));
+        for node in 0..nodes {
+            let times = (0..keys).map(|key| f64::from(key) * gap).collect();
+            let mut curve = Curve::linear(times, (0..keys).map(|_| dice.turn(radians)).collect());
+            if spline {
+                let flat = DQuat::from_array([0.0; 4]);
+                curve.interpolation = Interpolation::Cubic(vec![Tangents { arrive: flat, leave: flat }; keys as usize]);
+            }
+            clip.tracks_mut(node).rotation = Some(curve);
+        }
+        clip.span_keys();
+        let asset = Asset::new(chain(nodes, 0.1), vec![clip]);
+        for effort in [Effort::Fast, Effort::Normal] {
+            let options = Options { effort, ..Options::default() };
+            assert!(largest(&node_errors(&asset, &pack(&asset, &options), &options)) <= 1e-3, "case {seed}");
         }
     }
 }
