@@ -58,7 +58,7 @@ def test_a_comparison_goes_to_the_worst_moment_that_diff_finds(animc, visit, sam
     animc("convert", tmp_path / "a.animc", "-o", coarse)
     worst = animc.json("diff", source, coarse, "--clip", "hook", status=1)["worst"]
     animc("preview", source, "--against", coarse, "-o", tmp_path / "a.html")
-    alone, _, look = visit(tmp_path / "a.html", ("clip", "jab"), ("clip", "hook"), ("click", "#worst"), width=390)
+    look, alone = visit(tmp_path / "a.html", ("click", "#worst"), ("clip", "jab"), width=390)
     start = key_times(Glb(source).clips["hook"])[0]
     assert (look["time"] + start, look["picked"]) == (pytest.approx(worst["time"]), [worst["node"]])
     assert_drawn_as_sampled(Glb(coarse), "hook", look, "ghost")

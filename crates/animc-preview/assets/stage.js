@@ -80,7 +80,9 @@ void main() {
   }
   vec4 texel = texture(atlas, clamp(uv, uvBounds.xy, max(uvBounds.xy, uvBounds.zw)) / vec2(textureSize(atlas, 0)));
   if (pass == ${PASS.shadow} ? texel.a < 0.5 : (texel.a < 0.98) != (pass == ${PASS.translucent})) discard;
-  colour = vec4(mix(texel.rgb * light, ${glslColour(style.accent)}, highlight * (0.4 + 0.6 * edge)), texel.a);
+  float pale = step(${(style.pale / 255).toFixed(4)}, min(texel.r, min(texel.g, texel.b)));
+  vec3 lit = mix(texel.rgb * light, ${glslColour(style.ink)}, pale * clamp(1.2 - min(inside.x, inside.y), 0.0, ${style.paleEdge}));
+  colour = vec4(mix(lit, ${glslColour(style.accent)}, highlight * (0.4 + 0.6 * edge)), texel.a);
   if (pass == ${PASS.shadow}) colour = vec4(${glslColour(style.ink)}, ${style.shadow});
 }`,
 ];

@@ -36,6 +36,11 @@ pub fn brightness(normal: DVec3) -> f32 {
     (normal * normal).dot(if normal.y < 0.0 { LIGHT.with_y(UNDERSIDE) } else { LIGHT }) as f32
 }
 
+/// A texel whose channels are all above this would melt into the sky, so the edges of its face are drawn.
+pub const PALE: f32 = 225.0;
+/// How much ink those edges get.
+pub const PALE_EDGE: f32 = 0.4;
+
 /// All of the above, for the page.
 pub fn to_json() -> Value {
     let bytes = |colour: Vec3| colour.to_array().map(|channel| channel as u8);
@@ -43,6 +48,7 @@ pub fn to_json() -> Value {
         "sky": bytes(SKY), "ground": bytes(GROUND), "grid": bytes(GRID), "ink": bytes(INK), "faint": bytes(FAINT_INK),
         "paper": bytes(PAPER), "accent": bytes(ACCENT), "axes": AXES.map(bytes), "limbs": LIMBS.map(bytes),
         "other": bytes(OTHER), "locator": bytes(LOCATOR), "target": bytes(TARGET), "zones": ZONES.map(bytes),
+        "pale": PALE, "paleEdge": PALE_EDGE,
         "shadow": SHADOW, "slant": SHADOW_SLANT, "light": LIGHT.extend(UNDERSIDE).to_array(),
     })
 }

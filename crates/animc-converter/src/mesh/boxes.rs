@@ -11,6 +11,8 @@ use super::triangles::Triangle;
 
 /// A shape of more rectangles than this that are no closed boxes is a dense mesh, better served by a stand-in.
 const MAX_LOOSE_RECTANGLES: usize = 512;
+/// What a rectangle counts for if the shape curves at it, as a tube does: a few such are a prism, many are a limb.
+const CURVED_WEIGHT: usize = 16;
 /// How many faces on one edge are tried, of those nearest in the source.
 const NEIGHBOURS: usize = 16;
 
@@ -132,7 +134,14 @@ impl<'a> Search<'a> {
         Some(vec![seed, self.neighbour_along(seed, 0, corners[2] - corners[1])?.face])
     }
 
-    /// Withdraws every connected shape that is not all rectangles, such as a cylinder, and gives its triangles.
+    /// Whether a free neighbour meets `face` neither flat nor at a right angle.
+    fn curves_at(&self, face: usize) -> bool {
+        let normal = self.surface.rectangles[face].normal();
+        let slope = |other: Neighbour| other.reach.normalize().dot(normal).abs();
+        (0..4).flat_map(|edge| self.neighbours(face, edge)).any(|other| (0.02..0.999).contains(&slope(other)))
+    }
+
+    /// Withdraws every connected shape that is dense or not all rectangles, such as a cylinder, and gives its triangles.
     fn set_aside_other_shapes(&mut self) -> Vec<usize> {
         let mut face_of = vec![None; self.surface.points.len()];
         for (face, rectangle) in self.surface.rectangles.iter().enumerate() {
@@ -142,7 +151,8 @@ impl<'a> Search<'a> {
         let mut halves: HashMap<usize, usize> = HashMap::new();
         for (island, face) in islands.iter().zip(&face_of).filter_map(|(island, face)| Some(((*island)?, face))) {
             let count = halves.entry(island).or_default();
-            *count = if face.is_some() { count.saturating_add(1) } else { usize::MAX };
+            let weight = face.map_or(usize::MAX, |face| if self.curves_at(face) { CURVED_WEIGHT } else { 1 });
+            *count = count.saturating_add(weight);
         }
         let is_other =
             |triangle: &usize| islands[*triangle].is_some_and(|island| halves[&island] > 2 * MAX_LOOSE_RECTANGLES);

@@ -150,6 +150,22 @@ fn a_flat_box_or_a_lone_rectangle_has_no_thickness() {
 }
 
 #[test]
+fn a_prism_keeps_its_faces_and_a_smooth_tube_gets_a_stand_in() {
+    for (sides, rings, cubes) in [(8, 1, 8), (24, 4, 1)] {
+        let mut tube = Primitive { material: Some(0), ..Primitive::default() };
+        let at = |side: u32, ring: u32| {
+            DQuat::from_rotation_y(TAU * f64::from(side % sides) / f64::from(sides)) * DVec3::new(1.0, ring.into(), 0.0)
+        };
+        for (side, ring) in (0..sides * rings).map(|quad| (quad % sides, quad / sides)) {
+            let corners = [at(side, ring), at(side + 1, ring), at(side + 1, ring + 1), at(side, ring + 1)];
+            add_quad(&mut tube, corners, WHOLE_IMAGE);
+        }
+        let model = build(&scene(vec![tube])).0.unwrap();
+        assert_eq!((model.cubes.len(), model.cubes[0].stand_in), (cubes, cubes == 1));
+    }
+}
+
+#[test]
 fn a_box_split_over_materials_gets_one_atlas() {
     let cube = [cuboid([0.0; 3], [1.0; 3])];
     let part = |sides: &[Side], material| Primitive { material, ..sides_of(&cube, sides, WHOLE_IMAGE) };

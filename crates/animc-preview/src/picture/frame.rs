@@ -91,6 +91,12 @@ fn is_shown(world: &DAffine3) -> bool {
     world.matrix3 != DMat3::ZERO
 }
 
+/// About how many pixels lie between a point of a quad and its nearest edge.
+fn to_edge(corners: &[Projected; 4], weights: [f64; 4]) -> f64 {
+    let pixels = |share: f64, corner: usize| share.min(1.0 - share) * corners[0].at.distance(corners[corner].at);
+    pixels(weights[1] + weights[2], 1).min(pixels(weights[2] + weights[3], 3))
+}
+
 fn on_ground(point: DVec3) -> DVec3 {
     let [x, z] = style::SHADOW_SLANT.map(|slant| slant * point.y.max(0.0));
     DVec3::new(point.x + x, 0.0, point.z + z)
@@ -149,7 +155,9 @@ impl Shot {
                     if nearness > self.nearness[index] * (1.0 + 1e-7) {
                         let (colour, opacity) = figure.texel(quad, weights);
                         if (opacity < 0.98) == translucent {
-                            canvas.blend(index, colour * light, opacity);
+                            let is_inked = colour.min_element() > style::PALE && to_edge(&corners, weights) < 1.5;
+                            let ink = if is_inked { style::PALE_EDGE } else { 0.0 };
+                            canvas.blend(index, (colour * light).lerp(style::INK, ink), opacity);
                             self.nearness[index] = if translucent { self.nearness[index] } else { nearness };
                         }
                     }
