@@ -69,6 +69,18 @@ def test_nested_masked_blends_follow_their_parameters(animc, node, project):
     assert max(gaps(animc, node, folder, script.hold(0.1, on=0).hold(0.1, on=1))) <= 0.1
 
 
+def test_an_event_on_the_last_frame_is_heard_before_its_state_is_left(animc, node, project):
+    folder = project(f"""{HEAD}
+        clips.flinch = {{ trim = [0, 0.3], events = [{{ time = 0.3, sound = "random.pop" }}] }}
+        layers.all.states = {{ flinch = "flinch", done = {{}} }}
+        layers.all.transitions = [{{ to = "done", when = "end" }}]
+    """)
+    animc("build", cwd=folder)
+    for rate in (20, 24, 60):
+        frames = Staged(node, folder / "packs" / "RP", "boxer", Script(rate).hold(0.5)).frames
+        assert [sound for frame in frames for sound in frame["sounds"]] == ["random.pop"]
+
+
 def test_parameters_become_properties_with_events_that_set_them(animc, project):
     folder = project(f"""{HEAD}
         id = "gym:boxer"

@@ -61,13 +61,12 @@ def test_bedrock_and_the_mixer_agree_in_every_steady_combination(animc, node, op
     assert set(worst) == set(itertools.product(BASE, UPPER))
     assert max(worst.values()) <= 0.1
 
-    # A cue that falls on a tick may round to the next, and a change of gait catches up on a footstep.
-    same_gait = [
-        tick for tick in range(1, len(states)) if script.ticks[tick]["speed"] == script.ticks[tick - 1]["speed"]
-    ]
+    # A cue that falls on a tick may round to the next, and a change of gait may gain or lose a footstep.
+    gaits = [(values["speed"], state[0]) for values, state in zip(script.ticks, states)]
 
     def cues(sounds_at):
-        return sorted((sound, tick) for tick in same_gait for sound in sounds_at(tick))
+        every = ((sound, tick) for tick in range(len(states)) for sound in sounds_at(tick))
+        return sorted((sound, tick) for sound, tick in every if sound != "step.cloth" or gaits[tick - 1] == gaits[tick])
 
     heard, meant = cues(lambda tick: staged.frames[tick]["sounds"]), cues(mixed.sounds)
     assert [sound for sound, _ in heard] == [sound for sound, _ in meant]

@@ -16,6 +16,9 @@ use super::expr::Expr;
 use super::pieces::{Piece, Slot, listeners, pieces};
 use super::program::{Leaf, Machine, Program};
 
+/// A controller leaves a state that has ended before it plays that frame, so events keep these seconds from the end.
+const LAST_FRAME: f64 = 0.05;
+
 /// The keys of whole clips, by clip. `None` is the rest pose, which has keys where a bone rests hidden.
 pub(super) type ClipKeys = BTreeMap<Option<usize>, Keys>;
 
@@ -98,12 +101,13 @@ impl<'a> Writer<'a> {
 
     fn piece(&mut self, piece: &Piece) -> Vec<Value> {
         let (leaf, clip, name) = self.look_up(piece.slot);
-        let mut keys = self.only(&self.keys[&Some(clip)], |node| piece.nodes.contains(&node));
+        let mut keys = self.keys[&Some(clip)].clone();
         if let Some(reference) = piece.reference {
             let (from, seconds) =
                 if let Reference::Clip(from, at) = reference { (Some(from), at) } else { (None, 0.0) };
             keys.bones.iter_mut().zip(&self.keys[&from].bones).for_each(|(own, other)| subtract(own, other, seconds));
         }
+        let keys = self.only(&keys, |node| piece.nodes.contains(&node));
         let duration = self.asset.clips[clip].duration;
         self.pose(&name, keys, looping(leaf), &piece.weight, (duration > 0.0).then(|| leaf.time(duration)))
     }
@@ -156,6 +160,10 @@ impl<'a> Writer<'a> {
         let (leaf, index, name) = self.look_up(slot);
         let (mut clip, keys) = (self.asset.clips[index].clone(), self.only(&self.keys[&Some(index)], |_| false));
         clip.looping = looping(leaf);
+        if !leaf.loops {
+            let latest = clip.start + (clip.duration - LAST_FRAME).max(0.0);
+            clip.events.iter_mut().for_each(|event| event.time = event.time.min(latest));
+        }
         let runs_freely = *heard == Expr::ONE;
         let time = (!runs_freely).then(|| leaf.event_time(clip.duration));
         (!clip.events.is_empty()).then(|| self.entry(&format!("{name}_events"), &clip, &keys, heard, time))
