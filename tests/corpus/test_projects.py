@@ -32,5 +32,5 @@ def test_a_layered_character_builds_inside_its_tolerances(animc, corpus, tmp_pat
     steady, *others = report["gaps"]
     assert (steady["mixture"], steady["combinations"]) == ("steady", 2) and steady["error"] <= report["tolerance"]
     # A limb that took the long way round would be off by its length.
-    assert max(gap["error"] for gap in others) < 0.5
+    assert max(gap["error"] for gap in others) < 0.3
     assert animc.json("validate", "--strict", tmp_path / "build")["findings"] == []

@@ -6,13 +6,15 @@ use animc_bedrock::names::{self, Identifier};
 use animc_compactor::bedrock::{Animated, Bounds, Mixing};
 use animc_converter::bedrock_write::{Addon, Skeleton, switching};
 use animc_converter::{Pattern, Target, WriteOptions};
-use animc_core::{Clip, Diagnostic, Result};
+use animc_core::{Clip, Diagnostic, LoopMode, Result};
 use animc_mixer::{Graph, Reference, Tree};
+use glam::DVec3;
 
 use super::layers::{self, ClipKeys};
 use super::parameters::{Input, read_property};
 use super::playback::PackPlayback;
 use super::program::Program;
+use super::winding;
 use crate::blend::select_bones;
 use crate::build::{tighten, write_options};
 use crate::rehearsal::Rehearsal;
@@ -96,7 +98,23 @@ impl<'a> Character<'a> {
         fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
         let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
         let worst = found.clone().map(|(_, animated)| animated.worst.error).fold(0.0, f64::max);
-        Ok((found.map(|(index, animated)| (index, animated.keys.clone())).collect(), worst))
+        let mut keys: ClipKeys = found.map(|(index, animated)| (index, animated.keys.clone())).collect();
+        self.unwind(&mut keys);
+        Ok((keys, worst))
+    }
+
+    /// Brings the angles of all clips near to those with which the character starts.
+    fn unwind(&self, keys: &mut ClipKeys) {
+        let Some(layer) = self.entity.graph.layers.first() else { return };
+        let mut first = None;
+        layer.states[0].tree.walk(&mut |node| first = first.or(node.clips().next()));
+        let anchors: Vec<DVec3> = keys[&first].bones.iter().map(|bone| bone.play(0.0).rotation).collect();
+        for (clip, keys) in keys {
+            let loops = clip.is_some_and(|clip| self.entity.asset.clips[clip].looping == LoopMode::Loop);
+            for ((bone, joint), &anchor) in keys.bones.iter_mut().zip(self.skeleton.joints().joints()).zip(&anchors) {
+                winding::unwind(&mut bone.rotation, joint.rotation, anchor, loops);
+            }
+        }
     }
 
     fn assemble(&self, keys: &ClipKeys, program: &Program) -> Addon {

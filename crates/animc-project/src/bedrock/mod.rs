@@ -10,6 +10,7 @@ mod pieces;
 mod playback;
 mod program;
 mod server;
+mod winding;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
