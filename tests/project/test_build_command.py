@@ -70,6 +70,14 @@ def test_the_project_is_found_from_a_folder_below(animc, pair):
     assert outcome(animc, pair) == [("unchanged", False)] * 2
 
 
+def test_all_outputs_may_share_one_new_folder(animc, pair, project):
+    project(PAIR.replace('animc = "build"', 'animc = "out"\nbedrock = "out"\nmcaddon = "out/all.mcaddon"'))
+    assert outcome(animc, pair) == [("written", True)] * 4
+    assert {path.name for path in (pair / "out").iterdir()} == {"RP", "BP", "all.mcaddon", "one.animc", "two.animc"}
+    (pair / "out" / "one.animc").unlink()
+    assert [status for status, _ in outcome(animc, pair)] == ["written", "unchanged", "unchanged", "unchanged"]
+
+
 def test_a_failed_build_leaves_the_old_outputs(animc, pair, project):
     animc("build", cwd=pair)
     before = (pair / "build" / "one.animc").read_bytes()

@@ -6,6 +6,10 @@ use animc_core::{KeyValue, Transform, slerp};
 use crate::machine::{Inputs, Machine};
 use crate::{ClipSource, Graph, Mask, Reference, Tree};
 
+/// An added motion does not scale an axis whose reference is smaller than this. Such a node is hidden, and the least
+/// rounding of its scale would be a huge factor.
+pub const FLAT_SCALE: f64 = 0.005;
+
 /// A value of one node. Weights are above 0 and at most 1.
 pub(crate) trait Mix: Copy {
     fn blend(self, to: Self, weight: f64) -> Self;
@@ -25,7 +29,7 @@ impl Mix for Transform {
     #[inline]
     fn add(self, motion: Self, reference: Self, weight: f64) -> Self {
         let turn = reference.rotation.conjugate() * motion.rotation;
-        let flat = reference.scale.abs().cmplt(DVec3::splat(1e-9));
+        let flat = reference.scale.abs().cmplt(DVec3::splat(FLAT_SCALE));
         let growth = DVec3::select(flat, DVec3::ONE, motion.scale / reference.scale);
         Self {
             translation: self.translation + (motion.translation - reference.translation) * weight,

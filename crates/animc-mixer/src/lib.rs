@@ -48,6 +48,7 @@ mod timeline;
 pub use bake::bake;
 pub use character::Character;
 pub use contact::{Body, Capsule, Contact, HitWindow, hit_windows};
+pub use evaluate::FLAT_SCALE;
 pub use graph::{
     Comparison, Condition, Graph, Layer, Mask, Parameter, Reference, SECTION_TAG, State, Transition, Tree, Value, Zone,
     ZoneKind,

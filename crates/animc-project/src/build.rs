@@ -185,19 +185,18 @@ pub(crate) fn write_options(project: &Project, target: Target) -> WriteOptions {
 /// and gives its result and the worst of the gaps that count.
 pub(crate) fn tighten<T>(tolerance: Length, mut attempt: impl FnMut(Length) -> Result<(T, Option<Gap>)>) -> Result<T> {
     let goal = tolerance.metres() * (1.0 - HEADROOM);
+    let (mut result, mut worst) = attempt(tolerance.same_unit(goal))?;
     let (mut bound, mut round) = (goal, 0);
-    loop {
-        let (result, worst) = attempt(tolerance.same_unit(bound))?;
-        let Some(Gap { error, node, states, .. }) = worst.filter(|gap| gap.error > goal) else { return Ok(result) };
-        round += 1;
-        if round > MAX_TIGHTENINGS {
+    while let Some(Gap { error, node, states, .. }) = worst.filter(|gap| gap.error > goal) {
+        (bound, round) = (bound * (0.95 * goal / error).clamp(0.3, 0.9), round + 1);
+        // An attempt that fails has asked for more than the format holds, which is no bound of the user's.
+        let finer = (round <= MAX_TIGHTENINGS).then(|| attempt(tolerance.same_unit(bound)).ok()).flatten();
+        (result, worst) = finer.ok_or_else(|| {
             let (error, states) = (tolerance.same_unit(error), states.join(" + "));
             let message =
                 format!("the tolerance of {tolerance} cannot be met in a mix: {node:?} is {error} off in {states}");
-            return Err(Diagnostic::new(message)
-                .with_code("tolerance")
-                .with_cure("give a larger one under [tolerance]"));
-        }
-        bound *= (0.95 * goal / error).clamp(0.3, 0.9);
+            Diagnostic::new(message).with_code("tolerance").with_cure("give a larger one under [tolerance]")
+        })?;
     }
+    Ok(result)
 }

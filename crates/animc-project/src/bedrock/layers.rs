@@ -8,11 +8,12 @@ use animc_bedrock::space::nearest_angles;
 use animc_compactor::bedrock::{BoneKeys, Key, Keys};
 use animc_converter::bedrock_write::{Addon, Skeleton};
 use animc_core::{Asset, Clip, LoopMode};
-use animc_mixer::Reference;
+use animc_mixer::{FLAT_SCALE, Reference};
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 
 use super::expr::Expr;
+use super::hull::Hull;
 use super::pieces::{Piece, Slot, listeners, pieces};
 use super::program::{Leaf, Machine, Program};
 
@@ -24,7 +25,16 @@ pub(super) type ClipKeys = BTreeMap<Option<usize>, Keys>;
 
 pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton: &Skeleton, keys: &ClipKeys) {
     let owners = owners(skeleton, asset.rig.nodes.len());
-    let mut writer = Writer { addon, program, asset, skeleton, keys, owners, shorts: Names::default() };
+    let mut writer = Writer {
+        addon,
+        program,
+        asset,
+        skeleton,
+        keys,
+        owners,
+        hull: Hull::new(skeleton, asset),
+        shorts: Names::default(),
+    };
     let controllers: Vec<String> =
         program.machines.iter().map(|own| writer.shorts.claim(&own.layer.name, "layer")).collect();
     let (pieces, rest_weights) = pieces(program, asset.rig.nodes.len());
@@ -85,6 +95,7 @@ struct Writer<'a> {
     skeleton: &'a Skeleton,
     keys: &'a ClipKeys,
     owners: Vec<Option<usize>>,
+    hull: Hull<'a>,
     shorts: Names,
 }
 
@@ -139,6 +150,7 @@ impl<'a> Writer<'a> {
         weight: &Expr,
         time: Option<String>,
     ) -> Vec<Value> {
+        self.addon.cover(self.hull.around(&keys));
         let hiding = keys.bones.iter_mut().map(|bone| {
             let hides = bone.scale.iter().all(|key| key.pre == DVec3::ZERO && key.post == DVec3::ZERO);
             let scale = if hides { std::mem::take(&mut bone.scale) } else { Vec::new() };
@@ -190,7 +202,7 @@ fn looping(leaf: &Leaf) -> LoopMode {
 fn subtract(bone: &mut BoneKeys, reference: &BoneKeys, seconds: f64) {
     let (from, first) = (reference.play(seconds), bone.play(0.0));
     let angles = nearest_angles(from.rotation, first.rotation);
-    let flat = from.scale.cmpeq(DVec3::ZERO);
+    let flat = from.scale.abs().cmplt(DVec3::splat(FLAT_SCALE));
     for kind in ChannelKind::ALL {
         let change = |value: DVec3| {
             let exact = match kind {

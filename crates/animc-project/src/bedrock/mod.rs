@@ -4,6 +4,7 @@ mod character;
 mod expr;
 mod fades;
 mod folder;
+mod hull;
 mod layers;
 mod parameters;
 mod pieces;

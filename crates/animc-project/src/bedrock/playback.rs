@@ -1,5 +1,6 @@
 //! Plays generated packs by Bedrock's rules, for the rehearsal.
 
+use animc_bedrock::Skeleton as Joints;
 use animc_bedrock::pack::{Library, Pack};
 use animc_bedrock::player::Player;
 use animc_bedrock::space::model_to_gltf_matrix;
@@ -14,7 +15,7 @@ pub(super) struct PackPlayback {
     player: Player,
     /// For each parameter.
     properties: Vec<String>,
-    /// For each node that has a bone: that bone, and the node in the bone's frame.
+    /// As [`frames`] gives them.
     bones: Vec<Option<(usize, DAffine3)>>,
 }
 
@@ -24,16 +25,19 @@ impl PackPlayback {
         let library = Library::new(Pack::from_files(packs.resources));
         let entity = library.entities().next().ok_or_else(|| Diagnostic::new("the generated pack has no entity"))?;
         let (player, _) = Player::for_entity(&library, entity)?;
-        let joints = player.skeleton();
-        let (bone_rest, node_rest) = (joints.pose(&joints.rest_offsets()), rig.rest_world());
-        let bones = node_rest.iter().enumerate().map(|(node, rest)| {
-            let bone = joints.find(skeleton.bone_of(node)?)?;
-            // A node that rests flat tells nothing of its frame; the error of single clips still covers it.
-            (rest.matrix3.determinant() != 0.0)
-                .then(|| (bone, model_to_gltf_matrix(&bone_rest[bone]).inverse() * *rest))
-        });
-        Ok(Self { bones: bones.collect(), player, properties })
+        Ok(Self { bones: frames(player.skeleton(), skeleton, rig), player, properties })
     }
+}
+
+/// For each node that has a bone among `joints`: that bone, and the node in the bone's frame.
+pub(super) fn frames(joints: &Joints, skeleton: &Skeleton, rig: &Rig) -> Vec<Option<(usize, DAffine3)>> {
+    let (bone_rest, node_rest) = (joints.pose(&joints.rest_offsets()), rig.rest_world());
+    let bones = node_rest.iter().enumerate().map(|(node, rest)| {
+        let bone = joints.find(skeleton.bone_of(node)?)?;
+        // A node that rests flat tells nothing of its frame; the error of single clips still covers it.
+        (rest.matrix3.determinant() != 0.0).then(|| (bone, model_to_gltf_matrix(&bone_rest[bone]).inverse() * *rest))
+    });
+    bones.collect()
 }
 
 impl Playback for PackPlayback {

@@ -103,8 +103,11 @@ impl<'a> Rehearsal<'a> {
 
         let (mut longest, mut bounds) = (vec![DVec3::ZERO; asset.rig.nodes.len()], [DVec3::ZERO; 2]);
         let cubes = asset.model.iter().flat_map(|model| &model.cubes);
-        let corners: Vec<(usize, DVec3)> =
+        let mut corners: Vec<(usize, DVec3)> =
             cubes.flat_map(|cube| cube.corners().map(|corner| (cube.node, corner))).collect();
+        if corners.is_empty() {
+            corners.extend((0..longest.len()).map(|node| (node, DVec3::ZERO)));
+        }
         for act in &acts {
             act.play(&(), |(), _, player| {
                 let pose = player.world_pose();

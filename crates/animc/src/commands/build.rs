@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use animc_converter::{Content, Folder};
 use animc_core::{Diagnostic, Length, Result};
 use animc_project::{Build, Loader, Mixture, Output, Project, Report, config};
 use serde_json::{Value, json};
@@ -72,8 +73,11 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 fn finish(mut build: Build, inputs: &[PathBuf], check: bool, reporter: &Reporter) -> Result<Status> {
     let mut changes = Changes::protecting(inputs);
     let made: Vec<bool> = build.outputs.iter().map(|output| output.content.is_some()).collect();
+    let mut places = Vec::new();
     for output in &mut build.outputs {
-        output.content.take().map_or(Ok(()), |content| changes.put(&output.path, content))?;
+        let parts = output.content.take().map_or(Vec::new(), |content| parts(&output.path, content));
+        places.push(Vec::from_iter(parts.iter().map(|(path, _)| path.clone())));
+        parts.into_iter().try_for_each(|(path, content)| changes.put(&path, content))?;
     }
     let stale = changes.stale();
     if !check {
@@ -83,7 +87,7 @@ fn finish(mut build: Build, inputs: &[PathBuf], check: bool, reporter: &Reporter
 
     let mut entries = Vec::new();
     for (index, (output, made)) in build.outputs.iter().zip(made).enumerate() {
-        let is_stale = stale.iter().any(|file| file.starts_with(&output.path));
+        let is_stale = stale.iter().any(|file| places[index].iter().any(|place| file.starts_with(place)));
         let status = match (is_stale, check) {
             (true, true) => "stale",
             (true, false) => "written",
@@ -99,6 +103,17 @@ fn finish(mut build: Build, inputs: &[PathBuf], check: bool, reporter: &Reporter
     }
     reporter.json(json!({ "outputs": entries }));
     Ok(if check && !stale.is_empty() { Status::Findings } else { Status::Done })
+}
+
+/// A folder of packs is written pack by pack, since it may hold the other outputs too.
+fn parts(path: &Path, content: Content) -> Vec<(PathBuf, Content)> {
+    let Content::Folder(whole) = content else { return vec![(path.to_owned(), content)] };
+    let part = |pack: &str| {
+        let inside = |name: &String| Some(name.strip_prefix(pack)?.strip_prefix('/')?.to_owned());
+        let files = whole.files.iter().filter_map(|(name, bytes)| Some((inside(name)?, bytes.clone()))).collect();
+        (path.join(pack), Content::Folder(Folder { files, owned: whole.owned.iter().filter_map(inside).collect() }))
+    };
+    ["RP", "BP"].map(part).into()
 }
 
 fn tolerance(report: &Report) -> Length {

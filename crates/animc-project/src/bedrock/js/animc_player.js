@@ -5,6 +5,7 @@ import { add, clamp, compose, conjugate, lerp, matrixOf, multiply, scale, slerp,
 const SLACK = 1e-4;
 const SHORTEST_CYCLE = 1e-3;
 const MAX_FADING = 8;
+const FLAT_SCALE = 0.005;
 const JUMP_LEAD = 1e-5;
 /** For translation, rotation and scale. */
 const BLENDS = [lerp, slerp, lerp];
@@ -39,7 +40,7 @@ function blend(from, to, weight, mask) {
 function addMotion(base, motion, reference, weight, mask) {
   return base.map(([translation, rotation, size], node) => {
     const [part, moved, neutral] = [weight * (mask?.[node] ?? 1), motion[node], reference[node]];
-    const growth = (axis) => (Math.abs(neutral[2][axis]) < 1e-9 ? 1 : moved[2][axis] / neutral[2][axis]);
+    const growth = (axis) => (Math.abs(neutral[2][axis]) < FLAT_SCALE ? 1 : moved[2][axis] / neutral[2][axis]);
     return [
       add(translation, scale(subtract(moved[0], neutral[0]), part)),
       multiply(rotation, slerp([0, 0, 0, 1], multiply(conjugate(neutral[1]), moved[1]), part)),

@@ -178,7 +178,7 @@ public final class Pose {
             int at = node * STRIDE;
             for (int i = at; i < at + 3; i++) {
                 local[i] += (m[i] - r[i]) * w;
-                local[i + SCALE] *= Math.abs(r[i + SCALE]) < 1e-9 ? 1 : 1 + (m[i + SCALE] / r[i + SCALE] - 1) * w;
+                local[i + SCALE] *= Math.abs(r[i + SCALE]) < 0.005 ? 1 : 1 + (m[i + SCALE] / r[i + SCALE] - 1) * w;
             }
             at += ROTATION;
             Quaternions.set(turn, 0, -r[at], -r[at + 1], -r[at + 2], r[at + 3]);
