@@ -40,7 +40,7 @@ def run(context: Context) -> str:
     return "\n\n".join(
         [
             "## Blender",
-            f"`{blend.name}` inside Blender, the best of {ROUNDS} rounds. Peak memory: {inside.peak_bytes / 1e6:.0f} MB.",
+            f"`{blend.name}` inside Blender, best of {ROUNDS} rounds. Peak memory: {inside.peak_bytes / 1e6:.0f} MB.",
             table(["", "seconds", "times the bare loop"], dumps),
             "From the `.blend` to the output, with Blender's start:",
             table(["", "seconds", "CPU seconds", "times as fast", "peak MB", "output kB"], whole),

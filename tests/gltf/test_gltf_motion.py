@@ -148,7 +148,9 @@ def test_a_fault_is_named_with_its_place_and_a_cure(animc, tmp_path, pointer, va
     assert error["code"] == code and error["help"]
 
 
-@pytest.mark.parametrize("added, words", [("// why\n", ":5:2: this format allows no comments"), ('"x": NaN,', "no NaN")])
+@pytest.mark.parametrize(
+    "added, words", [("// why\n", ":5:2: this format allows no comments"), ('"x": NaN,', "no NaN")]
+)
 def test_what_json_forbids_is_named(animc, tmp_path, added, words):
     (tmp_path / "a.gltf").write_text(hop().text().replace('"nodes"', added + '"nodes"'))
     assert words in animc("convert", tmp_path / "a.gltf", status=2).stderr
