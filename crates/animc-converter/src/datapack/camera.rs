@@ -42,12 +42,12 @@ pub fn write(functions: &mut Functions, orbit: &Orbit, names: &[String], paths: 
     // A viewer's `animc.clip` is the clip whose path they watch, or -1 for the orbit.
     functions.add("camera/orbit", "scoreboard players set #shot animc.clip -1\nfunction <name>/internal/camera/enter");
     let circle = format!(
-        "positioned {} rotated as @a[tag=animc.viewer,limit=1] positioned ^ ^ ^{} run tp @s ~ ~{} ~",
+        "positioned {} rotated as @a[tag=animc_viewer,limit=1] positioned ^ ^ ^{} run tp @s ~ ~{} ~",
         model_to_local(orbit.center),
         decimal(-orbit.distance),
         decimal(-RIDER_EYE_HEIGHT)
     );
-    let mut shots = vec![Case::at(-1, vec![circle, "run ride @a[tag=animc.viewer,limit=1] mount @s".to_owned()])];
+    let mut shots = vec![Case::at(-1, vec![circle, "run ride @a[tag=animc_viewer,limit=1] mount @s".to_owned()])];
     for (index, (name, views)) in (0..).zip(names.iter().zip(paths)) {
         let commands =
             format!("scoreboard players set #shot animc.clip {index}\nfunction <name>/internal/camera/enter");
@@ -55,7 +55,7 @@ pub fn write(functions: &mut Functions, orbit: &Orbit, names: &[String], paths: 
         let path = format!("internal/clip/{name}/camera");
         functions.add_table(&path, "#tick animc.tick", &moves(views));
         let commands =
-            [format!("run function <name>/{path}"), "run spectate @s @a[tag=animc.viewer,limit=1]".to_owned()];
+            [format!("run function <name>/{path}"), "run spectate @s @a[tag=animc_viewer,limit=1]".to_owned()];
         shots.push(Case::at(index, commands.to_vec()));
     }
     functions.add_table("internal/camera/shots", "#shot animc.clip", &shots);
@@ -113,14 +113,14 @@ fn write_entering(functions: &mut Functions) {
     functions.add("internal/camera/enter", &commands);
     functions.add(
         "internal/camera/begin",
-        "summon minecraft:item_display ~ ~ ~ {Tags:[\"<tag>.seat\",\"animc.new\"],teleport_duration:2}
-        scoreboard players operation @e[type=item_display,tag=animc.new,distance=..1] animc.id = #last animc.id
-        tag @e[type=item_display,tag=animc.new,distance=..1] remove animc.new
+        "summon minecraft:item_display ~ ~ ~ {Tags:[\"<tag>.seat\",\"animc_new\"],teleport_duration:2}
+        scoreboard players operation @e[type=item_display,tag=animc_new,distance=..1] animc.id = #last animc.id
+        tag @e[type=item_display,tag=animc_new,distance=..1] remove animc_new
         execute if score #shot animc.clip matches -1 run return 0
         scoreboard players operation @s animc.clip = #shot animc.clip
         scoreboard players set @s animc.tick -1
-        tag @s add animc.playing
-        tag @s remove animc.looping",
+        tag @s add animc_playing
+        tag @s remove animc_looping",
     );
 
     let save = "internal/camera/save";
@@ -143,7 +143,7 @@ fn write_following(functions: &mut Functions) {
         scoreboard players add #<tag> animc.seen 1
         execute as @e[type=item_display,tag=<tag>.seat] run function <name>/internal/camera/sweep",
     );
-    functions.add("internal/camera/sweep", "kill @s[tag=!animc.taken]\ntag @s remove animc.taken");
+    functions.add("internal/camera/sweep", "kill @s[tag=!animc_taken]\ntag @s remove animc_taken");
     // A viewer counts ticks along with the model. One who has missed a tick or a load has been off the server.
     functions.add(
         "internal/camera/follow",
@@ -153,14 +153,14 @@ fn write_following(functions: &mut Functions) {
         scoreboard players operation #seat animc.id = @s animc.id
         scoreboard players operation #root animc.id = @s animc.root
         scoreboard players operation #shot animc.clip = @s animc.clip
-        tag @s add animc.viewer
+        tag @s add animc_viewer
         execute as @e[type=item_display,tag=<tag>] if score @s animc.id = #root animc.id at @s run function <name>/internal/camera/at_root
-        tag @s remove animc.viewer
+        tag @s remove animc_viewer
         execute unless score #seat animc.id matches 0 run function <name>/camera/stop",
     );
     functions.add(
         "internal/camera/at_root",
-        "execute if score #shot animc.clip matches 0.. unless entity @s[tag=animc.playing] run return 0
+        "execute if score #shot animc.clip matches 0.. unless entity @s[tag=animc_playing] run return 0
         execute if score #shot animc.clip matches 0.. unless score @s animc.clip = #shot animc.clip run return 0
         scoreboard players operation #tick animc.tick = @s animc.tick
         execute as @e[type=item_display,tag=<tag>.seat] if score @s animc.id = #seat animc.id run function <name>/internal/camera/seat",
@@ -168,7 +168,7 @@ fn write_following(functions: &mut Functions) {
     functions.add(
         "internal/camera/seat",
         "scoreboard players set #seat animc.id 0
-        tag @s add animc.taken
+        tag @s add animc_taken
         function <name>/internal/camera/shots",
     );
 }

@@ -58,7 +58,7 @@ impl Display {
         };
         let (index, transformation) = (self.index, self.transformation(&self.rest, snbt::ALL));
         format!(
-            "{{id:\"minecraft:{kind}\",Tags:[\"animc.part\",\"animc.{index}\"],teleport_duration:1,{content},{transformation}}}"
+            "{{id:\"minecraft:{kind}\",Tags:[\"animc_part\",\"animc_{index}\"],teleport_duration:1,{content},{transformation}}}"
         )
     }
 
@@ -68,7 +68,7 @@ impl Display {
         let chosen = last.map_or(self.varying, |last| snbt::differing(last, &update.fields));
         chosen.contains(&true).then(|| {
             format!(
-                "on passengers if entity @s[tag=animc.{}] run data merge entity @s \
+                "on passengers if entity @s[tag=animc_{}] run data merge entity @s \
                  {{{},start_interpolation:{},interpolation_duration:{}}}",
                 self.index,
                 self.transformation(&update.fields, chosen),
@@ -89,15 +89,15 @@ pub fn write(functions: &mut Functions, displays: &[Display], game: Game) {
     functions.add(
         "summon",
         &format!(
-            "summon minecraft:item_display ~ ~ ~ {{Tags:[\"<tag>\",\"animc.new\"],teleport_duration:1,Passengers:[{passengers}]}}
-            execute as @e[type=item_display,tag=animc.new,distance=..1] run function <name>/internal/summoned"
+            "summon minecraft:item_display ~ ~ ~ {{Tags:[\"<tag>\",\"animc_new\"],teleport_duration:1,Passengers:[{passengers}]}}
+            execute as @e[type=item_display,tag=animc_new,distance=..1] run function <name>/internal/summoned"
         ),
     );
     let summoned = functions.hook("summoned");
     functions.add(
         "internal/summoned",
         &format!(
-            "tag @s remove animc.new
+            "tag @s remove animc_new
             execute store result score @s animc.id run scoreboard players add #last animc.id 1
             scoreboard players set @s animc.tick -1
             function <name>/internal/turn
@@ -108,16 +108,16 @@ pub fn write(functions: &mut Functions, displays: &[Display], game: Game) {
     functions.add(
         "internal/turn",
         "rotate @s ~ 0
-        execute on passengers if entity @s[tag=animc.part] run rotate @s ~ 0",
+        execute on passengers if entity @s[tag=animc_part] run rotate @s ~ 0",
     );
     functions.add_on_instance("move", "tp @s ~ ~ ~\nfunction <name>/internal/turn");
 
     // Parts are on their way to keys of different ticks, so they cannot stay where they are.
-    functions.add_on_instance("stop", "tag @s remove animc.playing\nscoreboard players set @s animc.tick -1");
+    functions.add_on_instance("stop", "tag @s remove animc_playing\nscoreboard players set @s animc.tick -1");
     for tail in displays.iter().filter_map(|display| display.send(&Update::snap(0, display.rest), None)) {
         functions.add("stop", &format!("execute {tail}"));
     }
 
-    functions.add_on_instance("remove", "execute on passengers run kill @s[tag=animc.part]\nkill @s");
+    functions.add_on_instance("remove", "execute on passengers run kill @s[tag=animc_part]\nkill @s");
     functions.add("remove_all", "execute as @e[type=item_display,tag=<tag>] run function <name>/remove");
 }

@@ -27,7 +27,7 @@ pub fn write(
     functions.list_in("minecraft:tick", "internal/tick");
     functions.add(
         "internal/tick",
-        "execute as @e[type=item_display,tag=<tag>,tag=animc.playing] at @s run function <name>/internal/step",
+        "execute as @e[type=item_display,tag=<tag>,tag=animc_playing] at @s run function <name>/internal/step",
     );
     // Tables read copies of the root's scores, because an event's handler may start another clip.
     functions.add(
@@ -45,8 +45,8 @@ pub fn write(
             let commands = format!(
                 "scoreboard players set @s animc.clip {index}
                 scoreboard players set @s animc.tick -1
-                tag @s add animc.playing
-                tag @s {change} animc.looping"
+                tag @s add animc_playing
+                tag @s {change} animc_looping"
             );
             functions.add_on_instance(&format!("{verb}/{name}"), &commands);
         }
@@ -59,8 +59,8 @@ pub fn write(
             function <name>/{home}/ticks
             execute unless score @s animc.tick matches {past_the_end}.. run return 0
             scoreboard players set @s animc.tick {again}
-            execute if entity @s[tag=animc.looping] run return run function <name>/{home}/step
-            tag @s remove animc.playing
+            execute if entity @s[tag=animc_looping] run return run function <name>/{home}/step
+            tag @s remove animc_playing
             function {ended}"
         );
         functions.add(&format!("{home}/step"), &commands);

@@ -11,6 +11,8 @@ final class Fields {
 
     /** Jacobi's method converges quadratically; three axes take about ten turns. */
     private static final int MAX_TURNS = 48;
+    /** The volume of three unit axes from which they count as square. */
+    private static final double PLAIN = 1 - 1e-10;
 
     private final double[] axes = new double[Matrices.SIZE];
     private final double[] frame = new double[Matrices.SIZE];
@@ -23,7 +25,16 @@ final class Fields {
         Quaternions.slerp(from, i + RIGHT, to, RIGHT, progress, out, RIGHT);
     }
 
+    /** Only a part that has been sheared does. */
+    private static boolean turnsRight(double[] fields) {
+        return fields[RIGHT] != 0 || fields[RIGHT + 1] != 0 || fields[RIGHT + 2] != 0;
+    }
+
     void toMatrix(double[] fields, double[] out, int at) {
+        if (!turnsRight(fields)) {
+            Matrices.compose(fields, 0, out, at);
+            return;
+        }
         Matrices.compose(fields, 0, frame, 0);
         Matrices.setRotation(fields, RIGHT, out, at);
         out[at + 9] = out[at + 10] = out[at + 11] = 0;
@@ -39,17 +50,44 @@ final class Fields {
         System.arraycopy(near, i, out, 0, SIZE);
         System.arraycopy(matrix, at + Matrices.ORIGIN, out, 0, 3);
         for (int turns = 0; turns < MAX_TURNS; turns++) {
-            Quaternions.set(turn, 0, -out[RIGHT], -out[RIGHT + 1], -out[RIGHT + 2], out[RIGHT + 3]);
-            Matrices.setRotation(turn, 0, axes, 0);
-            for (int column = 0; column < Matrices.ORIGIN; column += 3) {
-                Matrices.apply(matrix, at, axes, column, 0, axes, column);
-            }
+            setUnturnedAxes(matrix, at, out);
             if (!findSquaringTurn(slack)) {
                 break;
             }
             Quaternions.multiply(turn, 0, out, RIGHT, out, RIGHT);
         }
-        splitSquareAxes(out);
+        if (!splitPlainAxes(out)) {
+            splitSquareAxes(out);
+        }
+    }
+
+    private void setUnturnedAxes(double[] matrix, int at, double[] fields) {
+        if (!turnsRight(fields)) {
+            System.arraycopy(matrix, at, axes, 0, Matrices.ORIGIN);
+            return;
+        }
+        Quaternions.set(turn, 0, -fields[RIGHT], -fields[RIGHT + 1], -fields[RIGHT + 2], fields[RIGHT + 3]);
+        Matrices.setRotation(turn, 0, axes, 0);
+        for (int column = 0; column < Matrices.ORIGIN; column += 3) {
+            Matrices.apply(matrix, at, axes, column, 0, axes, column);
+        }
+    }
+
+    /** The quick way, for axes that are square to the last digits, and neither flat nor mirrored, now or before. */
+    private boolean splitPlainAxes(double[] fields) {
+        double x = Math.sqrt(square(0)), y = Math.sqrt(square(3)), z = Math.sqrt(square(6));
+        boolean wasMirrored = fields[Pose.SCALE] < 0 || fields[Pose.SCALE + 1] < 0 || fields[Pose.SCALE + 2] < 0;
+        if (wasMirrored || !(Matrices.determinant(axes, 0) > x * y * z * PLAIN)) {
+            return false;
+        }
+        fields[Pose.SCALE] = x;
+        fields[Pose.SCALE + 1] = y;
+        fields[Pose.SCALE + 2] = z;
+        for (int axis = 0; axis < 3; axis++) {
+            Matrices.scale(axes, 3 * axis, 1 / fields[Pose.SCALE + axis]);
+        }
+        Quaternions.fromAxes(axes, fields, Pose.ROTATION);
+        return true;
     }
 
     /** Takes the most skewed pair of axes first, so that two of tied lengths are square before their turn comes. */

@@ -1,8 +1,11 @@
 package animc;
 
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 
-/** A character's parameters, layers of state machines and zones, as {@code animc build} stores them. Immutable. */
+/** A character's parameters, layers of state machines and zones, from {@code animc build}. Threads may share it. */
 public final class Graph {
     /**
      * An input of the state machines.
@@ -65,12 +68,32 @@ public final class Graph {
     final List<Layer> layers;
     private final List<Parameter> parameters;
     private final List<Zone> zones;
+    /** Players share the poses that they mix in, so that those stay in the processor's cache. */
+    private final Deque<Pose[]> spareScratch = new ArrayDeque<>();
 
     Graph(Rig rig, List<Parameter> parameters, List<Layer> layers, List<Zone> zones) {
         this.rig = rig;
         this.parameters = parameters;
         this.layers = layers;
         this.zones = zones;
+    }
+
+    Pose[] borrowScratch() {
+        synchronized (spareScratch) {
+            if (!spareScratch.isEmpty()) {
+                return spareScratch.pop();
+            }
+        }
+        var states = layers.stream().flatMap(layer -> layer.states().stream());
+        Pose[] scratch = new Pose[1 + states.mapToInt(state -> Machine.levels(state.tree())).max().orElse(0)];
+        Arrays.setAll(scratch, level -> new Pose(rig));
+        return scratch;
+    }
+
+    void returnScratch(Pose[] scratch) {
+        synchronized (spareScratch) {
+            spareScratch.push(scratch);
+        }
     }
 
     /** {@return the parameters, by index} */

@@ -3,7 +3,7 @@ package animc;
 import java.util.Arrays;
 
 /**
- * Runs the layers and state machines of one character. It allocates nothing, and is not safe for
+ * Runs the layers and state machines of one character. It allocates nothing after its first tick, and is not safe for
  * use by several threads.
  */
 public final class GraphPlayer {
@@ -33,7 +33,6 @@ public final class GraphPlayer {
     private final double[] parameters;
     private final Machine[] machines;
     private final Pose pose;
-    private final Pose[] scratch;
     private boolean started;
     private boolean posed;
 
@@ -48,9 +47,6 @@ public final class GraphPlayer {
         machines = new Machine[graph.layers.size()];
         Arrays.setAll(machines, layer -> new Machine(layer, graph.layers.get(layer), parameters));
         pose = new Pose(graph.rig);
-        var states = graph.layers.stream().flatMap(layer -> layer.states().stream());
-        scratch = new Pose[1 + states.mapToInt(state -> Machine.levels(state.tree())).max().orElse(0)];
-        Arrays.setAll(scratch, level -> new Pose(graph.rig));
     }
 
     /**
@@ -117,9 +113,11 @@ public final class GraphPlayer {
     public Pose pose() {
         if (!posed) {
             pose.rest();
+            Pose[] scratch = graph.borrowScratch();
             for (Machine machine : machines) {
                 machine.apply(pose, scratch);
             }
+            graph.returnScratch(scratch);
             posed = true;
         }
         return pose;

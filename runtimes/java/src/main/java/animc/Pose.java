@@ -140,6 +140,10 @@ public final class Pose {
 
     /** Moves towards {@code to}. The mask may be null. */
     void blend(Pose to, double weight, double[] mask) {
+        if (weight >= 1 && mask == null) {
+            set(to);
+            return;
+        }
         for (int node = 0; node < switchedOn.length; node++) {
             double w = mask == null ? weight : weight * mask[node];
             int at = node * STRIDE;

@@ -1,8 +1,13 @@
 package animc;
 
+import java.util.stream.IntStream;
+
 /** Quaternions as x, y, z and w at an offset in an array. An output may be one of the inputs. */
 final class Quaternions {
     static final double[] IDENTITY = {0, 0, 0, 1};
+    /** Where the series of {@link #slerp} ends. Each term is less than half the last. */
+    private static final double EXACT = 1e-12;
+    private static final double[] SERIES = IntStream.range(0, 42).mapToDouble(k -> 1.0 / (k * (2 * k + 1))).toArray();
 
     private Quaternions() {}
 
@@ -32,31 +37,28 @@ final class Quaternions {
                 aw * bw - ax * bx - ay * by - az * bz);
     }
 
-    /** Along the shorter arc, at a constant speed. */
+    /**
+     * Along the shorter arc, at a constant speed. The weights sin(u a) / sin(a) are summed as series in cos(a) - 1,
+     * of which close rotations need two or three terms. Java's trigonometry takes several times as long.
+     */
     static void slerp(double[] a, int i, double[] b, int j, double fraction, double[] out, int at) {
         double dot = dot(a, i, b, j);
-        double cosine = Math.abs(dot);
-        double from;
-        double to;
-        if (cosine > 0.995) {
-            from = nearWeight(1 - fraction, cosine - 1);
-            to = nearWeight(fraction, cosine - 1);
-        } else {
-            double sine = Math.sqrt(1 - cosine * cosine);
-            double angle = Math.atan2(sine, cosine);
-            from = Math.sin((1 - fraction) * angle) / sine;
-            to = Math.sin(fraction * angle) / sine;
+        double x = Math.abs(dot) - 1;
+        double rest = 1 - fraction;
+        double from = rest;
+        double to = fraction;
+        double fromTerm = from;
+        double toTerm = to;
+        for (int k = 1; k < SERIES.length && Math.abs(fromTerm + toTerm) * -x > EXACT; k++) {
+            fromTerm *= (rest * rest - k * k) * SERIES[k] * x;
+            toTerm *= (fraction * fraction - k * k) * SERIES[k] * x;
+            from += fromTerm;
+            to += toTerm;
         }
         to = dot < 0 ? -to : to;
         for (int k = 0; k < 4; k++) {
             out[at + k] = a[i + k] * from + b[j + k] * to;
         }
-    }
-
-    /** The series of sin(u a) / sin(a) in x = cos(a) - 1. It is exact to 1e-11 for close rotations, and far faster. */
-    private static double nearWeight(double u, double x) {
-        double square = u * u;
-        return u * (1 + (square - 1) / 3 * x * (1 + (square - 4) / 10 * x * (1 + (square - 9) / 21 * x)));
     }
 
     /** From the three axes of a rotation matrix. */
