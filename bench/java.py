@@ -27,7 +27,7 @@ def run(context: Context) -> str:
 
 def crowd(context: Context) -> str:
     project = Path(shutil.copytree(ROOT / "samples", context.scratch / "samples")) / "opponent"
-    output([context.animc, "build", project, "--quiet"])
+    output([context.animc, "build", project])
     file, timeline = project / "build" / "opponent.animc", project / "timeline.txt"
     jar = context.scratch / "animc.jar"
     output([ROOT / "runtimes" / "java" / "build.sh", context.scratch])

@@ -1,7 +1,8 @@
 """How far a data pack's playback is from its source GLB, by the referees' measure.
 
 Names do not matter. Each box's corners are pinned to the node that follows them best, and each visible node's origin
-and shell to the display that follows them best. What is hidden on both sides has no position.
+and shell to the display that follows them best. What is hidden on both sides has no position. A box with no thickness
+cannot carry a shell, so a source that has one is judged too harshly.
 """
 
 from dataclasses import dataclass

@@ -103,6 +103,17 @@ def test_others_act_on_the_nearest_instance_and_remove_spares_a_rider(pack):
     assert server.entities == [player]
 
 
+@pytest.mark.parametrize("name", ["new", "part", "playing"])
+def test_no_name_clashes_with_the_packs_own_tags(animc, source, tmp_path, name):
+    convert(animc, source, tmp_path, "--name", f"animc:{name}", "--parts", "items")
+    server = Server(tmp_path)
+    box = Instance(server, f"animc:{name}")
+    box.run("play/slide")
+    server.tick(30)
+    assert box.drawn()[0, 0, 3] == pytest.approx(3, abs=1e-3) and server.updates == 2
+    assert server.select(f"@e[tag=animc.{name}]", Source()) == [box.root]
+
+
 def test_no_text_of_the_source_becomes_a_command_or_a_path(animc, tmp_path):
     scene = Scene()
     box = scene.node(HOSTILE, mesh=0)

@@ -15,11 +15,10 @@ from java_library.jvm import AGREEMENT, compare_players, pose_gap
 
 @pytest.fixture(scope="module")
 def opponent(animc, samples, tmp_path_factory):
-    """The sample's opponent.animc, with its model."""
+    """The sample's opponent.animc, built without the add-on, which takes longer."""
     copy = shutil.copytree(samples, tmp_path_factory.mktemp("java") / "samples", ignore=shutil.ignore_patterns("build"))
     project = copy / "opponent/animc.toml"
-    lines = re.sub(r"(?m)^(mcaddon|with_model) = .*\n", "", project.read_text())
-    project.write_text(lines.replace("[output]\n", "[output]\nwith_model = true\n"))
+    project.write_text(re.sub(r"(?m)^mcaddon = .*\n", "", project.read_text()))
     animc("build", project)
     return project.parent / "build/opponent.animc"
 
@@ -83,7 +82,7 @@ def assert_traces_agree(animc, java, path, timeline, fps, spot):
     return ours
 
 
-@pytest.mark.parametrize(("name", "fps", "spot"), [("opponent", 20, (0, 0, 0.9)), ("southpaw", 7, (0.3, 0.1, 0.8))])
+@pytest.mark.parametrize(("name", "fps", "spot"), [("opponent", 20, (0, 0, 0.9)), ("swarmer", 7, (0.3, 0.1, 0.8))])
 def test_the_players_agree_on_the_samples_timeline(animc, java, samples, opponent, name, fps, spot):
     ticks = assert_traces_agree(animc, java, opponent.with_stem(name), samples / "opponent/timeline.txt", fps, spot)
     assert len({tuple(tick["states"]) for tick in ticks}) > 8 and any(tick["contacts"] for tick in ticks)

@@ -26,7 +26,8 @@ impl Case {
 pub struct Functions {
     /// `NAMESPACE:ID`, which starts the id of each function.
     pub name: String,
-    /// `NAMESPACE.ID`, the entity tag of each root and the start of the model's other entity tags.
+    /// `NAMESPACE.ID`, the entity tag of each root and the start of the model's other entity tags. Tags that all models
+    /// share have no dot, so that no name gives one of them.
     pub tag: String,
     /// By path under the name.
     pub bodies: BTreeMap<String, String>,
