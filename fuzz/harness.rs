@@ -15,6 +15,7 @@ use animc_core::{Asset, Clip, Curve, Interpolation, KeyValue, Node, Rig, Tangent
 use animc_format::File;
 use animc_mixer::{Body, Character, ClipSource, Player};
 use animc_molang::{Memory, NoHost, Program};
+use animc_project::config::{NameOr, Origin};
 use animc_project::{Loader, Project};
 use animc_validator::{Settings, report, validate};
 
@@ -117,7 +118,7 @@ pub fn bedrock(data: &[u8]) -> bool {
     let Ok(bytes) = archive.finish().map(Cursor::into_inner) else { return false };
     let file = tempfile::Builder::new().suffix(".mcpack").tempfile().unwrap();
     fs::write(&file, &bytes).unwrap();
-    drop(report::text(&validate(&[file.path().to_owned()], &Settings::default()).unwrap()));
+    drop(report::text(&validate(&[file.path().to_owned()], &Settings::default())));
     let WriteOptions { tolerance, shell, .. } = WriteOptions::new(Target::Bedrock);
     drop(bedrock_read::thin(&Input::open(file.path()).unwrap(), None, tolerance, shell));
     write_back(read("a.mcpack", bytes))
@@ -136,6 +137,7 @@ pub fn molang(data: &[u8]) -> bool {
 
 /// The text of an `animc.toml`. An entity that names no file but the frozen dump is also loaded and played.
 pub fn project(data: &[u8]) -> bool {
+    const FROZEN_DUMP: &str = "../wave.dump.json";
     let path = repository().join("tests/frozen/project/animc.toml");
     let parsed = animc_core::text::decode(data).and_then(|text| Project::parse(path, text.into_owned()));
     let Ok(project) = parsed else { return false };
@@ -143,8 +145,12 @@ pub fn project(data: &[u8]) -> bool {
     let mut loader = Loader::new(&project, ReadOptions::default());
     for (index, (_, entity)) in project.config.entity.iter().enumerate() {
         let of_clips = entity.clips.iter().map(|(_, clip)| &clip.source);
-        let files = of_clips.chain([&entity.source, &entity.timeline, &entity.texture]);
-        if files.flatten().all(|file| file.as_str() == "../wave.dump.json") {
+        let is_frozen = |origin: &Origin| match &origin.value {
+            NameOr::Name(file) => file == FROZEN_DUMP,
+            NameOr::Other(table) => table.file.as_ref().is_none_or(|file| file.value == FROZEN_DUMP),
+        };
+        let names_others = entity.timeline.is_some() || entity.texture.is_some();
+        if !names_others && of_clips.chain([&entity.source]).flatten().all(is_frozen) {
             loader.entity(index).iter().for_each(|entity| play(&entity.character().unwrap()));
         }
     }

@@ -1,9 +1,9 @@
-//! What `convert` and `compact` tell about one input.
+//! What `convert`, `blend` and `compact` tell about one input.
 
 use std::path::PathBuf;
 
-use animc_converter::Written;
-use animc_core::{Diagnostic, Result};
+use animc_converter::{Target, Written};
+use animc_core::{Asset, Diagnostic, Result};
 use serde_json::{Value, json};
 
 use crate::disk::{self, Changes};
@@ -15,6 +15,12 @@ pub struct Conversion {
     line: String,
     entry: Value,
     warnings: Vec<Diagnostic>,
+}
+
+/// Adds the kind of output and its count of clips to the entry in `--json`.
+pub fn add_kind(written: &mut Written, target: Target, asset: &Asset) {
+    let keys = [("to", target.name().into()), ("clips", asset.clips.len().into())];
+    written.details.extend(keys.map(|(key, value)| (key.to_owned(), value)));
 }
 
 impl Conversion {

@@ -11,6 +11,7 @@ mod watch;
 
 use std::process::ExitCode;
 
+use animc_core::Diagnostic;
 use clap::Parser;
 
 use crate::commands::Command;
@@ -34,9 +35,28 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && asks_for_json() => {
+            return ExitCode::from(Reporter::new(ReportFormat::Json).finish(Err(bad_flags(&error))) as u8);
+        }
+        Err(error) => error.exit(),
+    };
     let reporter = Reporter::new(if cli.json { ReportFormat::Json } else { cli.format.unwrap_or_default() });
     ExitCode::from(reporter.finish(batch::catching_bugs(|| cli.command.run(&reporter))) as u8)
+}
+
+/// Read from the raw arguments, for a command line that clap refuses.
+fn asks_for_json() -> bool {
+    let arguments: Vec<_> = std::env::args_os().take_while(|argument| argument != "--").collect();
+    arguments.iter().any(|argument| argument == "--json" || argument == "--format=json")
+        || arguments.windows(2).any(|pair| pair == ["--format", "json"])
+}
+
+fn bad_flags(error: &clap::Error) -> Diagnostic {
+    let text = error.to_string();
+    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    Diagnostic::new(cause).with_code("usage").with_cure("--help lists the flags")
 }
 
 #[cfg(test)]

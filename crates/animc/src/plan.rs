@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use animc_converter::{Input, Target, find_inputs, is_pack};
+use animc_converter::{Destination, Input, Target, find_inputs, is_pack};
 use animc_core::{Diagnostic, Result};
 
 use crate::disk::{self, real_path};
@@ -18,6 +18,14 @@ pub struct Job {
     pub output: PathBuf,
     /// What the output is called where nothing else names it.
     pub stem: String,
+}
+
+impl Job {
+    /// What the writer of a `target` may know about this output.
+    pub fn destination(&self, target: Target) -> Destination {
+        let existing = (target.extension().is_none() && self.output.is_dir()).then(|| self.output.clone());
+        Destination { stem: self.stem.clone(), existing }
+    }
 }
 
 impl AsRef<Path> for Job {

@@ -103,6 +103,8 @@ fn text_format(path: &Path, text: &str) -> Result<Format> {
     } else if matches!(first_word, Some("interpolate" | "length" | "frame")) {
         let what = "a text animation of an armor stand plugin, which shares only the extension .animc with ours";
         Err(foreign(what, "convert the .blend or glTF that it was made from"))
+    } else if has_extension(path, &["toml"]) {
+        Err(foreign("a project file", "`animc build` makes its outputs, which this command reads"))
     } else if text.contains("<COLLADA") {
         Err(foreign("a COLLADA file", THROUGH_BLENDER))
     } else if first_word.is_some_and(|word| word.eq_ignore_ascii_case("<!doctype") || word.starts_with("<html")) {
@@ -198,6 +200,7 @@ mod tests {
             ("a.glb", b"\n<!DOCTYPE html>", "web page"),
             ("a.dump.json", b"", "empty"),
             ("a.json", b"[1]", "neither"),
+            ("animc.toml", b"[output]", "project file"),
         ] {
             let error = detect(name, content).unwrap_err();
             assert!(error.message().contains(what) && error.cure().is_some(), "{error}");

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use animc_converter::{Destination, Edits, Format, Input, ReadOptions, WriteOptions, animc};
+use animc_converter::{Edits, Format, Input, ReadOptions, WriteOptions, animc};
 use animc_core::{Diagnostic, Result};
 
-use crate::conversion::Conversion;
+use crate::conversion::{Conversion, add_kind};
 use crate::disk::Changes;
 use crate::flags::target::TargetArgs;
 use crate::flags::{EditArgs, ReadArgs, WriteArgs};
@@ -114,12 +114,9 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
         let nothing = Diagnostic::new("nothing is animated, so the output holds only the rest pose");
         warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
     }
-    let existing = (settings.write.target.extension().is_none() && job.output.is_dir()).then(|| job.output.clone());
-    let destination = Destination { stem: job.stem.clone(), existing };
-    let mut written = settings.target.write(&asset, &write, &destination)?;
+    let mut written = settings.target.write(&asset, &write, &job.destination(write.target))?;
     written.warnings.splice(0..0, warnings);
-    let counts = [("to", settings.write.target.name().into()), ("clips", asset.clips.len().into())];
-    written.details.extend(counts.map(|(key, value)| (key.to_owned(), value)));
+    add_kind(&mut written, write.target, &asset);
 
     let files = [&loaded.files[..], &settings.files].concat();
     let mut changes = Changes::protecting(&files);

@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 use crate::report::{Reporter, Status};
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  animc explain
+  animc explain unknown-query")]
 pub struct Args {
     /// The code of a rule, as a finding shows it; without one, all rules are listed
     code: Option<String>,

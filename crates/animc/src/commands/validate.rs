@@ -8,9 +8,14 @@ use animc_project::config::Project;
 use animc_validator::{Baseline, Level, Settings, report};
 
 use crate::disk::Changes;
+use crate::plan;
 use crate::report::{ReportFormat, Reporter, Status, counted};
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  animc validate boxer.mcaddon
+  animc validate RP BP --strict
+  animc validate . --format github   marks the findings in a pull request")]
 pub struct Args {
     /// Files, folders and archives; packs that are given together may refer to each other
     #[arg(required = true, value_name = "PATH")]
@@ -55,7 +60,8 @@ pub struct Args {
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let project = args.project()?;
-    let mut outcome = animc_validator::validate(&args.paths, &args.settings(project.as_ref())?);
+    let paths: Vec<PathBuf> = args.paths.iter().flat_map(|path| plan::expand_wildcards(path)).collect();
+    let mut outcome = animc_validator::validate(&paths, &args.settings(project.as_ref())?);
     outcome.failures.iter().for_each(|failure| reporter.error(failure));
     let configured =
         project.as_ref().and_then(|project| Some(project.path_of(project.config.validate.baseline.as_ref()?)));

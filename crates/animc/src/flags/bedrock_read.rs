@@ -25,7 +25,7 @@ pub struct BedrockReadArgs {
     settings: Vec<String>,
 
     /// The seconds to bake of a Molang animation that has no length [default: one period, or else 4]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", value_parser = super::number)]
     bake_length: Option<f64>,
 }
 

@@ -10,3 +10,9 @@ mod write;
 
 pub use read::{EditArgs, ReadArgs};
 pub use write::{AnimcArgs, WriteArgs};
+
+/// The parser of every flag that takes a plain number.
+pub fn number(text: &str) -> Result<f64, &'static str> {
+    let refusal = if text.contains(',') { "write decimals with a point, not a comma" } else { "give a finite number" };
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or(refusal)
+}

@@ -46,7 +46,7 @@ pub struct EditArgs {
     clips: Vec<Pattern>,
 
     /// Multiply every length by F
-    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = super::number)]
     scale: Option<f64>,
 
     /// The way that the source's front points, to be turned to +z; Blender's -Y is +z

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use animc_compactor::Effort;
 use animc_converter::{Content, Target, WriteOptions, files_under};
 use animc_core::Validated;
-use animc_project::{Loader, Project};
 use serde_json::Value;
 
 use crate::harness;
@@ -47,12 +46,7 @@ fn written_file(asset: &Validated, target: Target) -> Vec<u8> {
 
 pub fn animc() -> Vec<Vec<u8>> {
     let mut files: Vec<_> = assets().iter().map(|asset| written_file(asset, Target::Animc)).collect();
-    let project = Project::open(&path("tests/frozen/project")).unwrap();
-    let entity = Loader::new(&project, Default::default()).entity(0).unwrap();
-    let mut options = WriteOptions::new(Target::Animc);
-    options.animc.sections.push((animc_mixer::SECTION_TAG, entity.graph.to_section().unwrap()));
-    let Some(Content::File(bytes)) = harness::write(&entity.asset, &options) else { panic!() };
-    files.push(bytes);
+    files.push(file("tests/frozen/waver.animc"));
     files
 }
 

@@ -4,7 +4,7 @@ mod overlays;
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::{Destination, Input, Pattern, read_file};
+use animc_converter::{Input, Pattern, Target, read_file};
 use animc_core::glam::DVec3;
 use animc_core::{Asset, Clip, Diagnostic, LoopMode, Result, text};
 use animc_format::{DecodedClip, File};
@@ -12,10 +12,10 @@ use animc_mixer::{Character, Timeline};
 use animc_project::{Edit, blend};
 use serde_json::json;
 
-use crate::conversion::Conversion;
+use crate::conversion::{Conversion, add_kind};
 use crate::disk::Changes;
 use crate::flags::{ReadArgs, WriteArgs};
-use crate::plan::Job;
+use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
 use overlays::Overlays;
 
@@ -90,7 +90,7 @@ struct ClipEditArgs {
     trim: Option<[f64; 2]>,
 
     /// Play it F times as fast
-    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = crate::flags::number)]
     speed: Option<f64>,
 
     /// Play it backwards
@@ -106,7 +106,7 @@ struct ClipEditArgs {
     strip_root_motion: Option<Option<Pattern>>,
 
     /// Make it a loop, by bending its last seconds to its first pose
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", value_parser = crate::flags::number)]
     close_loop: Option<f64>,
 
     /// What happens at its end
@@ -133,12 +133,11 @@ impl ClipEditArgs {
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("give a number above 0")
+    Some(crate::flags::number(text)?).filter(|&number| number > 0.0).ok_or("give a number above 0")
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let parts = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite()));
-    let numbers: Option<Vec<f64>> = parts.collect();
+    let numbers: Option<Vec<f64>> = text.split(',').map(|part| crate::flags::number(part).ok()).collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("give {N} numbers with commas between them"))
 }
 
@@ -154,9 +153,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     let options = args.write.options(Some(output))?;
     reporter.warn_all(&args.write.unused(options.target));
+    let job = plan_job(args, output, options.target);
     let loaded = args.read.load(&args.input, options.needs_model() && args.edits.onto.is_none(), reporter)?;
     let (mut asset, mut inputs) = (loaded.asset.into_inner(), loaded.files);
-    inputs.extend(args.timeline.clone());
+    inputs.extend(args.timeline.iter().cloned().chain(args.write.files()));
     let mut clip = mix(args, &asset)?;
 
     let mut warnings: Vec<Diagnostic> = Vec::new();
@@ -169,21 +169,29 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     for edit in args.edits.edits(&asset)? {
         warnings.extend(edit.apply(&mut clip, &asset.rig)?);
     }
-    let stem = Input::stem_of(output);
-    clip.name = args.clip_name.clone().unwrap_or_else(|| stem.clone());
+    clip.name = args.clip_name.clone().unwrap_or_else(|| job.stem.clone());
     asset.clips.retain(|other| args.keep_clips && other.name != clip.name);
     asset.clips.push(clip);
 
-    let existing = (options.target.extension().is_none() && output.is_dir()).then(|| output.to_owned());
-    let mut written =
-        animc_converter::write(&asset.validate()?, &options, &Destination { stem: stem.clone(), existing })?;
+    let asset = asset.validate()?;
+    let mut written = animc_converter::write(&asset, &options, &job.destination(options.target))?;
     written.warnings.splice(0..0, warnings);
-    let job = Job { input: args.input.clone(), output: output.to_owned(), stem };
+    add_kind(&mut written, options.target, &asset);
     let mut changes = Changes::protecting(&inputs);
     let conversion = Conversion::stage(&job, Input::open(&args.input)?.size(), written, &mut changes)?;
     changes.commit()?;
     reporter.json(json!({ "conversions": [conversion.report(reporter)] }));
     Ok(())
+}
+
+/// As for `convert`, an `-o` that names a folder gets a file inside it.
+fn plan_job(args: &Args, output: &Path, target: Target) -> Job {
+    let input = args.input.clone();
+    let Some(extension) = target.extension().filter(|_| plan::names_a_folder(output)) else {
+        return Job { input, output: output.to_owned(), stem: Input::stem_of(output) };
+    };
+    let stem = Input::stem_of(&input);
+    Job { input, output: output.join(format!("{stem}.{extension}")), stem }
 }
 
 fn mix(args: &Args, asset: &Asset) -> Result<Clip> {

@@ -16,6 +16,10 @@ const POINTS: &str = "A POINT is a world position: X,Y,Z, each a number or Molan
     properties NS:NAME_x, _y and _z.";
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  animc molang look-at my_pack --bone head --at 0,64,0 --into my_pack
+  animc molang ik boxer.glb --bone glove.L --at property:demo:hand
+  animc molang eval \"math.sin(q.life_time * 90)\" --set q.life_time=0.5")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -105,7 +109,7 @@ struct DriveArgs {
     weight: Option<Formula>,
 
     /// Trail behind the point, closing 63% of the gap in this time
-    #[arg(long, visible_alias = "smoothing", value_name = "SECONDS")]
+    #[arg(long, visible_alias = "smoothing", value_name = "SECONDS", value_parser = crate::flags::number)]
     smooth: Option<f64>,
 
     /// Have the server keep a property: point on the nearest player's eyes, or on the ground under the bone
