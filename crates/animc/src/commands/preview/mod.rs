@@ -21,6 +21,10 @@ use crate::watch;
 const FRAME_SIDES: std::ops::RangeInclusive<u16> = 32..=1280;
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  animc preview boxer.blend --open --watch
+  animc preview boxer.glb --against boxer.mcaddon   where the add-on strays from its source
+  animc preview boxer.glb --clip jab -o jab.gif")]
 pub struct Args {
     /// Anything that animc reads, or an animc.toml
     input: PathBuf,
@@ -128,7 +132,13 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
             size(bytes),
             counted(clips, "clip")
         ));
-        reporter.json(json!({"output": path_json(&output), "output_bytes": bytes, "clips": clips, "worst": worst.map(accuracy_json)}));
+        reporter.json(json!({
+            "input": path_json(&args.input),
+            "output": path_json(&output),
+            "output_bytes": bytes,
+            "clips": clips,
+            "worst": worst.map(accuracy_json),
+        }));
         if std::mem::take(&mut to_open) {
             open_in_viewer(&output, reporter);
         }
