@@ -66,7 +66,7 @@ pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity
     })?;
     let has_condition = !script.animate_entry(&short).is_string();
     draft.edit(entity.source, |editor| {
-        unfold(editor, &path(&entity, &["scripts"]))?;
+        ["animations", "scripts"].iter().try_for_each(|key| unfold(editor, &path(&entity, &[key])))?;
         let mut lists = ["initialize", "pre_animation"].into_iter().chain(has_condition.then_some("animate"));
         lists.try_for_each(|key| unfold(editor, &path(&entity, &["scripts", key])))
     })?;
