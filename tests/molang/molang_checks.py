@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-import bedrock_pose
 import numpy as np
+
+import bedrock_pose
 
 HERE = Path(__file__).parent
 YAWS = (0, 90, -143.5, 31)

@@ -3,7 +3,6 @@
 import json
 import re
 
-import bedrock_pose
 import numpy as np
 import pytest
 from molang_checks import (
@@ -20,6 +19,8 @@ from molang_checks import (
     pixels_off,
     world_poses,
 )
+
+import bedrock_pose
 
 TIMES = (0.0, 0.13, 0.39, 0.41, 0.77, 2.25)
 COMMANDS = [

@@ -147,7 +147,9 @@ def test_scripts_on_one_line_are_unfolded_and_a_clip_is_found_among_the_entitys_
     scripts = '"scripts": { "scale": 1.50, /* big */ "initialize": ["v.mine = 1;"] }}}}'
     (addon / CLIENT).write_bytes((ENTITY[:start].replace('"wave":', '"hello":') + scripts).encode())
     (addon / "rp/animations/other.json").write_text(animation_file().replace("figure", "other"))
-    script = animc.json("molang", "target", addon, "--into", addon, "--bone", "hand", "--at", "1,2,3", "--during", "wave")
+    script = animc.json(
+        "molang", "target", addon, "--into", addon, "--bone", "hand", "--at", "1,2,3", "--during", "wave"
+    )
     assert list(script["anim_time_update"]) == ["animation.figure.wave"]
     text = (addon / CLIENT).read_bytes().decode()
     assert '\r\n\t\t\t"scale": 1.50, /* big */\r\n\t\t\t"initialize": [\r\n\t\t\t\t"v.mine = 1;",\r\n' in text

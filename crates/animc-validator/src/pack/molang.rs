@@ -120,23 +120,21 @@ impl Scanner<'_> {
                 }
                 (Kind::Resource(resource, name), _) => uses.resources.push((*resource, name.to_string(), span())),
                 (Kind::Array(name), _) => uses.arrays.push((format!("array.{name}"), span())),
-                (Kind::Binary(Operator::Equal | Operator::NotEqual, _), sides) if lowers_case => {
-                    if sides
-                        .iter()
-                        .any(|side| matches!(&side.kind, Kind::Text(text) if text.contains(char::is_uppercase)))
-                    {
-                        self.problems.push(fault(
-                            "string-case",
-                            span(),
-                            "this format version turns the string's capitals to lower case",
-                        ));
-                    }
+                (Kind::Binary(Operator::Equal | Operator::NotEqual, _), sides)
+                    if lowers_case && sides.iter().any(has_capitals) =>
+                {
+                    let message = "this format version turns the string's capitals to lower case";
+                    self.problems.push(fault("string-case", span(), message));
                 }
                 _ => {}
             }
         });
         Some(program)
     }
+}
+
+fn has_capitals(expr: &Expr) -> bool {
+    matches!(&expr.kind, Kind::Text(text) if text.contains(char::is_uppercase))
 }
 
 /// The last statement of a program that returns nothing, if all it does is to work out a value.
