@@ -65,6 +65,9 @@ impl<'a> Channel<'a> {
         let Fitter { moments, options, pin_ends, .. } = *self.clip;
         let probes = self.clip.budget.probes(self.bone, self.kind);
         let rounding = KEY_ROUNDING * probes.iter().map(|probe| probe.limit).fold(FULL, f64::min);
+        // In a closed loop, what a pivot takes beyond its share is only lost to the bones below.
+        let share = probes.first().filter(|_| !self.clip.budget.closes_loop()).map_or(FULL, |probe| probe.limit);
+        let allowed = share / FULL * (ACCEPTED - 0.003) * options.tolerance;
         let binding = probes.iter().filter(|probe| probe.limit <= FULL && !probe.righted).copied().collect();
         let (mut placer, mut binding) =
             (Placer::new(self.clip, self.bone, probes), Placer::new(self.clip, self.bone, binding));
@@ -83,6 +86,7 @@ impl<'a> Channel<'a> {
         if line.len() == 1 && (0..tube.len()).all(|moment| tube.strain(moment, neutral) <= 1.0) {
             line[0].value = neutral;
         }
+        let cloud = binding.cloud();
         for mends in 0.. {
             let spread =
                 |knot: &Knot| if self.even { Knot { value: DVec3::splat(knot.value.x), ..*knot } } else { *knot };
@@ -93,14 +97,18 @@ impl<'a> Channel<'a> {
                 break;
             }
             let played = self.clip.play(self.bone, keys, self.parent);
-            let over =
-                |moment: usize| Some((moment, self.most_over(moment, at(&played, moment), binding.all(moment))?));
+            let over = |moment: usize| {
+                let gap = difference(at(&played, moment), &self.wanted(moment));
+                let is_safe = cloud.as_ref().is_some_and(|cloud| cloud.is_well_within(&gap, allowed));
+                Some((moment, if is_safe { None } else { most_over(&gap, binding.all(moment), allowed) }?))
+            };
             let over: Vec<_> = (0..moments.len()).filter_map(over).collect();
             if over.is_empty() || mends == MAX_MENDS {
                 return Some(played);
             }
             for (moment, spot) in over {
-                if !self.recentre(&mut tube, moment, &mut placer, keys, binding.all(moment)) {
+                let is_over = |gap: &DAffine3| most_over(gap, binding.all(moment), allowed).is_some();
+                if !self.recentre(&mut tube, moment, &mut placer, keys, is_over) {
                     self.amend(&mut tube, moment, keys, &spot);
                 }
             }
@@ -178,22 +186,6 @@ impl<'a> Channel<'a> {
         Sensitivity { error: Affine3A { matrix3: narrow(gap.matrix3 * per_metre), translation }, slopes }
     }
 
-    /// The spot that a world matrix puts farthest over its limit, if any.
-    fn most_over(&self, moment: usize, world: &DAffine3, spots: &[Spot]) -> Option<Spot> {
-        let gap = difference(world, &self.wanted(moment));
-        // In a closed loop, what a pivot takes beyond its share is only lost to the bones below.
-        let share = spots.first().filter(|_| !self.clip.budget.closes_loop()).map_or(FULL, |spot| spot.limit.into());
-        let allowed = share / FULL * (ACCEPTED - 0.003) * self.clip.options.tolerance;
-        let (mut most, mut found) = (allowed * allowed, None);
-        for spot in spots {
-            let square = gap.transform_point3(spot.point.as_dvec3()).length_squared();
-            if square > most {
-                (most, found) = (square, Some(*spot));
-            }
-        }
-        found
-    }
-
     /// Near gimbal lock, no small change of angles undoes the wrong turn of the parents, and the very middle of the
     /// tube may be over a limit. If so, builds it anew around the angles that do undo it.
     fn recentre(
@@ -202,7 +194,7 @@ impl<'a> Channel<'a> {
         moment: usize,
         placer: &mut Placer<'_>,
         keys: &BoneKeys,
-        spots: &[Spot],
+        is_over: impl FnOnce(&DAffine3) -> bool,
     ) -> bool {
         if self.kind != ChannelKind::Rotation {
             return false;
@@ -210,7 +202,7 @@ impl<'a> Channel<'a> {
         let (parent, anchor) = (at(self.parent, moment), tube.anchor(moment));
         let middle = Transform { rotation: angles_to_gltf(anchor), ..self.as_fitted(keys, moment) };
         let right = parent.inverse() * self.wanted(moment);
-        if !right.is_finite() || self.most_over(moment, &(*parent * middle.to_affine()), spots).is_none() {
+        if !right.is_finite() || !is_over(&difference(&(*parent * middle.to_affine()), &self.wanted(moment))) {
             return false;
         }
         let local = Transform { rotation: Transform::from_affine(&right, &middle).rotation, ..middle };
@@ -231,4 +223,16 @@ impl<'a> Channel<'a> {
         let apply = |map: &Affine3A| map.transform_point3a(spot.point) / spot.limit;
         tube.amend(moment, value, apply(&map.error), map.slopes.each_ref().map(apply));
     }
+}
+
+/// The spot to which `gap` gives the largest error, if that is above `allowed`.
+fn most_over(gap: &DAffine3, spots: &[Spot], allowed: f64) -> Option<Spot> {
+    let (mut most, mut found) = (allowed * allowed, None);
+    for spot in spots {
+        let square = gap.transform_point3(spot.point.as_dvec3()).length_squared();
+        if square > most {
+            (most, found) = (square, Some(*spot));
+        }
+    }
+    found
 }

@@ -1,8 +1,10 @@
 //! Fits the bones of one clip, parents first.
 
+use std::sync::{Arc, OnceLock};
+
 use animc_bedrock::files::ChannelKind;
 use glam::{DAffine3, DVec3};
-use rayon::prelude::*;
+use rayon::Scope;
 
 use super::budget::Budget;
 use super::channel::Channel;
@@ -24,23 +26,29 @@ pub struct Fitter<'a> {
 
 impl Fitter<'_> {
     pub fn fit(&self) -> Keys {
-        let mut bones = vec![BoneKeys::default(); self.armature.len()];
-        // One level of the hierarchy at a time: each bone with the place of its parent's playback in `above`.
-        let roots = (0..bones.len()).filter(|&bone| self.armature.parent(bone).is_none());
-        let (mut level, mut above): (Vec<_>, _) =
-            (roots.map(|bone| (bone, 0)).collect(), vec![vec![DAffine3::IDENTITY]]);
-        while !level.is_empty() {
-            let fitted: Vec<_> = level.par_iter().map(|&(bone, parent)| self.fit_bone(bone, &above[parent])).collect();
-            let mut next = Vec::new();
-            above.clear();
-            for (&(bone, _), (keys, played)) in level.iter().zip(fitted) {
-                next.extend(self.armature.children[bone].iter().map(|&child| (child, above.len())));
-                above.push(played);
-                bones[bone] = keys;
-            }
-            level = next;
-        }
+        let fitted = vec![OnceLock::new(); self.armature.len()];
+        let roots = (0..fitted.len()).filter(|&bone| self.armature.parent(bone).is_none());
+        rayon::scope(|scope| self.spawn(scope, roots, vec![DAffine3::IDENTITY], &fitted));
+        let bones = fitted.into_iter().map(|keys| keys.into_inner().unwrap_or_default()).collect();
         Keys { length: self.moments.length, bones, ..Keys::default() }
+    }
+
+    /// Fits `bones`, whose parent plays `parent`, and all below them. Each is a task, so no limb waits for another.
+    fn spawn<'s>(
+        &'s self,
+        scope: &Scope<'s>,
+        bones: impl Iterator<Item = usize>,
+        parent: Vec<DAffine3>,
+        fitted: &'s [OnceLock<BoneKeys>],
+    ) {
+        let parent = Arc::new(parent);
+        for (bone, parent) in bones.zip(std::iter::repeat(parent)) {
+            scope.spawn(move |scope| {
+                let (keys, played) = self.fit_bone(bone, &parent);
+                fitted[bone].get_or_init(|| keys);
+                self.spawn(scope, self.armature.children[bone].iter().copied(), played, fitted);
+            });
+        }
     }
 
     /// The keys of a bone and the world matrices that they give, under a parent that plays `parent`.

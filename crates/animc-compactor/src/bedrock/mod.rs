@@ -19,6 +19,7 @@ mod relax;
 #[cfg(test)]
 mod tests;
 mod tube;
+mod wide;
 
 use animc_core::measure::Worst;
 use animc_core::{Clip, LoopMode, Result, Rig};

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::moments::Moment;
+use super::wide::Cloud;
 use super::{Armature, Keys, Pin};
 
 /// The part of the tolerance that a playback may use. The rest is for judges whose times differ by a rounding.
@@ -35,6 +36,7 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[inline]
     fn moved(self, matrix: &DAffine3) -> Self {
         let middle = matrix.transform_point3(self.min.midpoint(self.max));
         let half = matrix.matrix3.abs() * ((self.max - self.min) / 2.0);
@@ -60,7 +62,8 @@ pub fn measure(armature: &Armature, rig: &Rig, clip: &Clip, moments: &[Moment], 
     }
     let local = |bone: usize, clock: f64| armature.played(bone, &keys.bones[bone].play(clock));
     let still: Vec<_> = (0..armature.len()).map(|bone| keys.bones[bone].is_still().then(|| local(bone, 0.0))).collect();
-    let boxes: Vec<Bounds> = armature.pins.iter().map(|pin| Bounds::around(pin.points.iter().copied())).collect();
+    let shape = |pin: &Pin| (Bounds::around(pin.points.iter().copied()), Cloud::new(&pin.points));
+    let shapes: Vec<_> = armature.pins.iter().map(shape).collect();
     let start = (Worst { time: clip.start, ..Worst::default() }, Bounds::default());
 
     let measure_some = |moments: &[Moment]| {
@@ -75,9 +78,11 @@ pub fn measure(armature: &Armature, rig: &Rig, clip: &Clip, moments: &[Moment], 
                 let matrix = still.unwrap_or_else(|| local(bone, moment.clock));
                 bones[bone] = armature.parent(bone).map_or(matrix, |parent| bones[parent] * matrix);
             }
-            for (pin, around) in armature.pins.iter().zip(&boxes) {
-                let error = pin_error(pin, &nodes[pin.node], &bones[pin.bone]);
-                worst = worst.max(Worst { error, clip: 0, node: pin.node, time: moment.time });
+            for (pin, (around, cloud)) in armature.pins.iter().zip(&shapes) {
+                let gap = difference(&bones[pin.bone], &(nodes[pin.node] * pin.bone_to_node));
+                if !cloud.is_well_within(&gap, worst.error) {
+                    worst = worst.max(Worst { error: longest(&gap, pin), clip: 0, node: pin.node, time: moment.time });
+                }
                 bounds = bounds.union(around.moved(&bones[pin.bone]));
             }
         }
@@ -87,9 +92,8 @@ pub fn measure(armature: &Armature, rig: &Rig, clip: &Clip, moments: &[Moment], 
     parts.into_iter().fold(start, |all, part| (all.0.max(part.0), all.1.union(part.1)))
 }
 
-#[inline]
-fn pin_error(pin: &Pin, node: &DAffine3, bone: &DAffine3) -> f64 {
-    let gap = difference(bone, &(*node * pin.bone_to_node));
+/// The largest error that `gap` gives at a pin.
+fn longest(gap: &DAffine3, pin: &Pin) -> f64 {
     if !gap.is_finite() {
         return f64::INFINITY;
     }

@@ -12,7 +12,7 @@ use super::tube::Tube;
 use crate::Effort;
 
 /// Knots in a [`Window`].
-const CAPACITY: usize = 8;
+const CAPACITY: usize = 6;
 
 /// A copy of the last knots of a line, on which to try things.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl<'a> Threader<'a> {
     pub fn new(tube: &'a Tube, effort: Effort, pin_ends: bool) -> Self {
         let (rounds, sweeps, memory, growth) = match effort {
             Effort::Fast => (3, 3, 1, 16.0),
-            Effort::Normal => (6, 6, 1, 3.0),
+            Effort::Normal => (4, 3, 1, 3.0),
             Effort::Max => (16, 24, 2, 1.5),
         };
         Self { relaxer: Relaxer::new(tube, rounds, sweeps), tube, pin_ends, memory, growth }
@@ -181,7 +181,7 @@ impl<'a> Threader<'a> {
 
     fn worst(&self, line: &[Knot], segment: usize) -> Option<usize> {
         let (from, to, moments) = self.segment(line, segment);
-        self.relaxer.worst(&from, &to, moments).map(|(moment, _)| moment)
+        self.relaxer.worst(&from, &to, moments).map(|(moment, ..)| moment)
     }
 
     /// Puts knots back on the source's curve, or nearer the middle, where that costs nothing. Holds and unused

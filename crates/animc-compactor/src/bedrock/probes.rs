@@ -1,22 +1,27 @@
 //! Where the points that bound a channel are, moment by moment.
 
-use glam::{DAffine3, Vec3A};
+use glam::Vec3A;
 
 use super::budget::Probe;
 use super::fit::Fitter;
 use super::motion::at;
 use super::tube::{Spot, Spots};
+use super::wide::Cloud;
 
 /// Points in a tube.
 const MAX_SPOTS: usize = 16;
+/// For how many moments one choice of them stands.
+const CHOICE_SPAN: usize = 32;
 
 /// Probes in the space of one bone.
 pub struct Placer<'a> {
     clip: &'a Fitter<'a>,
     bone: usize,
+    /// Those that are chosen for a tube come first.
     probes: Vec<Probe>,
     /// Whether some of them move in that space.
     rides: bool,
+    /// One for each probe.
     spots: Vec<Spot>,
     packed: Vec<Spots>,
 }
@@ -24,7 +29,9 @@ pub struct Placer<'a> {
 impl<'a> Placer<'a> {
     pub fn new(clip: &'a Fitter<'a>, bone: usize, probes: Vec<Probe>) -> Self {
         let rides = probes.iter().any(|probe| probe.rides_on.is_some());
-        Self { clip, bone, probes, rides, spots: Vec::new(), packed: Vec::new() }
+        let spot =
+            |probe: &Probe| Spot { point: probe.point.as_vec3a(), limit: probe.limit as f32, righted: probe.righted };
+        Self { clip, bone, spots: probes.iter().map(spot).collect(), probes, rides, packed: Vec::new() }
     }
 
     /// How many [`Spots`] [`Self::packed`] gives.
@@ -32,42 +39,54 @@ impl<'a> Placer<'a> {
         self.probes.len().min(MAX_SPOTS).div_ceil(4)
     }
 
+    /// All of them, unless some move in the bone's space.
+    pub fn cloud(&self) -> Option<Cloud> {
+        (!self.rides).then(|| Cloud::new(&self.probes.iter().map(|probe| probe.point).collect::<Vec<_>>()))
+    }
+
     pub fn all(&mut self, moment: usize) -> &[Spot] {
-        if !self.rides && self.spots.len() == self.probes.len() {
-            return &self.spots;
-        }
-        let (armature, motion, bone) = (self.clip.armature, self.clip.motion, self.bone);
-        let world = |bone: usize| at(&motion.bones[bone].worlds, moment);
-        let is_solid = self.rides && world(bone).matrix3.determinant().abs() > 1e-9;
-        let to_bone: Option<DAffine3> = is_solid.then(|| world(bone).inverse());
-        self.spots.clear();
-        for probe in &self.probes {
-            let point = match (probe.rides_on, &to_bone) {
-                (None, _) => probe.point,
-                (Some(below), Some(to_bone)) => to_bone.transform_point3(world(below).transform_point3(probe.point)),
-                (Some(below), None) => motion.relative(armature, bone, below, moment).transform_point3(probe.point),
-            };
-            self.spots.push(Spot { point: point.as_vec3a(), limit: probe.limit as f32, righted: probe.righted });
-        }
+        self.place(moment, self.probes.len());
         &self.spots
     }
 
     /// Those that a tube holds.
     pub fn packed(&mut self, moment: usize) -> &[Spots] {
-        if self.rides || self.packed.is_empty() {
-            self.all(moment);
-            let kept = bring_outermost_forward(&mut self.spots);
+        let kept = self.probes.len().min(MAX_SPOTS);
+        let chooses = self.packed.is_empty() || (self.rides && moment.is_multiple_of(CHOICE_SPAN));
+        self.place(moment, if chooses { self.probes.len() } else { kept });
+        if chooses {
+            bring_outermost_forward(&mut self.spots, &mut self.probes);
+        }
+        if chooses || self.rides {
             self.packed.clear();
             self.packed.extend(self.spots[..kept].chunks(4).map(Spots::new));
         }
         &self.packed
     }
+
+    /// Brings the first `count` spots to a moment.
+    fn place(&mut self, moment: usize, count: usize) {
+        let (armature, motion, bone) = (self.clip.armature, self.clip.motion, self.bone);
+        let world = |bone: usize| at(&motion.bones[bone].worlds, moment);
+        if !self.rides {
+            return;
+        }
+        let to_bone = (world(bone).matrix3.determinant().abs() > 1e-9).then(|| world(bone).inverse());
+        for (probe, spot) in self.probes.iter().zip(&mut self.spots).take(count) {
+            let point = match (probe.rides_on, &to_bone) {
+                (None, _) => continue,
+                (Some(below), Some(to_bone)) => to_bone.transform_point3(world(below).transform_point3(probe.point)),
+                (Some(below), None) => motion.relative(armature, bone, below, moment).transform_point3(probe.point),
+            };
+            spot.point = point.as_vec3a();
+        }
+    }
 }
 
-/// Puts first the spots that stand out most, for their limits, in directions all around. Gives how many.
-fn bring_outermost_forward(spots: &mut [Spot]) -> usize {
+/// Puts first the spots that stand out most, for their limits, in directions all around, and their probes with them.
+fn bring_outermost_forward(spots: &mut [Spot], probes: &mut [Probe]) {
     if spots.len() <= MAX_SPOTS {
-        return spots.len();
+        return;
     }
     let mut kept = 0;
     // A spot scores by its place along a direction, its nearness to its limit, and its distance.
@@ -80,6 +99,7 @@ fn bring_outermost_forward(spots: &mut [Spot]) -> usize {
             }
         }
         spots.swap(kept, best.0);
+        probes.swap(kept, best.0);
         kept += 1;
     };
     keep_best(Vec3A::ZERO, 1.0, 0.0);
@@ -89,5 +109,4 @@ fn bring_outermost_forward(spots: &mut [Spot]) -> usize {
         keep_best(direction, 0.0, 0.0);
         keep_best(-direction, 0.0, 0.0);
     }
-    MAX_SPOTS
 }

@@ -13,6 +13,10 @@ use super::tube::{Cut, Tube};
 const OVERSHOOT: f64 = 1.4;
 /// A cut aims a little inside the tube, so it may be missed by this much.
 const SLACK: f64 = 0.004;
+/// The strain of twice the limit. Moving knots hardly ever brings such a segment inside.
+const HOPELESS: f32 = 4.0;
+/// A long segment that is far out shows it in this many samples.
+const COARSE_SAMPLES: usize = 4;
 
 /// A key that sits on a moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,28 +66,26 @@ impl<'a> Relaxer<'a> {
         if span > 0.0 { (clocks[moment] - clocks[from.moment]) / span } else { 0.0 }
     }
 
-    /// Of `moments`, the one at which the line through two knots is farthest outside, and its value there.
+    /// Of `moments`, the one at which the line through two knots is farthest outside, and its value and strain there.
     #[inline]
-    pub fn worst(&self, from: &Knot, to: &Knot, moments: Range<usize>) -> Option<(usize, DVec3)> {
+    pub fn worst(&self, from: &Knot, to: &Knot, moments: Range<usize>) -> Option<(usize, DVec3, f32)> {
         let clocks = &self.tube.clocks;
         let (start, span) = (clocks[from.moment], clocks[to.moment] - clocks[from.moment]);
         let slope = if span > 0.0 { (to.value - from.value) / span } else { DVec3::ZERO };
         let value = |moment: usize| from.value + slope * (clocks[moment] - start);
-        // A long segment that is far out shows it in a few samples.
-        let coarse = moments.len() / 8;
-        for stride in [coarse, 1].into_iter().skip(usize::from(coarse < 2)) {
-            let (mut most, mut found) = (1.0, None);
-            for moment in moments.clone().rev().step_by(stride) {
+        let scan = |stride: usize| {
+            let (mut most, mut found, mut moment) = (1.0, None, moments.end.wrapping_sub(1));
+            while moments.contains(&moment) {
                 let strain = self.tube.strain(moment, value(moment));
                 if strain > most {
                     (most, found) = (strain, Some(moment));
                 }
+                moment = moment.wrapping_sub(stride);
             }
-            if let Some(moment) = found {
-                return Some((moment, value(moment)));
-            }
-        }
-        None
+            found.map(|moment| (moment, value(moment), most))
+        };
+        let coarse = moments.len() / COARSE_SAMPLES;
+        (coarse > 1).then(|| scan(coarse)).flatten().or_else(|| scan(1))
     }
 
     /// Whether the stretch could be brought inside. If not, its values are of no use.
@@ -97,12 +99,12 @@ impl<'a> Relaxer<'a> {
                 let [from, to] = ends.map(|knot| &knots[knot]);
                 let first = if segment == 0 { moments.start } else { from.moment + 1 };
                 let end = if segment == knots.len() { moments.end } else { to.moment + 1 };
-                let Some((moment, value)) = self.worst(from, to, first..end) else { continue };
+                let Some((moment, value, strain)) = self.worst(from, to, first..end) else { continue };
                 let along = self.fraction(from, to, moment);
                 let weights = [1.0 - along, along];
                 let movable = [0, 1].map(|side| if free.contains(&ends[side]) { weights[side] } else { 0.0 });
                 let norm = movable[0] * movable[0] + movable[1] * movable[1];
-                if round == self.rounds || norm < 1e-12 {
+                if round == self.rounds || norm < 1e-12 || strain > HOPELESS {
                     return false;
                 }
                 let (cut, yields) = (self.tube.cut(moment, value), movable.map(|weight| weight * OVERSHOOT / norm));

@@ -5,6 +5,8 @@
 
 use glam::{Affine3A, DVec3, Mat3A, Vec3A, Vec4};
 
+use super::wide::{Wide, combine, dot, lane, scale, spread, sum, transform};
+
 /// The room, in tolerances, that a point keeps even if the best value leaves it over its limit.
 const LEAST_ROOM: f32 = 0.015;
 /// A cut aims this far inside, so that stepping onto it ends.
@@ -38,8 +40,6 @@ pub enum Undo {
     Turn,
 }
 
-type Wide = [Vec4; 3];
-
 /// The errors of four points as a function of the value, each in units of its limit.
 #[derive(Clone, Copy, Default)]
 struct Quad {
@@ -47,7 +47,6 @@ struct Quad {
     slopes: [Wide; 3],
 }
 
-// These run for every point, moment and trial, so they are spelled out: `array::map` is not always inlined.
 impl Quad {
     #[inline(always)]
     fn errors(&self, delta: Vec3A) -> Wide {
@@ -65,46 +64,6 @@ impl Quad {
     fn gradient(&self, errors: &Wide) -> Wide {
         [dot(&self.slopes[0], errors), dot(&self.slopes[1], errors), dot(&self.slopes[2], errors)]
     }
-}
-
-#[inline(always)]
-fn combine(base: &Wide, [a, b, c]: &[Wide; 3], [x, y, z]: Wide) -> Wide {
-    [
-        base[0] + a[0] * x + b[0] * y + c[0] * z,
-        base[1] + a[1] * x + b[1] * y + c[1] * z,
-        base[2] + a[2] * x + b[2] * y + c[2] * z,
-    ]
-}
-
-#[inline(always)]
-fn scale(wide: &Wide, by: Vec4) -> Wide {
-    [wide[0] * by, wide[1] * by, wide[2] * by]
-}
-
-#[inline(always)]
-fn dot(a: &Wide, b: &Wide) -> Vec4 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline(always)]
-fn spread(vector: Vec3A) -> Wide {
-    [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)]
-}
-
-#[inline(always)]
-fn transform(map: &Affine3A, points: Wide) -> Wide {
-    let Mat3A { x_axis, y_axis, z_axis } = map.matrix3;
-    combine(&spread(map.translation), &[spread(x_axis), spread(y_axis), spread(z_axis)], points)
-}
-
-#[inline(always)]
-fn sum(wide: &Wide) -> Vec3A {
-    Vec3A::new(wide[0].element_sum(), wide[1].element_sum(), wide[2].element_sum())
-}
-
-#[inline]
-fn lane(wide: &Wide, index: usize) -> Vec3A {
-    Vec3A::new(wide[0][index], wide[1][index], wide[2][index])
 }
 
 /// Four spots side by side. A lane that is not used has no weight.
@@ -143,8 +102,6 @@ struct Section {
     anchor: DVec3,
     /// One over the square of how far a value may be from the anchor.
     leash: f32,
-    /// The inverse of the metric in which all points together measure a change of value.
-    softness: Mat3A,
 }
 
 pub struct Tube {
@@ -153,20 +110,24 @@ pub struct Tube {
     /// The source's value at each moment.
     pub source: Vec<DVec3>,
     sections: Vec<Section>,
+    /// At each moment, the inverse of the metric in which all points together measure a change of value.
+    softness: Vec<Mat3A>,
     quads: Vec<Quad>,
     /// Quads in a section.
     width: usize,
 }
 
 impl Tube {
-    /// A tube of `width` times four points, each of whose moments must be [`Self::set`].
+    /// A tube of `width` times four points, whose moments must be [`Self::set`] in order.
     pub fn new(clocks: Vec<f64>, width: usize) -> Self {
         let (source, sections) = (vec![DVec3::ZERO; clocks.len()], vec![Section::default(); clocks.len()]);
-        Self { quads: vec![Quad::default(); clocks.len() * width], clocks, source, sections, width }
+        let (softness, quads) = (vec![Mat3A::ZERO; clocks.len()], Vec::with_capacity(clocks.len() * width));
+        Self { clocks, source, sections, softness, quads, width }
     }
 
     /// Builds the tube at one moment around `value`. No value may be farther than `leash` from its middle.
     pub fn set(&mut self, moment: usize, value: DVec3, map: &Sensitivity, spots: &[Spots], undo: Undo, leash: f32) {
+        self.quads.resize(self.quads.len().max((moment + 1) * self.width), Quad::default());
         let quads = &mut self.quads[moment * self.width..][..self.width];
         let (mut metric, mut pull) = (Mat3A::ZERO, Vec3A::ZERO);
         for (quad, four) in quads.iter_mut().zip(spots) {
@@ -192,7 +153,8 @@ impl Tube {
             }
         }
         self.source[moment] = value;
-        self.sections[moment] = Section { anchor: value + shift.as_dvec3(), leash, softness };
+        self.sections[moment] = Section { anchor: value + shift.as_dvec3(), leash };
+        self.softness[moment] = softness;
     }
 
     pub fn len(&self) -> usize {
@@ -233,7 +195,7 @@ impl Tube {
         }
         let error = square.sqrt();
         let normal = gradient / error;
-        let step = section.softness * normal;
+        let step = self.softness[moment] * normal;
         let (step, normal) = ((step / step.dot(normal)).as_dvec3(), normal.as_dvec3());
         Cut { normal, bound: normal.dot(value) - f64::from(error - AIM), step }
     }

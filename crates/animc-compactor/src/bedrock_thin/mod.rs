@@ -16,9 +16,9 @@ use glam::DVec3;
 use body::Body;
 pub use body::{Miss, Wearer};
 
-/// An animation is thinned only if this share of its keys can go. So a second run changes nothing, and does not add
-/// its error to the first's.
-const WORTH_THE_ERROR: f64 = 0.3;
+/// An animation is thinned only if this share of its keys can go. A fresh tolerance always frees a few more, up to
+/// about a sixth on long chains of bones, so without it every run would add its error to the last one's.
+const WORTH_THE_ERROR: f64 = 0.2;
 /// What counts as no error, as a share of the tolerance.
 const EXACT: f64 = 1e-3;
 

@@ -71,7 +71,7 @@ pub fn thin(input: &Input, geometry: Option<&str>, tolerance: Length, shell: Len
         _ => Content::File(changed.into_values().next().unwrap_or_else(|| input.bytes.clone())),
     });
     let (Miss { px, bone: node, time }, clip) = worst;
-    written.accuracy = Some(Accuracy {
+    written.accuracy = (px > 0.0).then(|| Accuracy {
         error: tolerance.same_unit(px / PIXELS_PER_METRE),
         tolerance,
         clip: clip.to_owned(),
