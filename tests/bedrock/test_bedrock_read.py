@@ -103,6 +103,21 @@ def test_molang_is_baked_and_each_unset_name_is_a_warning(animc, tmp_path):
     assert gap(tmp_path / "arm.glb", "wave", np.linspace(0, 2, 37), expected) < 0.01
 
 
+def test_molang_that_is_too_long_to_bake_whole_is_a_warning(animc, tmp_path):
+    animation = {"animation_length": 20000, "bones": {"lower": {"rotation": ["math.sin(q.anim_time * 900)", 0, 0]}}}
+    command = ["convert", write_pack(tmp_path / "pack", {"wave": animation}), "-o", tmp_path / "arm.glb"]
+    assert "first 0.4 s" in animc(*command).stderr
+    assert not animc(*command, "--bake-length", "2").stderr
+
+
+def test_only_a_legacy_root_may_be_its_own_parent(animc, tmp_path):
+    bones = [{"name": "body", "parent": "Body", "cubes": [LONG]}]
+    legacy = write_json(tmp_path / "old.json", {"format_version": "1.8.0", "geometry.fish": {"bones": bones}})
+    animc("convert", legacy, "-o", tmp_path / "fish.glb")
+    pack = write_pack(tmp_path / "pack", {}, {**GEOMETRY, "bones": bones})
+    assert "own ancestor" in animc("convert", pack, "-o", tmp_path / "fish.glb", status=2).stderr
+
+
 def test_a_legacy_geometry_inherits_its_parents_bones(animc, tmp_path):
     parent = {"texturewidth": 32, "textureheight": 32, "bones": GEOMETRY["bones"]}
     child = {"bones": [{"name": "hat", "parent": "lower", "pivot": [0, 34, 0], "cubes": [LONG]}]}
@@ -215,3 +230,5 @@ def test_compact_without_a_geometry_says_so_and_takes_a_wide_margin(animc, tmp_p
 def test_compact_finds_nothing_to_save_in_what_convert_wrote(animc, samples, tmp_path):
     animc("convert", samples / "boxer.glb", "--to", "bedrock", "-o", tmp_path / "pack")
     animc("compact", tmp_path / "pack", "--check")
+    animc("convert", samples / "boxer.glb", "--to", "bedrock", "-o", tmp_path / "fine", "--tolerance", "0.01px")
+    animc("compact", tmp_path / "fine", "--check", status=1)

@@ -77,7 +77,9 @@ def test_the_players_goldens_are_all_of_blockbenchs_recordings(reference_data, r
     assert len(cases) == 42
     for case in cases:
         copy = json.loads((root / "crates/animc-bedrock/tests/player/golden" / f"{case.name}.json").read_bytes())
-        model, library, expected = (read_json(case, name) for name in ("*.geo.json", "*.animation.json", "expected.json"))
+        model, library, expected = (
+            read_json(case, name) for name in ("*.geo.json", "*.animation.json", "expected.json")
+        )
         assert (copy["minecraft:geometry"], copy["animations"]) == (model["minecraft:geometry"], library["animations"])
         for ours, theirs in zip(copy["samples"], expected["samples"], strict=True):
             assert ours["time"] == theirs["time"] and set(ours["bones"]) == set(theirs["bones"])

@@ -32,6 +32,11 @@ def test_every_geometry_and_animation_file_is_read(animc, vanilla, tmp_path):
     assert all(report["clips"] for report in reports[len(models) :])
 
 
+def test_a_geometry_that_is_not_the_first_of_its_file_is_read(animc, vanilla, tmp_path):
+    animc("convert", vanilla, "--geometry", "geometry.pufferfish.mid", "-o", tmp_path / "fish.glb")
+    assert "spines_top_front" in Glb(tmp_path / "fish.glb").names
+
+
 def test_mobs_become_valid_animated_models(animc, vanilla, tmp_path, gltf_errors):
     outputs = [tmp_path / f"{mob}.glb" for mob in MOBS]
     for output in outputs:

@@ -59,13 +59,14 @@ impl Skeleton {
         }
         let by_name: BTreeMap<_, _> = bones.iter().enumerate().rev().map(|(i, b)| (b.name.to_lowercase(), i)).collect();
         let mut parents = Vec::with_capacity(bones.len());
-        for bone in bones {
+        for (index, bone) in bones.iter().enumerate() {
             let parent = bone.parent.as_ref().and_then(|parent| by_name.get(&parent.to_lowercase()).copied());
             if parent.is_none() && bone.parent.is_some() {
                 let known: Vec<&str> = bones.iter().map(|bone| bone.name.as_str()).collect();
                 bone.missing_parent(&known).map_or(Ok(()), Err)?;
             }
-            parents.push(parent);
+            // A root of vanilla's legacy pufferfish names itself as its parent.
+            parents.push(parent.filter(|&parent| parent != index || !geometry.is_legacy()));
         }
         let mut joints = Vec::with_capacity(bones.len());
         let mut placed: Vec<Option<(usize, usize)>> = vec![None; bones.len()];

@@ -147,6 +147,11 @@ impl Geometry {
         }
     }
 
+    /// Whether it is of format 1.8, where its key is its identifier.
+    pub fn is_legacy(&self) -> bool {
+        self.identifier.span.start == self.span.start
+    }
+
     /// Points all that may be reported at one place, for use in another file.
     pub(crate) fn move_spans_to(&mut self, span: Span) {
         self.visible_bounds.iter_mut().for_each(|bounds| bounds.span = span);

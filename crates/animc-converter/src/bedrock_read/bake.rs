@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use animc_bedrock::Skeleton;
 use animc_bedrock::files::{Animation, ChannelKind, Geometry, ShortName};
-use animc_bedrock::json::Problem;
+use animc_bedrock::json::{Problem, decimal};
 use animc_bedrock::pack::Found;
 use animc_bedrock::player::{Cue, Motion, Player, Stage, Track};
 use animc_bedrock::space::{angles_to_gltf, file_to_gltf};
@@ -199,16 +199,17 @@ impl<'a> Baker<'a> {
             .options
             .bake_length
             .map_or_else(|| timing::period(self.player(motion)?), |seconds| Ok(Some(seconds)))?;
-        if given.is_none() {
-            let length = if end.is_some() {
-                format!("lasts over {LONGEST} s")
-            } else {
-                "has no end and does not repeat".to_owned()
-            };
-            let warning = Diagnostic::new(format!("it {length}, so its first {DEFAULT_LENGTH} s are baked"));
+        let seconds = given.unwrap_or(DEFAULT_LENGTH);
+        let cut_short = match (end, given) {
+            (Some(_), _) if self.options.bake_length.is_none() => Some(format!("lasts over {LONGEST} s")),
+            (_, None) => Some("has no end and does not repeat".to_owned()),
+            _ => None,
+        };
+        if let Some(why) = cut_short {
+            let warning = Diagnostic::new(format!("it {why}, so its first {} s are baked", decimal(seconds, 3)));
             baked.warnings.push(warning.with_cure("choose another length with --bake-length"));
         }
-        Ok((given.unwrap_or(DEFAULT_LENGTH), motion.looping))
+        Ok((seconds, motion.looping))
     }
 
     fn bake_numeric(&self, joint: usize, track: &Track, weight: f64, clip: &mut Clip) -> Result<()> {
