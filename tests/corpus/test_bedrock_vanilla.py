@@ -47,9 +47,10 @@ def test_mobs_become_valid_animated_models(animc, vanilla, tmp_path, gltf_errors
 
 
 def test_an_animation_made_for_the_vanilla_player_plays_like_its_source(animc, vanilla, tmp_path):
-    player = ["--geometry", "geometry.humanoid.custom"]
+    # Away from its pack, the file plays without the entity's scale.
+    swim = shutil.copyfile(vanilla / "animations" / "player.animation.json", tmp_path / "player.animation.json")
     source, model = tmp_path / "swim.glb", vanilla / "models" / "entity" / "humanoid.custom.geo.json"
-    animc("convert", vanilla / "animations" / "player.animation.json", *player, "--clip", "swim*", "-o", source)
+    animc("convert", swim, "--geometry", model, "--clip", "swim*", "-o", source)
     animc("convert", source, "--rig", model, "-o", tmp_path / "pack")
     shutil.copytree(model.parent, tmp_path / "pack" / "models", ignore=lambda _, names: set(names) - {model.name})
     animc("diff", source, tmp_path / "pack", "--tolerance", "0.1px")
