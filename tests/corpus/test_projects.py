@@ -34,3 +34,13 @@ def test_a_layered_character_builds_inside_its_tolerances(animc, corpus, tmp_pat
     # A limb that took the long way round would be off by its length.
     assert max(gap["error"] for gap in others) < 0.3
     assert animc.json("validate", "--strict", tmp_path / "build")["findings"] == []
+
+
+def test_a_spin_through_the_poles_keeps_the_tolerance_between_frames(animc, corpus, tmp_path):
+    (tmp_path / "animc.toml").write_text(f"""
+        output.bedrock = "packs"
+        entity.knight.source = '{corpus / "authored" / "kaykit_knight.glb"}'
+        entity.knight.layers.all.states.spin = "2H_Melee_Attack_Spinning"
+    """)
+    (report,) = animc.json("build", cwd=tmp_path)["outputs"][0]["entities"]
+    assert report["gaps"][0]["error"] <= report["tolerance"]

@@ -4,8 +4,9 @@ import json
 import re
 from pathlib import Path
 
-import bedrock_pose
 import numpy as np
+
+import bedrock_pose
 from pose_error import Glb
 
 # From metres with the front at +Z, to pixels with the front at -Z.

@@ -7,6 +7,7 @@ import shutil
 
 import numpy as np
 import pytest
+
 from pose_error import Glb, compose, slerp
 
 # Between the keys of the source and of the mix alike.

@@ -9,6 +9,7 @@ import threading
 
 import numpy as np
 import pytest
+
 from pose_error import Glb
 
 PAIR = """

@@ -24,10 +24,11 @@ def in_game(opponent, tmp_path):
     for package in (folder, api):
         (package / "package.json").write_text('{"type": "module", "exports": "./index.js"}')
     behavior = json.loads((pack / "entities" / "opponent.json").read_text())["minecraft:entity"]
+    declared = json.dumps(behavior["description"]["properties"])
     head = f"""
         import {{ spawn, tick, world }} from "@minecraft/server";
         import {{ characterOf, onEvent, onHit }} from "./animc/animc.js";
-        const boxer = (name, at, yaw) => spawn(`ring:${{name}}`, at, yaw, {json.dumps(behavior["description"]["properties"])});
+        const boxer = (name, at, yaw) => spawn(`ring:${{name}}`, at, yaw, {declared});
         const print = (value) => console.log(JSON.stringify(value));
     """
 
@@ -53,7 +54,7 @@ def test_the_server_finds_the_states_events_and_hits_of_the_mixer(animc, opponen
         const fighter = characterOf(boxer("opponent", [500, 64, -90], 90));
         boxer("opponent", [498.7, 64, -90], -90);
         let news;
-        onEvent(({{ character, kind, payload }}) => character === fighter && kind !== "state" && news.events.push(payload));
+        onEvent((it) => it.character === fighter && it.kind !== "state" && news.events.push(it.payload));
         onHit(({{ striker, zone, damage, point }}) => news.hits.push({{ striker, zone, damage, point }}));
         print({json.dumps(script.ticks)}.map((values) => {{
             Object.entries(values).forEach(([name, value]) => fighter.set(name, value));

@@ -9,6 +9,7 @@ mod layers;
 mod parameters;
 mod pieces;
 mod playback;
+mod poles;
 mod program;
 mod server;
 mod winding;
