@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from common import ROOT, Context, measure, table
@@ -62,7 +63,7 @@ def time_inside_blender(blend: str, results: Path) -> None:
             scene.frame_set(frame)
 
     dump = results.with_name("out.dump.json")
-    jobs = {
+    jobs: dict[str, Callable[[], object]] = {
         "bare `frame_set` loop, modifiers off": bare_loop,
         "dump of the motion": lambda: write_dump(dump, Options("scene", meshes=False)),
         "dump with meshes and textures": lambda: write_dump(dump, Options("scene")),

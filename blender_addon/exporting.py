@@ -101,8 +101,8 @@ class Export(bpy.types.Operator):  # type: ignore[misc]
             return self._end(error)
         if not (interactive and self._conversion):
             return self._end()
-        self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
-        self._started = time.time()
+        self._timer: Any = context.window_manager.event_timer_add(0.1, window=context.window)
+        self._started: float = time.time()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
