@@ -11,6 +11,8 @@ public final class Pose {
     static final int ROTATION = 3;
     static final int SCALE = 7;
     static final int STRIDE = 10;
+    /** No ratio is taken to a scale below this, which is a 0 that the codec has rounded. */
+    private static final double FLAT = 0.005;
 
     final Rig rig;
     final double[] local;
@@ -182,7 +184,7 @@ public final class Pose {
             int at = node * STRIDE;
             for (int i = at; i < at + 3; i++) {
                 local[i] += (m[i] - r[i]) * w;
-                local[i + SCALE] *= Math.abs(r[i + SCALE]) < 0.005 ? 1 : 1 + (m[i + SCALE] / r[i + SCALE] - 1) * w;
+                local[i + SCALE] *= Math.abs(r[i + SCALE]) < FLAT ? 1 : 1 + (m[i + SCALE] / r[i + SCALE] - 1) * w;
             }
             at += ROTATION;
             Quaternions.set(turn, 0, -r[at], -r[at + 1], -r[at + 2], r[at + 3]);
