@@ -12,8 +12,7 @@ from pathlib import Path
 from common import ROOT, Context, Timing, geometric_mean, measure, output, table
 
 REFEREE = ROOT / "tests" / "referee" / "bedrock_error.py"
-EFFORTS = ("fast", "normal", "max")
-ROUNDS = 3
+ROUNDS = {"fast": 3, "normal": 3, "max": 1}
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Result:
 def convert(context: Context, glb: Path, effort: str) -> Result:
     """The quickest of some runs into an empty folder, taking turns with the peer."""
     pack, ours, peers = context.scratch / "pack", [], []
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS[effort]):
         shutil.rmtree(pack, ignore_errors=True)
         ours.append(measure([context.animc, "convert", glb, "--to", "bedrock", "--effort", effort, "-o", pack]))
         peers.append(measure(["gltfpack", "-cc", "-kn", "-i", glb, "-o", context.scratch / "packed.glb"]))
@@ -45,7 +44,7 @@ def baselines(context: Context) -> dict[str, int]:
 
 def run(context: Context) -> str:
     baseline = baselines(context)
-    results = {effort: {glb.stem: convert(context, glb, effort) for glb in context.glbs} for effort in EFFORTS}
+    results = {effort: {glb.stem: convert(context, glb, effort) for glb in context.glbs} for effort in ROUNDS}
 
     def summary(files: dict[str, Result]) -> list[str]:
         ratios = [result.keys / baseline[name] for name, result in files.items() if name in baseline]

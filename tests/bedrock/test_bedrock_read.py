@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bedrock.bedrock_scenes import TOLERANCE_PX, assert_same_colours, write_json
+from bedrock.bedrock_scenes import TOLERANCE_PX, assert_same_colours, read_json, write_json
 from bedrock_error import GLTF_TO_MODEL, bone_worlds
 from bedrock_pose import cube_corners, pose
 from cli.cli_inputs import tree
@@ -148,6 +148,16 @@ def test_the_model_goes_through_animc_only_when_asked(animc, tmp_path, gltf_erro
         animc("convert", tmp_path / f"{name}.animc", "-o", tmp_path / f"{name}.glb")
         assert ("meshes" in Glb(tmp_path / f"{name}.glb").doc) == bool(flags)
     assert gltf_errors(tmp_path / "whole.glb") == []
+
+
+def test_an_entitys_scale_is_read_and_not_applied_twice_on_the_way_back(animc, tmp_path):
+    slide = {"bones": {"upper": {"position": {"0.0": [0, 0, 0], "1.0": [4, 8, -2]}}}}
+    pack = write_pack(tmp_path / "pack", {"slide": slide}, scripts={"scale": "2"})
+    animc("convert", pack, "-o", tmp_path / "arm.glb")
+    assert Glb(tmp_path / "arm.glb").nodes[0]["scale"] == [2, 2, 2]
+    done = animc("convert", tmp_path / "arm.glb", "--rig", pack / "models/entity/arm.geo.json", "-o", tmp_path / "back")
+    (back,) = read_json(tmp_path / "back", "*.animation.json")["animations"].values()
+    assert back["bones"] == slide["bones"] and not done.stderr
 
 
 def test_diff_compares_a_pack_with_its_source(animc, samples, tmp_path):

@@ -187,6 +187,7 @@ impl<'a> Threader<'a> {
     /// Puts knots back on the source's curve, or nearer the middle, where that costs nothing. Holds and unused
     /// axes then keep their exact values, and the bones below get more room.
     pub fn settle(&self, line: &mut [Knot]) {
+        self.reach_ends(line);
         let source = &self.tube.source;
         let range = source.iter().fold(DVec3::ZERO, |range, value| range.max((*value - source[0]).abs()));
         let is_unused = range.cmplt(DVec3::splat(1e-3));
@@ -201,6 +202,20 @@ impl<'a> Threader<'a> {
                 line[index].value = value;
                 if value == knot.value || self.worst(line, index).or_else(|| self.worst(line, index + 1)).is_none() {
                     break;
+                }
+            }
+        }
+    }
+
+    /// Moves the outer knots to the source's own ends where that costs nothing, so a plain move is written plainly.
+    fn reach_ends(&self, line: &mut [Knot]) {
+        let ends = [(0, 0), (line.len() - 1, self.tube.len() - 1)];
+        for (index, moment) in ends.into_iter().take(if line.len() > 1 { 2 } else { 0 }) {
+            let knot = line[index];
+            if knot.moment != moment {
+                line[index] = Knot { moment, value: self.tube.source[moment] };
+                if self.worst(line, index).or_else(|| self.worst(line, index + 1)).is_some() {
+                    line[index] = knot;
                 }
             }
         }

@@ -98,6 +98,13 @@ fn two_turns_through_gimbal_lock_are_two_keys() {
 }
 
 #[test]
+fn a_plain_move_keeps_its_own_keys() {
+    let slide = clip(|clip| clip.tracks_mut(0).translation = baked(|time| DVec3::new(time / 8.0, 0.4, 0.0)));
+    let expected = [Key::new(0.0, DVec3::ZERO), Key::new(2.0, DVec3::X * 4.0)];
+    assert_eq!(keys_of(1, &slide, &OPTIONS).bones[0].position, expected);
+}
+
+#[test]
 fn a_step_is_one_key_with_its_exact_values() {
     let blink =
         clip(|clip| clip.tracks_mut(0).visibility = Some(Curve::step(vec![0.0, 0.35, 1.0], vec![true, false, false])));

@@ -25,6 +25,9 @@ use bake::{Baked, Baker};
 pub use subject::{Subject, open_with_geometry};
 pub use thin::thin;
 
+/// The root node that holds what a client entity's `scale` scripts give.
+pub(crate) const ENTITY_SCALE: &str = "entity_scale";
+
 /// How Bedrock inputs are read.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -151,9 +154,7 @@ fn build_rig(geometry: &Geometry, skeleton: &Skeleton, scale: DVec3, log: &mut R
         log.warnings.push(vanishes.with_cure("give what its `scale` script reads with --set"));
     } else if scale != DVec3::ONE {
         rig.push(
-            Node::new("entity_scale", None)
-                .with_rest(Transform { scale, ..Transform::IDENTITY })
-                .with_role(Role::Helper),
+            Node::new(ENTITY_SCALE, None).with_rest(Transform { scale, ..Transform::IDENTITY }).with_role(Role::Helper),
         );
     }
     let first_joint = rig.nodes.len();

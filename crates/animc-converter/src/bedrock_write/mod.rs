@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use animc_bedrock::names::{self, Identifier};
 use animc_core::measure::Worst;
-use animc_core::{Diagnostic, Result, Role, Validated};
+use animc_core::{Diagnostic, Node, Result, Role, Validated};
 use serde_json::{Value, json};
 
 pub use addon::{Addon, Entity};
@@ -28,6 +28,7 @@ pub use mods::Profile;
 pub use packs::Packs;
 pub use skeleton::{BoneMap, GivenRig, Skeleton};
 
+use crate::bedrock_read::ENTITY_SCALE;
 use crate::datapack::bedrock_camera;
 use crate::naming;
 use crate::{Accuracy, Content, Destination, Folder, Pattern, Target, WriteOptions, Written};
@@ -80,8 +81,8 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
         return Err(Diagnostic::new("a mod cannot load an .mcaddon").with_cure("give --profile with --to bedrock"));
     }
     let identifier = Identifier::choose(options.name.as_deref(), &destination.stem)?;
-    let looped = with_loops(asset, &options.bedrock.looping)?;
-    let asset = looped.as_ref().unwrap_or(asset);
+    let adjusted = adjusted(asset, &options.bedrock)?;
+    let asset = adjusted.as_ref().unwrap_or(asset);
     let skeleton = Skeleton::of(asset, options)?;
     let animated = skeleton.animate(&asset.rig, &asset.clips, options, Mixing::Alone)?;
     let conversion = Conversion { asset, identifier, skeleton, shorts: names::of_clips(&asset.clips), animated };
@@ -99,13 +100,17 @@ fn folder(files: packs::Files) -> Content {
     Content::Folder(Folder { files, owned: Vec::new() })
 }
 
-fn with_loops(asset: &Validated, patterns: &[Pattern]) -> Result<Option<Validated>> {
-    if patterns.is_empty() {
+/// The asset as the options change it, if they do.
+fn adjusted(asset: &Validated, options: &Options) -> Result<Option<Validated>> {
+    // The entity that wears a given rig applies its scale itself, so a source that was read from it must not.
+    let is_scale = |node: &Node| options.rig.is_some() && node.parent.is_none() && node.name == ENTITY_SCALE;
+    if options.looping.is_empty() && !asset.rig.nodes.iter().any(is_scale) {
         return Ok(None);
     }
     let labels: Vec<String> = (0..asset.clips.len()).map(|clip| asset.clip_label(clip)).collect();
     let mut asset = asset.clone().into_inner();
-    for pattern in patterns {
+    asset.rig.nodes.iter_mut().filter(|node| is_scale(node)).for_each(|node| node.rest.scale = glam::DVec3::ONE);
+    for pattern in &options.looping {
         for clip in pattern.select(&labels, "clip")? {
             asset.clips[clip].looping = animc_core::LoopMode::Loop;
         }
