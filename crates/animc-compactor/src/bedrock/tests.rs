@@ -76,7 +76,8 @@ fn the_reported_error_is_that_of_the_keys_at_every_effort() {
         assert!((error - done.worst.error).abs() < 1e-9 && error <= TOLERANCE && error > 0.9 * TOLERANCE);
         done.keys.count()
     });
-    assert!(counts[2] <= counts[1] && counts[0] < 6 * 61 * 3 / 5, "{counts:?}");
+    let source_keys = clips[0].key_count();
+    assert!(counts[2] < counts[1] && counts.iter().all(|&count| count < source_keys * 4 / 5), "{counts:?}");
 }
 
 #[test]
