@@ -103,6 +103,9 @@ pub fn gist(name: &str) -> String {
     rest + side
 }
 
+/// One way to spell a node, and the name of a bone, for comparing them.
+type Spelling<'a> = (&'a dyn Fn(usize) -> String, &'a dyn Fn(&str) -> String);
+
 /// For each bone its node: by the map, then by the name as the writer spells it, then by its [`gist`].
 pub fn pair(rig: &Rig, skeleton: &Skeleton, map: &BoneMap) -> Result<Vec<Option<usize>>> {
     let legal = names::of_nodes(rig);
@@ -110,7 +113,7 @@ pub fn pair(rig: &Rig, skeleton: &Skeleton, map: &BoneMap) -> Result<Vec<Option<
     let mut is_free = vec![true; rig.nodes.len()];
     nodes.iter().flatten().for_each(|&node| is_free[node] = false);
     let lower = |name: &str| name.to_lowercase();
-    let spellings: [(&dyn Fn(usize) -> String, &dyn Fn(&str) -> String); 3] = [
+    let spellings: [Spelling<'_>; 3] = [
         (&|node| lower(&rig.nodes[node].name), &lower),
         (&|node| legal[node].clone(), &lower),
         (&|node| gist(&rig.nodes[node].name), &gist),
