@@ -72,6 +72,9 @@ fn unhidden_rest(rig: &Rig) -> Vec<DAffine3> {
     })
 }
 
+/// A way to pose a rig by a clip at a time.
+type Posing = fn(&Clip, &Rig, f64) -> Vec<DAffine3>;
+
 /// A clip on its rig.
 #[derive(Clone, Copy)]
 pub(super) struct Playing<'a> {
@@ -134,7 +137,7 @@ pub(super) fn errors(
 ) -> Vec<Worst> {
     let judge = Judge::at_times(source.rig, source.clip, shell, timing.times(source.clip, other.clip));
     // A hidden node's motion still counts where both formats keep it, and so does its being hidden.
-    let poses: &[fn(&Clip, &Rig, f64) -> Vec<DAffine3>] = match probes.iter().any(|probe| probe.pinned.is_some()) {
+    let poses: &[Posing] = match probes.iter().any(|probe| probe.pinned.is_some()) {
         true => &[Clip::drawn_pose],
         false if source.hides() || other.hides() => &[Clip::world_pose, Clip::drawn_pose],
         false => &[Clip::world_pose],
