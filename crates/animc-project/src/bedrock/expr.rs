@@ -24,7 +24,7 @@ impl Expr {
     }
 
     /// 1 where this weight is at least a half, else 0.
-    pub fn is_heavier(self) -> Self {
+    pub fn outweighs(self) -> Self {
         self.test(">= 0.5", |weight| weight >= 0.5)
     }
 

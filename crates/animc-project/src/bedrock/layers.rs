@@ -161,7 +161,7 @@ impl<'a> Writer<'a> {
         clip.looping = looping;
         let parts = [
             (name.to_owned(), keys, weight.clone(), time),
-            (format!("{name}_hidden"), hiding, weight.clone().is_heavier(), None),
+            (format!("{name}_hidden"), hiding, weight.clone().outweighs(), None),
         ];
         let parts = parts.into_iter().filter(|(_, keys, weight, _)| keys.count() > 0 && *weight != Expr::ZERO);
         parts.map(|(name, keys, weight, time)| self.entry(&name, &clip, &keys, &weight, time)).collect()

@@ -123,7 +123,7 @@ pub(super) fn listeners(program: &Program) -> Vec<(Slot, Expr)> {
             Tree::Below => {}
             Tree::Clip(_) | Tree::ByParameter { .. } => leaves.push((heard, None)),
             Tree::Blend { from, to, weight, mask: None } => {
-                let second = program.weight(*weight).is_heavier();
+                let second = program.weight(*weight).outweighs();
                 hear(program, from, heard.clone() * second.clone().complement(), leaves);
                 hear(program, to, heard * second, leaves);
             }
