@@ -98,7 +98,7 @@ def test_a_clip_moves_onto_a_larger_rig(animc, blend, boxer, samples, tmp_path):
         ("--clip walk --over jab --weight 50", "from 0 to 1"),
         ("--clip walk --over jab --reference idle", "--add"),
         ("--clip walk --over jab --mask chets", "chest"),
-        ("--clip walk --duration nan", "above 0"),
+        ("--clip walk --duration nan", "finite"),
         ("--clip walk --duration 20000 --fps 1000", "shorter"),
         ("--clip walk --fps 0", "above 0"),
         ("--clip walk --trim 1,0", "rising"),
