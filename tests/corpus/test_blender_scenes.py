@@ -13,9 +13,9 @@ from pose_error import Glb
 
 TO_BLENDER_AND_BACK = """
 import os, sys
-root, program, entity, geometry, output = sys.argv[1:]
+root, programs, entity, geometry, output = sys.argv[1:]
 sys.path.insert(0, root)
-os.environ["PATH"] = os.path.dirname(program)
+os.environ["PATH"] = programs
 import bpy, blender_addon
 bpy.ops.wm.read_factory_settings(use_empty=True)
 blender_addon.register()
@@ -51,7 +51,7 @@ def test_the_glb_is_what_blender_evaluates(converted, reference_data, scene):
     assert distance_from_truth(reference_data, scene, converted(scene)) < 0.0005
 
 
-# The crowd's pack takes minutes to fit and to judge.
+# The crowd's pack takes most of a minute to fit and to judge.
 @pytest.mark.parametrize("scene", ["boxer", "props", "nasty", "rigid"])
 def test_the_pack_plays_like_the_glb(animc, converted, reference_data, tmp_path, scene):
     animc("convert", reference_data / "blender" / f"{scene}.blend", "-o", tmp_path / "pack", "--to", "bedrock")
@@ -91,7 +91,8 @@ def test_the_spin_and_the_step_between_frames(converted):
 def test_the_camel_goes_through_blender_and_back_onto_its_model(animc, reference_data, root, tmp_path):
     vanilla = reference_data / "bedrock" / "vanilla"
     entity, geometry = vanilla / "entity" / "camel.entity.json", vanilla / "models" / "entity" / "camel.geo.json"
-    command = [sys.executable, "-c", TO_BLENDER_AND_BACK, root, animc.path, entity, geometry, tmp_path / "pack"]
+    (tmp_path / "animc").symlink_to(animc.path)
+    command = [sys.executable, "-c", TO_BLENDER_AND_BACK, root, tmp_path, entity, geometry, tmp_path / "pack"]
     subprocess.run(command, check=True, timeout=300)
     (animation,) = (tmp_path / "pack").rglob("*.animation.json")
     animc("diff", entity, animation, "--geometry", geometry, "--tolerance", "0.2px")

@@ -199,10 +199,10 @@ fn convert<T, const N: usize>(elements: Vec<[f64; N]>, item: impl Fn([f64; N]) -
 }
 
 fn triangles(indices: &[u32], mode: u32) -> Vec<[u32; 3]> {
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     match mode {
-        TRIANGLE_STRIP => runs.map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect(),
-        TRIANGLE_FAN => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+        TRIANGLE_STRIP => runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect(),
+        TRIANGLE_FAN => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
 }

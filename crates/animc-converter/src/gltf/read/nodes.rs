@@ -100,7 +100,7 @@ fn parents(nodes: &[document::Node]) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-pub(super) fn find_node<'a, T>(nodes: &'a [T], index: Whole, owner: impl Fn() -> String) -> Result<&'a T> {
+pub(super) fn find_node<T>(nodes: &[T], index: Whole, owner: impl Fn() -> String) -> Result<&T> {
     lookup(nodes, index, "node", owner).map_err(|error| error.with_code("hierarchy"))
 }
 
