@@ -27,7 +27,7 @@ def odd_timing_scene():
     """Times off any grid, a late start, names that repeat, a clip that repeats, borrowed tracks, and a long spin."""
     random = np.random.default_rng(1)
     scene = Scene()
-    first, twin, eye = scene.node("剑"), scene.node("剑", scale=[0.1, -2, 50]), scene.node("", camera=0)
+    first, twin, eye = scene.node("剑"), scene.node("剑", scale=[0.001, -2, 500]), scene.node("", camera=0)
     wander = {float(time): random.normal(size=3) * 40 for time in np.cumsum(random.uniform(0.001, 0.3, 70)) + 3}
     spin = {time / 29.97: quaternion((1, 2, 3), 170 * time) for time in range(300)}
     events = [

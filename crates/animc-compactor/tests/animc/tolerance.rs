@@ -128,7 +128,8 @@ fn the_key_times_of_2000_objects_do_not_multiply() {
 #[test]
 fn one_that_cannot_be_met_is_refused_with_its_place() {
     let mut asset = swaying_chain(2);
-    asset.rig.nodes[1].rest.translation = DVec3::new(1e6, 0.123, 0.0);
+    asset.rig.nodes[0].rest.rotation = DQuat::from_rotation_z(1.0);
+    asset.rig.nodes[1].rest.translation = DVec3::X * 1e7;
     let error = compact(&asset.validate().unwrap(), &Options::default()).unwrap_err().to_string();
     assert!(error.contains("the tolerance of 1 mm cannot be met: node \"bone1\" is"), "{error}");
 }

@@ -1,7 +1,7 @@
 //! The `REST` section: each node's rest transform, to single precision.
 //!
 //! A vector is three integers on a grid of 24 bits. Most are the identity or, but for signs and the last few bits,
-//! the vector of an earlier node such as the other side's twin.
+//! the vector of an earlier node such as the other side's twin. One whose small parts the grid would spoil is written in full.
 
 use animc_core::{Result, Rig, Transform};
 use glam::{DQuat, DVec3, DVec4};
@@ -21,20 +21,31 @@ const TWIN_WINDOW: usize = 96;
 struct Vector {
     scale: i32,
     parts: [i64; 3],
+    /// A vector written in full. As a model for others, it is the identity.
+    full: Option<DVec3>,
 }
 
-const IDENTITY: [Vector; 3] =
-    [Vector { scale: 0, parts: [0; 3] }, Vector { scale: 3, parts: [0; 3] }, Vector { scale: 1, parts: [1 << 23; 3] }];
+const IDENTITY: [Vector; 3] = [
+    Vector { scale: 0, parts: [0; 3], full: None },
+    Vector { scale: 3, parts: [0; 3], full: None },
+    Vector { scale: 1, parts: [1 << 23; 3], full: None },
+];
 
 impl Vector {
     fn on_grid(scale: i32, exponent: i32, vector: [f64; 3]) -> Self {
-        Self { scale, parts: vector.map(|part| (part * ladder(BITS - exponent, 0)).round() as i64) }
+        Self { scale, parts: vector.map(|part| (part * ladder(BITS - exponent, 0)).round() as i64), full: None }
     }
 
     /// `slack` keeps a scale of 0.9999999 on the grid of 1.
     fn from_vector(vector: DVec3, slack: f64) -> Self {
         let (_, exponent) = libm::frexp(vector.abs().max_element() * slack);
         if exponent < -100 { Self::default() } else { Self::on_grid(exponent, exponent, vector.into()) }
+    }
+
+    /// `self`, unless it is further than `allowed` from `vector` on some axis.
+    fn or_full(self, vector: DVec3, allowed: DVec3, identity: Self) -> Self {
+        let fits = (self.to_vector(self.scale) - vector).abs().cmple(allowed).all();
+        if fits { self } else { Self { full: Some(vector), ..identity } }
     }
 
     fn from_rotation(rotation: DQuat) -> Self {
@@ -46,7 +57,7 @@ impl Vector {
     }
 
     fn to_vector(self, exponent: i32) -> DVec3 {
-        DVec3::from(self.parts.map(|part| part as f64)) * ladder(exponent - BITS, 0)
+        self.full.unwrap_or(DVec3::from(self.parts.map(|part| part as f64)) * ladder(exponent - BITS, 0))
     }
 
     fn to_rotation(self) -> DQuat {
@@ -76,11 +87,24 @@ fn code<C: Coder>(coder: &mut C, nodes: &mut [[Vector; 3]]) -> Result<()> {
     for node in 0..nodes.len() {
         for (kind, identity) in IDENTITY.into_iter().enumerate() {
             let known = nodes[node][kind];
-            // 0 is the identity itself, and 1 a vector coded after it.
-            let choice = if C::READS || known == identity { 0 } else { 1 + find_twin(nodes, node, kind) };
-            let choice = coder.below(REST_MODEL.row(kind, 4), choice, node + 2, "a rest pose's model")?;
-            let model = if choice < 2 { identity } else { nodes[node + 1 - choice][kind] };
-            nodes[node][kind] = if choice == 0 { identity } else { code_vector(coder, known, model)? };
+            // 0 is the identity itself, 1 a vector coded after it, and the last a vector in full.
+            let in_full = node + 2;
+            let choice = match known.full {
+                Some(_) => in_full,
+                None if C::READS || known == identity => 0,
+                None => 1 + find_twin(nodes, node, kind),
+            };
+            let choices = in_full + usize::from(kind != ROTATION);
+            nodes[node][kind] = match coder.below(REST_MODEL.row(kind, 4), choice, choices, "a rest pose's model")? {
+                0 => identity,
+                1 => code_vector(coder, known, identity)?,
+                choice if choice < in_full => code_vector(coder, known, nodes[node + 1 - choice][kind])?,
+                _ => {
+                    let parts = known.full.unwrap_or_default().to_array();
+                    let full = parts.map(|part| f64::from_bits(coder.even_bits(64, part.to_bits())));
+                    Vector { full: Some(full.into()), ..identity }
+                }
+            };
             if kind == ROTATION && !(0..4).contains(&nodes[node][kind].scale) {
                 return Err(out_of_range("a rest rotation"));
             }
@@ -112,9 +136,9 @@ fn code_vector(coder: &mut impl Coder, mut vector: Vector, model: Vector) -> Res
 fn vectors(rig: &Rig) -> Vec<[Vector; 3]> {
     let vectors = |rest: &Transform| {
         [
-            Vector::from_vector(rest.translation, 1.0),
+            Vector::from_vector(rest.translation, 1.0).or_full(rest.translation, DVec3::splat(2e-5), IDENTITY[0]),
             Vector::from_rotation(rest.rotation),
-            Vector::from_vector(rest.scale, 1.001),
+            Vector::from_vector(rest.scale, 1.001).or_full(rest.scale, rest.scale.abs() * 4e-6, IDENTITY[2]),
         ]
     };
     rig.nodes.iter().map(|node| vectors(&node.rest)).collect()
@@ -152,6 +176,16 @@ mod tests {
             rotation: DQuat::from_xyzw(0.1, 0.8 * side, -0.3 * side, 0.2).normalize(),
             scale: DVec3::new(side, 0.999_999_9, 0.0),
         })
+    }
+
+    #[test]
+    fn small_parts_beside_large_ones_come_back_exactly() {
+        let (translation, scale) = (DVec3::new(1e6, 0.123, 0.0), DVec3::new(0.001, -2.0, 500.0));
+        let thin = Node::new("", None).with_rest(Transform { translation, scale, ..Transform::IDENTITY });
+        let mut read = Rig::new(vec![Node::new("", None); 2]);
+        read_rest_pose(&write_rest_pose(&Rig::new(vec![thin.clone(), limb(1.0)])).unwrap(), &mut read).unwrap();
+        assert_eq!(read.nodes[0].rest, thin.rest);
+        assert!(read.nodes[1].rest.translation.abs_diff_eq(limb(1.0).rest.translation, 6e-8));
     }
 
     #[test]

@@ -7,6 +7,7 @@ final class RestReader {
     private static final int ONE = 1 << (PRECISION - 1);
     /** By kind. A vector is an exponent, or the component that a rotation leaves out, and then three parts. */
     private static final int[][] IDENTITIES = {{0, 0, 0, 0}, {3, 0, 0, 0}, {1, ONE, ONE, ONE}};
+    private static final int[] OFFSETS = {0, Pose.ROTATION, Pose.SCALE};
 
     private RestReader() {}
 
@@ -17,14 +18,22 @@ final class RestReader {
         double[] local = new double[nodes * Pose.STRIDE];
         for (int node = 0; node < nodes; node++) {
             for (int kind = 0; kind < IDENTITIES.length; kind++) {
-                int choice = coder.atMost(Contexts.REST_MODEL.row(kind), node + 1, "the model of a rest vector");
-                int[] model = choice <= 1 ? IDENTITIES[kind] : vectors[kind][node + 1 - choice];
-                vectors[kind][node] = choice == 0 ? model : vector(coder, kind, model);
+                int at = node * Pose.STRIDE + OFFSETS[kind];
+                int inFull = node + 2;
+                int most = kind == Slot.ROTATION ? inFull - 1 : inFull;
+                int choice = coder.atMost(Contexts.REST_MODEL.row(kind), most, "the model of a rest vector");
+                int[] model = choice <= 1 || choice == inFull ? IDENTITIES[kind] : vectors[kind][node + 1 - choice];
+                vectors[kind][node] = choice == 0 || choice == inFull ? model : vector(coder, kind, model);
+                if (choice == inFull) {
+                    for (int axis = 0; axis < 3; axis++) {
+                        local[at + axis] = Double.longBitsToDouble(coder.bits(Long.SIZE));
+                    }
+                } else if (kind == Slot.ROTATION) {
+                    setRotation(vectors[kind][node], local, at);
+                } else {
+                    setScaled(vectors[kind][node], local, at);
+                }
             }
-            int at = node * Pose.STRIDE;
-            setScaled(vectors[Slot.TRANSLATION][node], local, at);
-            setRotation(vectors[Slot.ROTATION][node], local, at + Pose.ROTATION);
-            setScaled(vectors[Slot.SCALE][node], local, at + Pose.SCALE);
         }
         Wire.requireMagnitudes(local);
         return local;
