@@ -16,7 +16,7 @@ pub struct Options {
     /// Tolerances for the nodes whose names match. The last match counts.
     pub node_tolerances: Vec<(Pattern, Length)>,
     /// Whether the source is Blender, so that the error is bounded along its objects' own axes too.
-    pub blender_axes: bool,
+    pub from_blender: bool,
     pub with_model: bool,
     /// Further sections to store, by tag.
     pub sections: Vec<(Tag, Vec<u8>)>,
@@ -43,7 +43,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions) -> Result<Written
         effort: options.effort,
         open_loop: options.animc.open_loop,
         node_tolerances,
-        blender_axes: options.animc.blender_axes,
+        from_blender: options.animc.from_blender,
         with_model: options.animc.with_model,
         sections: options.animc.sections.clone(),
     };

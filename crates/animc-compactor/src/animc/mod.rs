@@ -39,8 +39,9 @@ pub struct Options {
     pub open_loop: bool,
     /// Nodes with a tolerance of their own.
     pub node_tolerances: BTreeMap<usize, Length>,
-    /// Whether the source is Blender, whose objects' +Y is our -Z. The error is then bounded along that axis too.
-    pub blender_axes: bool,
+    /// Whether the source is Blender, whose objects' +Y is our -Z. The error is then bounded along that axis too,
+    /// and leaves room for Blender's noise.
+    pub from_blender: bool,
     pub with_model: bool,
     /// Sections of other crates, written as they are.
     pub sections: Vec<(Tag, Vec<u8>)>,
@@ -54,7 +55,7 @@ impl Default for Options {
             effort: Effort::default(),
             open_loop: false,
             node_tolerances: BTreeMap::new(),
-            blender_axes: false,
+            from_blender: false,
             with_model: false,
             sections: Vec::new(),
         }

@@ -13,6 +13,8 @@ use super::parts::Part;
 
 /// How many matrices are posed in one go; it keeps them in the cache.
 const BATCH: usize = 2048;
+/// The room, in metres, for the noise in Blender's matrices, which the reader has smoothed away.
+const BLENDER_NOISE: f64 = 1e-4;
 
 /// An error, and its share of its node's limit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -109,12 +111,14 @@ impl Gauge {
         }
         let probe = |(&node, axes): (&usize, DVec3)| Probe {
             offsets: shell_offsets(axes, job.options.shell.metres()),
-            behind: job.options.blender_axes && rig.nodes[node].role != Role::Bone,
+            behind: job.options.from_blender
+                && !matches!(rig.nodes[node].role, Role::Bone | Role::Control | Role::Camera),
         };
         gauge.probes = part.nodes.iter().zip(longest).map(probe).collect();
         // Room for a GLB's single precision, and for another part's key times, which fall between these.
         let limit = |(&node, farthest): (&usize, f64)| {
-            let tolerance = job.tolerances[node];
+            let noise = if job.options.from_blender { BLENDER_NOISE.min(job.tolerances[node] / 10.0) } else { 0.0 };
+            let tolerance = job.tolerances[node] - noise;
             (tolerance * if alone { 0.998 } else { 0.98 } - 2e-7 * (farthest + 1.0)).max(tolerance / 2.0)
         };
         gauge.limits = part.nodes.iter().zip(farthest).map(limit).collect();

@@ -106,7 +106,7 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
     }
     let input_bytes = input.size();
     let mut write = settings.write.clone();
-    write.animc.blender_axes = matches!(input.format, Format::Dump | Format::Blend);
+    write.animc.from_blender = matches!(input.format, Format::Dump | Format::Blend);
     drop(input);
 
     let asset = settings.edits.apply(loaded.asset)?;
