@@ -8,6 +8,24 @@ need() {
     command -v "$1" >/dev/null || { echo "error: $1 is missing. $2" >&2; exit 2; }
 }
 
+# The libraries that Blender's Python module links to, and the tools that have no pip or npm package. Only on Debian and
+# its kin; elsewhere, install a JDK and Chromium yourself.
+system_packages() {
+    command -v apt-get >/dev/null || return 0
+    local wanted=(libgl1 libice6 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1) missing=() package
+    command -v javac >/dev/null || wanted+=(default-jdk-headless)
+    command -v "${ANIMC_CHROMIUM:-chromium}" >/dev/null || wanted+=(chromium)
+    for package in "${wanted[@]}"; do
+        [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Installing ${missing[*]} with apt-get" >&2
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
 python_tools() {
     if [[ -z ${ANIMC_VENV:-} ]]; then
         export ANIMC_VENV=$PWD/.tools/venv
