@@ -13,7 +13,7 @@ import numpy as np
 import zstandard
 
 from common import Command, Context, cargo_example, geometric_mean, output, race, table
-from pose_error import Glb, match_nodes, point_error, sample_times
+from pose_error import Array, Glb, match_nodes, point_error, sample_times
 
 EFFORTS = ("fast", "normal", "max")
 # Each tolerance and shell, in metres.
@@ -27,11 +27,11 @@ Recorded = dict[tuple[str, str], dict[str, str]]
 @dataclass(frozen=True)
 class Packed:
     size: int
-    errors: np.ndarray
+    errors: Array
     """The referee's, for every node at every judged time, in metres."""
 
 
-def referee(source: Path, other: Path, shell: float) -> np.ndarray:
+def referee(source: Path, other: Path, shell: float) -> Array:
     ours, theirs = Glb(source), Glb(other)
     match, errors = match_nodes(ours, theirs), [np.zeros(1)]
     for name, clip in ours.clips.items():

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from common import Context, output, table
 
@@ -25,7 +26,7 @@ def swaying(path: Path, parents: list[int | None], frames: int, own_times: bool)
     dice, data = np.random.default_rng(1), bytearray()
     document: dict[str, Any] = {"asset": {"version": "2.0"}, "accessors": [], "bufferViews": []}
 
-    def accessor(rows: np.ndarray, kind: str) -> int:
+    def accessor(rows: NDArray[np.float64], kind: str) -> int:
         document["bufferViews"].append({"buffer": 0, "byteOffset": len(data), "byteLength": rows.size * 4})
         data.extend(rows.astype("<f4").tobytes())
         index = len(document["accessors"])

@@ -83,14 +83,17 @@ impl Gauge {
         let source_keys =
             if alone { clip.key_times() } else { merge_times(tracks().flat_map(|tracks| tracks.key_times())) };
         let own_keys = merge_times(part.nodes.iter().flat_map(lanes_of).map(|lane| &lane.times[..]));
-        let mut gauge = Self {
-            times: judged_times(&source_keys, &own_keys, span),
-            parents,
-            probes: Vec::new(),
-            limits: Vec::new(),
+        let halved = |keys: &[f64]| merge_times([keys, &midpoints(keys)]);
+        // Another part's key times may fall anywhere between this one's, so those are judged more closely.
+        let (defined, own) = if alone {
+            (with_grid(&halved(&source_keys), span), halved(&own_keys))
+        } else {
+            (with_grid(&source_keys, span), merge_times([&halved(&source_keys)[..], &halved(&halved(&own_keys))]))
         };
+        let mut gauge =
+            Self { times: merge_times([&defined[..], &own]), parents, probes: Vec::new(), limits: Vec::new() };
 
-        // The longest that an axis is at some of the times is never too long, so the points never lie too near.
+        // The longest that an axis is at some of the defined times is never too long, so the points never lie too near.
         let uneven = |scale: DVec3| scale.abs().max_element() > scale.abs().min_element() * 1.0001;
         let stretches = part.nodes.iter().any(|&node| uneven(clip.local(rig, node, span.0).scale))
             || part
@@ -99,7 +102,7 @@ impl Gauge {
                 .flat_map(lanes_of)
                 .any(|lane| lane.property == animc_format::codec::Property::Scale && lane.moves());
         let samples: Vec<f64> =
-            gauge.times.iter().copied().step_by(if stretches { 1 } else { gauge.times.len().div_ceil(4) }).collect();
+            defined.iter().copied().step_by(if stretches { 1 } else { defined.len().div_ceil(4) }).collect();
         let (mut longest, mut farthest) = (vec![DVec3::ZERO; part.nodes.len()], vec![0.0_f64; part.nodes.len()]);
         let mut worlds = Vec::new();
         for times in samples.chunks(gauge.run()) {
@@ -191,18 +194,19 @@ impl Gauge {
     }
 }
 
-/// The source's keys and ours, the midpoints of each, and the ticks of a 60 Hz grid that are not next to one of those.
-fn judged_times(source_keys: &[f64], own_keys: &[f64], (first, last): (f64, f64)) -> Vec<f64> {
-    let midpoints = |keys: &[f64]| keys.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect::<Vec<_>>();
-    let mut times = merge_times([source_keys, own_keys, &midpoints(source_keys), &midpoints(own_keys)]);
+fn midpoints(keys: &[f64]) -> Vec<f64> {
+    keys.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect()
+}
+
+/// `times`, and the ticks of a 60 Hz grid from the clip's first key that lie among them and not next to one.
+fn with_grid(times: &[f64], (first, last): (f64, f64)) -> Vec<f64> {
     let (Some(&from), Some(&to)) = (times.first(), times.last()) else { return vec![first] };
     let ticks = ((from - first) * 60.0) as u32..((to.min(last) - first) * 60.0).ceil() as u32;
     let apart = |&tick: &f64| {
         times.get(times.partition_point(|&time| time < tick - JUMP_LEAD)).is_none_or(|&time| time > tick + JUMP_LEAD)
     };
     let grid: Vec<f64> = ticks.map(|tick| first + f64::from(tick) / 60.0).filter(apart).collect();
-    times = merge_times([&times[..], &grid]);
-    times
+    merge_times([times, &grid])
 }
 
 /// A node with a scalar outside its tolerance or a visibility that differs, if there is one.

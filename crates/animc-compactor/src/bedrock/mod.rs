@@ -13,6 +13,7 @@ mod keys;
 mod moments;
 mod motion;
 mod playback;
+mod poles;
 mod polyline;
 mod probes;
 mod relax;
@@ -74,7 +75,7 @@ pub struct Animated {
 /// If a clip has more poses than fit into memory.
 pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options) -> Result<Vec<Animated>> {
     let sample = |clip: &Clip| {
-        let moments = Moments::of(clip, rig.nodes.len().max(armature.len()))?;
+        let moments = Moments::of(clip, rig, rig.nodes.len().max(armature.len()), options.tolerance)?;
         let locals = armature.sample(rig, clip, &moments);
         Ok((moments, locals))
     };

@@ -7,6 +7,7 @@ use animc_core::{Clip, Curve, Diagnostic, JUMP_LEAD, Result, Rig, Transform, ang
 use glam::{DQuat, DVec3};
 
 use super::decimals::round;
+use super::poles;
 
 /// Moments in one clip, and moments times bones. Both keep a fit within a few gigabytes.
 const MAX_MOMENTS: usize = 1_000_000;
@@ -50,7 +51,7 @@ impl Moment {
     }
 }
 
-/// The judged times of a clip, both sides of each jump, and more where a bone turns fast. Never empty.
+/// The judged times of a clip, both sides of each jump, and more where a bone turns fast or passes a pole. Never empty.
 pub struct Moments {
     list: Vec<Moment>,
     /// The clip's duration as it is written.
@@ -66,7 +67,7 @@ impl Deref for Moments {
 }
 
 impl Moments {
-    pub fn of(clip: &Clip, bones: usize) -> Result<Self> {
+    pub fn of(clip: &Clip, rig: &Rig, bones: usize, tolerance: f64) -> Result<Self> {
         let (start, end) = (clip.start, clip.end());
         let mut keys = clip.key_times();
         keys.retain(|&time| start < time && time < end);
@@ -76,6 +77,7 @@ impl Moments {
         for curve in clip.tracks.values().filter_map(|tracks| tracks.rotation.as_ref()) {
             times.extend(fast_turns(curve).filter(|&time| start < time && time < end));
         }
+        times.extend(poles::times(clip, rig, tolerance).into_iter().filter(|&time| start < time && time < end));
         times.sort_by(f64::total_cmp);
 
         let length = round(clip.duration, TIME_DECIMALS);

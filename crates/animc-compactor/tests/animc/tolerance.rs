@@ -14,7 +14,7 @@ use crate::{largest, node_errors, pack};
 
 #[test]
 fn any_rig_with_any_curves_is_inside_it() {
-    let seeds = std::env::var("ANIMC_SEEDS").map_or(60, |count| count.parse().unwrap());
+    let seeds = std::env::var("ANIMC_CASES").map_or(60, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let effort = [Effort::Fast, Effort::Normal, Effort::Fast, Effort::Normal, Effort::Max][seed as usize % 5];
         let tolerance = Length::from_mm([1.0, 0.1, 20.0][seed as usize % 3]);

@@ -1,6 +1,6 @@
 //! The motion's bit stream. Public only for animc's own compactor: it may change in any release.
 //!
-//! Each part of the syntax is one function that both writes and reads, by way of [`range::Coder`].
+//! Each part of the syntax is one function that both writes and reads, by way of `range::Coder`.
 #![allow(missing_docs)]
 
 mod contexts;

@@ -14,7 +14,7 @@ use super::layers::{self, ClipKeys};
 use super::parameters::{Input, read_property};
 use super::playback::PackPlayback;
 use super::program::Program;
-use super::{poles, winding};
+use super::winding;
 use crate::blend::select_bones;
 use crate::build::{tighten, write_options};
 use crate::rehearsal::Rehearsal;
@@ -94,9 +94,7 @@ impl<'a> Character<'a> {
 
         let new: Vec<Clip> =
             wanted.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
-        let closer: Vec<Clip> =
-            new.iter().map(|clip| poles::with_moments(clip, &asset.rig, options.tolerance.metres())).collect();
-        let animated = self.skeleton.animate(&asset.rig, &closer, options, mixing)?;
+        let animated = self.skeleton.animate(&asset.rig, &new, options, mixing)?;
         fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
         let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
         let worst = found.clone().map(|(_, animated)| animated.worst.error).fold(0.0, f64::max);

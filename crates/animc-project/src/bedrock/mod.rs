@@ -9,7 +9,6 @@ mod layers;
 mod parameters;
 mod pieces;
 mod playback;
-mod poles;
 mod program;
 mod server;
 mod winding;

@@ -39,6 +39,11 @@ macro_rules! targets {
 
 targets!(animc: 2000, dump: 1500, gltf: 1500, bedrock: 1000, molang: 2500, project: 1500, round_trip: 200);
 
+#[test]
+fn a_scale_that_overshoots_between_the_judged_times_is_inside_the_tolerance() {
+    assert!(harness::round_trip(include_bytes!("findings/overshooting_scale.bin")));
+}
+
 fn survive(target: &'static Target) {
     let seed = env::var("ANIMC_MUTATION_SEED").map_or(1, |seed| seed.parse().unwrap());
     let (started, inputs) = mpsc::channel();

@@ -1,10 +1,10 @@
 //! Makes the key search look closely where a bone passes a pole of its Euler angles.
 //!
-//! The search fits a clip at its keys and at 60 Hz. Near a pole the angles swing far between two such moments, and a
-//! character, whose clock runs freely, shows those in between.
+//! The search fits a clip at its keys and at 60 Hz. Near a pole the angles swing far between two such moments, and
+//! the game, whose clock runs freely, shows those in between.
 
 use animc_bedrock::space::{angles_to_gltf, gltf_to_angles};
-use animc_core::{Clip, Curve, Interpolation, Rig, angle_between, slerp};
+use animc_core::{Clip, Interpolation, Rig, angle_between, slerp};
 use glam::{DQuat, DVec3};
 
 const RATE: f64 = 60.0;
@@ -12,8 +12,8 @@ const MAX_HALVINGS: u8 = 6;
 /// The part of the tolerance that one bone may lose between two moments.
 const SHARE: f64 = 0.25;
 
-/// The same motion, with a track that moves nothing and has keys at the further moments to fit.
-pub(super) fn with_moments(clip: &Clip, rig: &Rig, tolerance: f64) -> Clip {
+/// The further times at which to fit a clip, in no order.
+pub(super) fn times(clip: &Clip, rig: &Rig, tolerance: f64) -> Vec<f64> {
     let origins = rig.rest_world().into_iter().map(|world| world.translation.length());
     let slack = SHARE * tolerance / origins.fold(1.0, f64::max);
     let at_rest = |node: Option<usize>| {
@@ -21,41 +21,45 @@ pub(super) fn with_moments(clip: &Clip, rig: &Rig, tolerance: f64) -> Clip {
             .flat_map(|node| rig.lineage(node))
             .fold(DQuat::IDENTITY, |below, node| rig.nodes[node].rest.rotation * below)
     };
-    let mut marked = clip.clone();
-    for (&node, tracks) in &mut marked.tracks {
+    let mut times = Vec::new();
+    for (&node, tracks) in &clip.tracks {
         let Some(curve) = tracks.rotation.as_ref().filter(|curve| curve.interpolation != Interpolation::Step) else {
             continue;
         };
         // A bone has the axes of the model at rest.
         let (parent, own) = (at_rest(rig.nodes[node].parent), at_rest(Some(node)).conjugate());
         let turn = |time: f64| parent * curve.sample(time) * own;
-        let mut times = Vec::new();
         for pair in curve.times.windows(2).filter(|pair| pair[1] - pair[0] > 1e-3) {
             let parts = ((pair[1] - pair[0]) * RATE - 1e-3).ceil();
             // It stops short of the next key, which may jump.
             let at = |part: u32| pair[0] + (pair[1] - pair[0] - 1e-4) * f64::from(part) / parts;
             (0..parts as u32).for_each(|part| halve(&turn, [at(part), at(part + 1)], slack, MAX_HALVINGS, &mut times));
         }
-        if !times.is_empty() {
-            let zeros = vec![0.0; times.len()];
-            tracks.scalars.insert(String::new(), Curve::linear(times, zeros));
-        }
     }
-    marked
+    times
 }
 
-/// Adds rising times until straight angles between them stay within `slack` radians of `turn`.
+/// Adds times until straight angles between them stay within `slack` radians of `turn`.
 fn halve(turn: &impl Fn(f64) -> DQuat, [from, to]: [f64; 2], slack: f64, halvings: u8, times: &mut Vec<f64>) {
-    let (first, last, middle) = (turn(from), turn(to), from.midpoint(to));
+    let middle = from.midpoint(to);
+    let splits = halvings > 0 && may_stray(turn(from), turn(to), slack);
+    if splits || halvings < MAX_HALVINGS {
+        times.push(middle);
+    }
+    if splits {
+        halve(turn, [from, middle], slack, halvings - 1, times);
+        halve(turn, [middle, to], slack, halvings - 1, times);
+    }
+}
+
+fn may_stray(first: DQuat, last: DQuat, slack: f64) -> bool {
+    let step = angle_between(first, last);
+    if step <= slack {
+        return false;
+    }
     let start = gltf_to_angles(first, DVec3::ZERO);
     let end = gltf_to_angles(last, start);
     // Beside a pole the search is free to trade one angle for another, so no path between two moments is safe.
-    let (step, to_pole) =
-        (angle_between(first, last), start.y.to_radians().cos().abs().min(end.y.to_radians().cos().abs()));
-    let strays = angle_between(angles_to_gltf(start.midpoint(end)), slerp(first, last, 0.5)) > slack;
-    if halvings > 0 && (strays || step > slack && to_pole < 2.0 * step) {
-        halve(turn, [from, middle], slack, halvings - 1, times);
-        times.push(middle);
-        halve(turn, [middle, to], slack, halvings - 1, times);
-    }
+    let to_pole = libm::cos(start.y.to_radians()).abs().min(libm::cos(end.y.to_radians()).abs());
+    to_pole < 2.0 * step || angle_between(angles_to_gltf(start.midpoint(end)), slerp(first, last, 0.5)) > slack
 }
