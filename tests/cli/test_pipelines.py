@@ -58,6 +58,15 @@ def test_the_commands_of_a_page_run(run, root, samples, tmp_path, page):
     run("bash", "-euxc", script)
 
 
+def test_the_commands_of_the_readme_run(run, root, samples, tmp_path):
+    shutil.copytree(samples, tmp_path / "samples")
+    commands = re.findall(r"^(?:animc|cargo run --release --) (.*)", (root / "README.md").read_text("utf-8"), re.M)
+    commands = [f"animc {command}" for command in commands if "/" in command.split("#")[0] and "](" not in command]
+    assert len(commands) > 5
+    run("bash", "-euxc", "\n".join(commands))
+    assert (tmp_path / "out/boxer.molang.json").is_file()
+
+
 def test_the_action_downloads_its_release_and_marks_findings(run, examples, assets, animc, root, tmp_path):
     action = yaml.safe_load((root / "action.yml").read_text())
     used = yaml.safe_load(examples("pipelines.md", "yaml")[0])["jobs"]["validate"]["steps"][-1]
