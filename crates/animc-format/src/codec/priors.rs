@@ -1,6 +1,6 @@
 //! The chance of a 1 that each context starts with, in 256ths. It is part of the format.
 //!
-//! They are the shares counted while coding the benchmark's 16 files. `docs/compression.md` says what they are worth.
+//! They are the shares counted while coding the benchmark's 16 files.
 
 use super::contexts::CONTEXT_COUNT;
 
