@@ -119,7 +119,7 @@ def test_the_printed_pieces_are_json_to_paste(animc, rig):
         (["target", "--bone", "hand", "--at", "1,2,3", "--during", "wav"], 'did you mean "wave"'),
         (["target", "--bone", "hand", "--at", "1,2,3", "--feed", "ground"], "only a property"),
         (["look-at", "--bone", "head", "--at", "1,2,3", "--yaw-limit", "30,-30"], "not a range"),
-        (["look-at", "--bone", "head", "--at", "1,2,3", "--smooth", "nan"], "cannot smooth"),
+        (["look-at", "--bone", "head", "--at", "1,2,3", "--smooth", "nan"], "finite number"),
         (["ik", "--bone", "body", "--at", "1,2,3"], "grandparent"),
         (["line", "--bone", "a b", "--from", "1,2,3", "--to", "1,2,3"], "call it a_b"),
     ],

@@ -12,3 +12,10 @@ pub mod targeting;
 
 pub use pack::{Library, Pack};
 pub use skeleton::{Joint, Offsets, Skeleton};
+
+/// The most properties that one entity may declare.
+pub const MAX_PROPERTIES: usize = 32;
+/// The version of the script API that generated scripts are written for.
+pub const SCRIPT_API: &str = "2.0.0";
+/// The file of a behaviour pack that imports every other script.
+pub const SCRIPT_ENTRY: &str = "scripts/main.js";

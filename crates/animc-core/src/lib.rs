@@ -24,9 +24,11 @@ mod curve;
 mod diagnostic;
 mod length;
 pub mod limits;
+#[doc(hidden)]
 pub mod measure;
 mod model;
 mod rig;
+#[doc(hidden)]
 pub mod text;
 mod transform;
 

@@ -31,6 +31,7 @@ mod file;
 mod meta;
 mod model;
 mod player;
+#[doc(hidden)]
 pub mod wire;
 mod write;
 

@@ -48,12 +48,15 @@ mod timeline;
 pub use bake::bake;
 pub use character::Character;
 pub use contact::{Body, Capsule, Contact, HitWindow, hit_windows};
+#[doc(hidden)]
 pub use evaluate::FLAT_SCALE;
 pub use graph::{
     Comparison, Condition, Graph, Layer, Mask, Parameter, Reference, SECTION_TAG, State, Transition, Tree, Value, Zone,
     ZoneKind,
 };
-pub use machine::{MAX_FADING, SHORTEST_CYCLE, SLACK, Signal};
+pub use machine::Signal;
+#[doc(hidden)]
+pub use machine::{MAX_FADING, SHORTEST_CYCLE, SLACK};
 pub use player::Player;
 pub use source::ClipSource;
 pub use timeline::Timeline;

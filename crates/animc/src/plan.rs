@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use animc_bedrock::names::Identifier;
 use animc_converter::{Destination, Input, Target, find_inputs, is_pack};
 use animc_core::{Diagnostic, Result};
 
@@ -118,6 +119,7 @@ pub fn convert_jobs(
     let mut jobs = without_clashes(name_jobs(&sources, output, target, reporter), reporter);
     if let Some(pack) = output.filter(|&output| !is_file && is_pack(output)) {
         jobs.iter_mut().for_each(|job| pack.clone_into(&mut job.output));
+        tell_identifiers_apart(&mut jobs, reporter)?;
     }
     for job in jobs.extract_if(.., |job| target == Target::Glb && is_foreign_glb(&job.output)) {
         let refusal = Diagnostic::new("the output would overwrite this file, which another program wrote");
@@ -125,6 +127,22 @@ pub fn convert_jobs(
             .error(&refusal.with_cure("choose another output with -o, or name this file there").in_file(job.output));
     }
     Ok(jobs)
+}
+
+/// In one pack, a model would replace an earlier one with the same identifier, so it gets a number.
+fn tell_identifiers_apart(jobs: &mut [Job], reporter: &Reporter) -> Result<()> {
+    let id_of = |job: &Job| Identifier::choose(None, &job.stem).map(|name| name.id().to_owned());
+    let ids = jobs.iter().map(id_of).collect::<Result<Vec<_>>>()?;
+    let mut taken = BTreeSet::new();
+    for (job, id) in jobs.iter_mut().zip(&ids) {
+        if !taken.insert(id.clone()) {
+            let mut numbered = (2..).map(|number| format!("{id}_{number}"));
+            job.stem = numbered.find(|other| !ids.contains(other) && taken.insert(other.clone())).unwrap_or_default();
+            let message = format!("another input is {id} in this pack, so this one is called {}", job.stem);
+            reporter.warn(&Diagnostic::new(message).with_cure("convert it alone, with --name").in_file(&job.input));
+        }
+    }
+    Ok(())
 }
 
 /// The one source that an output `file` can take.

@@ -55,7 +55,7 @@ pub(super) struct Body<'a> {
     points: Vec<Vec<DVec3>>,
     children: Vec<Vec<usize>>,
     reaches: Vec<f64>,
-    /// Joints whose channels do not simply add up, so that their keys are left alone.
+    /// Joints whose channels do not simply add up, or whose levers are unknown, so that their keys are left alone.
     is_tangled: Vec<bool>,
 }
 
@@ -78,6 +78,13 @@ impl<'a> Body<'a> {
             // With the keys of its parents left alone, turning it back from them changes no distance.
             if bone.relative_to_entity {
                 skeleton.lineage(bone.joint).skip(1).for_each(|above| is_tangled[above] = true);
+            }
+            // An unknown position lengthens the levers above it by any amount, and an unknown scale those below too.
+            for track in bone.tracks.iter().filter(|track| !track.is_numeric() && track.kind != ChannelKind::Rotation) {
+                skeleton.lineage(bone.joint).skip(1).for_each(|above| is_tangled[above] = true);
+                for below in (0..count).filter(|_| track.kind == ChannelKind::Scale) {
+                    is_tangled[below] |= skeleton.lineage(below).any(|above| above == bone.joint);
+                }
             }
             for (pose, &time) in offsets.chunks_mut(count).zip(times) {
                 bone.tracks

@@ -1,5 +1,7 @@
 //! The manifests of the two packs.
 
+use animc_bedrock::SCRIPT_API;
+pub use animc_bedrock::SCRIPT_ENTRY;
 use animc_bedrock::names::Identifier;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -7,9 +9,6 @@ use uuid::Uuid;
 /// The oldest game that the packs ask for, and the format of the behavior entity.
 pub const ENGINE: [u32; 3] = [1, 26, 0];
 const VERSION: [u32; 3] = [1, 0, 0];
-const SCRIPT_API: &str = "2.0.0";
-/// The file that imports every other script.
-pub const SCRIPT_ENTRY: &str = "scripts/main.js";
 /// All of animc's UUIDs derive from this one. If it changed, every world would lose its packs.
 const SEED: Uuid = Uuid::from_u128(0x6b1f_4c0e_93d2_4a57_8e61_a9c3_27f0_d5b4);
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use animc_core::{Event, Rig};
+use animc_core::{Asset, Clip, Event, LoopMode, Rig};
+use glam::DVec3;
 
 use super::motion::{Playing, Timing};
 use super::pairing::Pairs;
@@ -11,6 +12,40 @@ use super::pairing::Pairs;
 const SAME_TIME: f64 = 1e-3;
 /// How far apart two values of a scalar may be, as a share of the larger or of 1.
 const SAME_SCALAR: f64 = 0.01;
+
+/// How far apart two Bedrock loops may be in length: a tick, since one may have been through an editor's frames.
+const SAME_PERIOD: f64 = 0.05;
+/// Boxes are compared each with each, so only up to so many.
+const MAX_COMPARED_CUBES: usize = 5000;
+
+/// What would make two Bedrock animations play differently, besides their poses.
+pub(super) fn playback_differences(ours: &Clip, theirs: &Clip) -> Vec<(String, [String; 2])> {
+    let clips = [ours, theirs];
+    let mut found = Vec::new();
+    match clips.map(|clip| clip.looping == LoopMode::Loop) {
+        [true, true] if (ours.duration - theirs.duration).abs() > SAME_PERIOD => {
+            found.push(("duration".into(), clips.map(|clip| format!("{:.3} s", clip.duration))));
+        }
+        [a, b] if a != b => found.push(("loop mode".into(), clips.map(|clip| clip.looping.name().into()))),
+        _ => {}
+    }
+    if ours.events.len() != theirs.events.len() {
+        found.push(("events".into(), clips.map(|clip| clip.events.len().to_string())));
+    }
+    found
+}
+
+/// Whether both have boxes, and these take the same places at rest, whatever the axes of their bones.
+pub(super) fn look_alike_at_rest(ours: &Asset, theirs: &Asset, tolerance: f64) -> bool {
+    let [ours, theirs] = [ours, theirs].map(|asset| {
+        let (worlds, cubes) = (asset.rig.rest_world(), asset.model.iter().flat_map(|model| &model.cubes));
+        cubes.map(|cube| cube.corners().map(|corner| worlds[cube.node].transform_point3(corner))).collect::<Vec<_>>()
+    });
+    let alike = |a: &[DVec3; 8], b: &[DVec3; 8]| a.iter().all(|a| b.iter().any(|b| a.distance(*b) <= tolerance));
+    (1..=MAX_COMPARED_CUBES).contains(&ours.len())
+        && ours.len() == theirs.len()
+        && ours.iter().all(|a| theirs.iter().any(|b| alike(a, b)))
+}
 
 /// What differs, each with its value on both sides.
 pub(super) fn differences(

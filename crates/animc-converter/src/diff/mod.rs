@@ -183,17 +183,22 @@ impl<'a> Paired<'a> {
         }
         let in_world = with(motion::world_probes(&self.nodes));
         let error = overall(&in_world).error;
-        let retry = (self.kinship == Kinship::Export && animated && error > tolerance).then(|| from_rest(false));
+        let may_differ_in_axes = || match self.kinship {
+            Kinship::Packs => details::look_alike_at_rest(source, other, tolerance),
+            kinship => kinship == Kinship::Export,
+        };
+        let retry = (animated && error > tolerance && may_differ_in_axes()).then(|| from_rest(false));
         retry.filter(|each| overall(each).error < error).map_or((false, in_world), |each| (true, each))
     }
 
     fn differences(&self, ours: usize, theirs: usize) -> Vec<String> {
-        if self.kinship != Kinship::Copy {
-            return Vec::new();
-        }
         let ([source, other], timing) = self.playing(self.clip_pair(ours, theirs));
-        let found = details::differences(source, other, &self.nodes, timing).into_iter();
-        found.map(|(what, values)| format!("{what}: {}", self.as_given(values).join(" against "))).collect()
+        let found = match self.kinship {
+            Kinship::Copy => details::differences(source, other, &self.nodes, timing),
+            Kinship::Packs => details::playback_differences(source.clip, other.clip),
+            Kinship::Bedrock | Kinship::Export => Vec::new(),
+        };
+        found.into_iter().map(|(what, values)| format!("{what}: {}", self.as_given(values).join(" against "))).collect()
     }
 
     /// Whether a clip or a node that has no partner should have one.
@@ -214,7 +219,13 @@ impl<'a> Paired<'a> {
                 }
                 Kinship::Bedrock | Kinship::Export => false,
             };
-            self.sides[side].whole && lone_clips[side].iter().any(|&clip| !asset.clips[clip].tracks.is_empty())
+            // The animations of targeting scripts come from no clip.
+            let is_script = |clip: &Clip| {
+                self.sides[side].format.is_bedrock()
+                    && clip.name.rsplit('.').next().is_some_and(|name| name.starts_with("animc_"))
+            };
+            let needs_partner = |clip: &Clip| !clip.tracks.is_empty() && !is_script(clip);
+            self.sides[side].whole && lone_clips[side].iter().any(|&clip| needs_partner(&asset.clips[clip]))
                 || lone_nodes[side].iter().any(missed)
         })
     }

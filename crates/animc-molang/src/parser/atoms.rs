@@ -13,6 +13,7 @@ const NAMESPACES: [&str; 9] =
 const KEYWORDS: [&str; 8] = ["this", "true", "false", "return", "loop", "for_each", "break", "continue"];
 
 impl Parser<'_> {
+    #[inline(never)]
     pub(super) fn atom(&mut self) -> Result<Parsed> {
         match self.peek() {
             Token::Number(number) => Parsed::leaf(Kind::Number(number), self.advance()),
@@ -36,6 +37,7 @@ impl Parser<'_> {
     }
 
     /// `value` with the indices, members and arrows that follow it.
+    #[inline(never)]
     pub(super) fn suffixed(&mut self, mut value: Parsed) -> Result<Parsed> {
         loop {
             value = match (self.peek(), &value.expr.kind) {
@@ -58,6 +60,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn arrow(&mut self, entity: Parsed) -> Result<Parsed> {
         self.advance();
         let expected = self.unexpected("a `v.` variable or a query");
@@ -93,6 +96,7 @@ impl Parser<'_> {
         Parsed::leaf(kind, span)
     }
 
+    #[inline(never)]
     fn keyword(&mut self, word: &str, span: Span) -> Result<Parsed> {
         let kind = match word {
             "this" => Kind::This,
@@ -152,6 +156,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn query(&mut self, path: &str, span: Span) -> Result<Parsed> {
         if let Some((name, members)) = path.split_once('.') {
             return with_members(Parsed::leaf(Kind::Query(Name::new(name), Vec::new()), span)?, members, span);
@@ -171,6 +176,7 @@ impl Parser<'_> {
         with_members(value, self.text(span), span)
     }
 
+    #[inline(never)]
     fn math(&mut self, name: &str, span: Span) -> Result<Parsed> {
         let function = Function::find(name).ok_or_else(|| unknown_function(name, span))?;
         let (arguments, span) = self.arguments(span, None)?;

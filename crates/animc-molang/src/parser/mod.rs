@@ -1,4 +1,6 @@
 //! Tokens to a tree, by precedence climbing: statements and operators.
+//!
+//! The rules are kept from being inlined into each other, so that a level of nesting takes little stack.
 
 mod atoms;
 
@@ -91,6 +93,7 @@ impl<'a> Parser<'a> {
         self.eat(mark).ok_or_else(|| self.unexpected(&format!("an operator or `{}`", char::from(mark))))
     }
 
+    #[inline(never)]
     fn unexpected(&self, expected: &str) -> Problem {
         if self.peek() == Token::End {
             let last = self.tokens[self.next.saturating_sub(1)].1;
@@ -176,6 +179,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
+    #[inline(never)]
     fn binary(&mut self, left: Parsed, operator: Operator) -> Result<Parsed> {
         let symbol = self.advance();
         let right = self.expression(match self.level_of(operator) {
@@ -191,6 +195,7 @@ impl<'a> Parser<'a> {
         Parsed::join([left, right], operator.level(), |operands| Kind::Binary(operator, operands))
     }
 
+    #[inline(never)]
     fn check_binary(&mut self, operator: Operator, symbol: Span, operands: [&Parsed; 2]) -> Result<()> {
         use Level::*;
         if operator.level() >= Comparison {
@@ -226,6 +231,7 @@ impl<'a> Parser<'a> {
         self.remarks.push(Problem::new(ProblemKind::Precedence, span, message).with_cure("add parentheses"));
     }
 
+    #[inline(never)]
     fn conditional(&mut self, condition: Parsed) -> Result<Parsed> {
         let symbol = self.advance();
         let then = self.expression(Level::Assignment)?;
@@ -243,6 +249,7 @@ impl<'a> Parser<'a> {
         Parsed::join([condition, then, otherwise], Level::Conditional, Kind::IfElse)
     }
 
+    #[inline(never)]
     fn assignment(&mut self, target: Parsed) -> Result<Parsed> {
         self.advance();
         match &target.expr.kind {
@@ -253,6 +260,7 @@ impl<'a> Parser<'a> {
         Parsed::join([target, value], Level::Assignment, Kind::Assign)
     }
 
+    #[inline(never)]
     fn prefixed(&mut self) -> Result<Parsed> {
         let sign = self.peek();
         if !matches!(sign, Token::Mark(b'!') | Token::Operator(Operator::Subtract | Operator::Add)) {

@@ -16,6 +16,7 @@ mod winding;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use animc_bedrock::SCRIPT_ENTRY as ENTRY;
 use animc_bedrock::names::Identifier;
 use animc_bedrock::targeting::{Request, install_requests};
 use animc_converter::Content;
@@ -31,7 +32,6 @@ use server::Module;
 
 /// The subfolder that only animc fills.
 const FOLDER: &str = "animc";
-const ENTRY: &str = "scripts/main.js";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Form {

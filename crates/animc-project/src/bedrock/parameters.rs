@@ -1,5 +1,6 @@
 //! Where a Bedrock entity gets its parameters and its targets from.
 
+use animc_bedrock::MAX_PROPERTIES;
 use animc_bedrock::names::Identifier;
 use animc_bedrock::targeting::{Direction, Feed, Goal, Point, Request};
 use animc_converter::bedrock_write::Skeleton;
@@ -11,8 +12,6 @@ use super::program::Program;
 use crate::Entity;
 use crate::config::{self, Name, Source};
 use crate::entity::{bone, states};
-
-const MAX_PROPERTIES: usize = 32;
 
 /// One parameter.
 pub(super) struct Input {

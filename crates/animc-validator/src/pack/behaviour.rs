@@ -1,5 +1,6 @@
 //! Behaviour entities and manifests, each by itself.
 
+use animc_bedrock::MAX_PROPERTIES;
 use animc_bedrock::files::{Behaviour, Manifest, Property, PropertyKind};
 use animc_bedrock::json::{Json, Problem, Text};
 
@@ -7,7 +8,6 @@ use super::fault;
 use super::molang::Scanner;
 use super::names::check_namespaced;
 
-const MAX_PROPERTIES: usize = 32;
 const MAX_ENUM_VALUES: usize = 16;
 const MAX_ENUM_LENGTH: usize = 32;
 

@@ -112,15 +112,19 @@ fn check_kind(library: &Library, source: &Source, json: &Json, problems: &mut Ve
     };
     let start = Span { start: json.span.start, end: json.span.start + 1 };
     let Some((key, folder)) = json.members().iter().find_map(kind_of).filter(|_| top != "ui") else {
-        let expected = KINDS.iter().find(|(_, folder)| *folder == top && root.has_manifest);
+        let named = [(".geo.json", "models"), (".animation.json", "animations")]
+            .into_iter()
+            .find_map(|(suffix, folder)| source.name.to_lowercase().ends_with(suffix).then_some(folder));
+        let place = if root.has_manifest { Some(top) } else { named };
+        let expected = KINDS.iter().find(|(_, folder)| Some(*folder) == place);
         // An object with nothing but a version is how packs blank out a file of another, and tools leave indexes.
         let is_meant = |kind: &str| {
             let keys = || json.members().iter().map(|member| member.key.as_str());
             let has_content = json.get("format_version").is_some() && keys().filter(|key| !is_note(key)).count() > 1;
             !json.is_object() || has_content || did_you_mean(kind, keys()).is_some()
         };
-        if let Some((key, _)) = expected.filter(|(kind, _)| is_meant(kind)) {
-            let problem = fault("missing-field", start, format!("a file in {top}/ needs {key:?}"));
+        if let Some((key, folder)) = expected.filter(|(kind, _)| is_meant(kind)) {
+            let problem = fault("missing-field", start, format!("a file of {folder} needs {key:?}"));
             problems.push(Problem { cure: format!("add {key:?}, or mend its spelling"), ..problem });
         }
         return;

@@ -8,11 +8,9 @@ use crate::files::Entity;
 use crate::json::{Editor, encode_like};
 use crate::pack::{Found, Source};
 use crate::targeting::Script;
+use crate::{MAX_PROPERTIES, SCRIPT_API, SCRIPT_ENTRY};
 
-const MAX_PROPERTIES: usize = 32;
 const SERVER_MODULE: &str = "@minecraft/server";
-const SERVER_VERSION: &str = "2.0.0";
-const ENTRY: &str = "scripts/main.js";
 const FOLDER: &str = "animc";
 
 pub(super) fn install(draft: &mut Draft, entity: Found<Entity>, script: &Script) -> Result<()> {
@@ -94,7 +92,7 @@ fn require_scripts(manifest: &mut Editor) -> Result<String> {
         manifest.get(&[list])?.as_array()?.iter().find(|item| item[key] == value).cloned()
     };
     if find(manifest, "dependencies", "module_name", SERVER_MODULE).is_none() {
-        manifest.push(&["dependencies"], &json!({ "module_name": SERVER_MODULE, "version": SERVER_VERSION }))?;
+        manifest.push(&["dependencies"], &json!({ "module_name": SERVER_MODULE, "version": SCRIPT_API }))?;
     }
     if let Some(module) = find(manifest, "modules", "type", "script") {
         return Ok(module["entry"].as_str().unwrap_or_default().to_owned());
@@ -102,9 +100,9 @@ fn require_scripts(manifest: &mut Editor) -> Result<String> {
     let [uuid, version] = ["uuid", "version"].map(|key| manifest.get(&["header", key]).unwrap_or_default());
     let uuid = sibling_uuid(uuid.as_str().unwrap_or_default());
     let module =
-        json!({ "type": "script", "language": "javascript", "uuid": uuid, "version": version, "entry": ENTRY });
+        json!({ "type": "script", "language": "javascript", "uuid": uuid, "version": version, "entry": SCRIPT_ENTRY });
     manifest.push(&["modules"], &module)?;
-    Ok(ENTRY.to_owned())
+    Ok(SCRIPT_ENTRY.to_owned())
 }
 
 /// Another UUID that follows from the pack's: its first eight digits are inverted.
