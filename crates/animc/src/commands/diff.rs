@@ -45,7 +45,7 @@ pub struct Args {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let inputs = [Input::open(&args.a)?, Input::open(&args.b)?];
     let bedrock = inputs.iter().filter(|input| input.format.is_bedrock()).count();
-    let options = args.read.options(bedrock == 1)?;
+    let options = args.read.options(bedrock > 0)?;
     let load = |input: &Input, edits: Edits| -> Result<Validated> {
         let loaded = animc_converter::read(input, &options)?;
         reporter.warn_all(&loaded.warnings);
