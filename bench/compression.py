@@ -61,6 +61,8 @@ def without_meshes(glb: Path, bare: Path) -> Path:
     document["nodes"] = [
         {k: v for k, v in node.items() if k not in ("mesh", "skin", "weights")} for node in source.nodes
     ]
+    for animation in document.get("animations", []):
+        animation["channels"] = [channel for channel in animation["channels"] if channel["target"]["path"] != "weights"]
     text = json.dumps({key: value for key, value in document.items() if key not in ("textures", "images")}).encode()
     text += b" " * (-len(text) % 4)
     chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(source.bin), b"BIN") + source.bin
