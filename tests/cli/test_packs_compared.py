@@ -57,7 +57,7 @@ def test_a_targeting_script_needs_no_partner(animc, tmp_path):
 
 
 @pytest.mark.parametrize(("scale", "keys_left"), [(1, 2), ("10 + q.anim_time", 11)])
-def test_compact_keeps_the_keys_under_a_scale_that_it_cannot_know(animc, tmp_path, scale, keys_left):
+def test_compact_counts_a_scale_in_molang(animc, tmp_path, scale, keys_left):
     wobble = {f"{key / 10}": [0, 0.08 * (key % 2), 0] for key in range(11)}
     pack = write_pack(tmp_path / "a", {"bones": {"root": {"scale": scale}, "low": {"position": wobble}}})
     animc("compact", pack, "--in-place")

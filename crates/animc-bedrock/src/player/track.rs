@@ -1,7 +1,7 @@
 //! One channel of one bone, ready to be sampled.
 
 use animc_core::Result;
-use animc_molang::Program;
+use animc_molang::{Host, Memory, Program, Value};
 use glam::DVec3;
 
 use crate::files::{Channel, ChannelKind, Expr, Vector};
@@ -110,6 +110,28 @@ impl Track {
     /// The value that a numeric track arrives with at `time`.
     pub fn value_before(&self, time: f64) -> DVec3 {
         self.numeric(self.times.partition_point(|&key| key < time - SAME_TIME), time)
+    }
+
+    /// The value at `time` if the Molang knows only the time, and reads 0 for all else.
+    pub fn value_by_time_alone(&self, time: f64) -> DVec3 {
+        struct OnlyTime(f32);
+        impl Host for OnlyTime {
+            fn query(&mut self, name: &str, _: &[Value]) -> Option<Value> {
+                matches!(name, "anim_time" | "life_time").then(|| self.0.into())
+            }
+        }
+        let number = |number: &Number| match number {
+            Number::Constant(value) => *value,
+            Number::Program(program) => {
+                let value = program.evaluate(&mut Memory::default(), &mut OnlyTime(time as f32), 0.0);
+                value.ok().map(|value| value.number()).filter(|value| value.is_finite()).map_or(0.0, f64::from)
+            }
+        };
+        let value = self.between(self.next_key(time), time, |triple, _| match triple {
+            Triple::Constant(value) => Ok(*value),
+            Triple::Scripted(parts) => Ok(parts.each_ref().map(number).into()),
+        });
+        value.unwrap_or_default()
     }
 
     fn numeric(&self, next: usize, time: f64) -> DVec3 {

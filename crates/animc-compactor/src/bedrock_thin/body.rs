@@ -55,12 +55,12 @@ pub(super) struct Body<'a> {
     points: Vec<Vec<DVec3>>,
     children: Vec<Vec<usize>>,
     reaches: Vec<f64>,
-    /// Joints whose channels do not simply add up, or whose levers are unknown, so that their keys are left alone.
+    /// Joints whose channels do not simply add up, so that their keys are left alone.
     is_tangled: Vec<bool>,
 }
 
 impl<'a> Body<'a> {
-    /// Channels with Molang count as resting, since their values are not known.
+    /// Channels with Molang are played by the time alone, since nothing else is known.
     pub fn new(animation: &Animation, wearer: &Wearer<'a>, times: &'a [f64], shell: f64) -> Result<Self> {
         let Wearer { geometry, skeleton, .. } = *wearer;
         let count = skeleton.joints().len();
@@ -79,18 +79,17 @@ impl<'a> Body<'a> {
             if bone.relative_to_entity {
                 skeleton.lineage(bone.joint).skip(1).for_each(|above| is_tangled[above] = true);
             }
-            // An unknown position lengthens the levers above it by any amount, and an unknown scale those below too.
-            for track in bone.tracks.iter().filter(|track| !track.is_numeric() && track.kind != ChannelKind::Rotation) {
-                skeleton.lineage(bone.joint).skip(1).for_each(|above| is_tangled[above] = true);
-                for below in (0..count).filter(|_| track.kind == ChannelKind::Scale) {
-                    is_tangled[below] |= skeleton.lineage(below).any(|above| above == bone.joint);
-                }
-            }
             for (pose, &time) in offsets.chunks_mut(count).zip(times) {
-                bone.tracks
-                    .iter()
-                    .filter(|track| track.is_numeric())
-                    .for_each(|track| pose[bone.joint].add(track.kind, track.value(time), weight));
+                for track in &bone.tracks {
+                    let value = track.value_by_time_alone(time);
+                    // A scale that waits on something unknown may come out as 0, which would hide every error.
+                    let is_guess = track.kind == ChannelKind::Scale && !track.is_numeric();
+                    pose[bone.joint].add(
+                        track.kind,
+                        if is_guess { value.abs().max(DVec3::ONE) } else { value },
+                        weight,
+                    );
+                }
             }
         }
         let local = offsets.iter().enumerate().map(|(at, own)| skeleton.local_matrix(at % count, own)).collect();
