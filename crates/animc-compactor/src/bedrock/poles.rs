@@ -4,8 +4,9 @@
 //! the game, whose clock runs freely, shows those in between.
 
 use animc_bedrock::space::{angles_to_gltf, gltf_to_angles};
-use animc_core::{Clip, Interpolation, Rig, angle_between, slerp};
+use animc_core::{Clip, Interpolation, Rig, Tracks, angle_between, slerp};
 use glam::{DQuat, DVec3};
+use rayon::prelude::*;
 
 const RATE: f64 = 60.0;
 const MAX_HALVINGS: u8 = 6;
@@ -21,10 +22,10 @@ pub(super) fn times(clip: &Clip, rig: &Rig, tolerance: f64) -> Vec<f64> {
             .flat_map(|node| rig.lineage(node))
             .fold(DQuat::IDENTITY, |below, node| rig.nodes[node].rest.rotation * below)
     };
-    let mut times = Vec::new();
-    for (&node, tracks) in &clip.tracks {
+    let of_node = |(&node, tracks): (&usize, &Tracks)| {
+        let mut times = Vec::new();
         let Some(curve) = tracks.rotation.as_ref().filter(|curve| curve.interpolation != Interpolation::Step) else {
-            continue;
+            return times;
         };
         // A bone has the axes of the model at rest.
         let (parent, own) = (at_rest(rig.nodes[node].parent), at_rest(Some(node)).conjugate());
@@ -35,8 +36,9 @@ pub(super) fn times(clip: &Clip, rig: &Rig, tolerance: f64) -> Vec<f64> {
             let at = |part: u32| pair[0] + (pair[1] - pair[0] - 1e-4) * f64::from(part) / parts;
             (0..parts as u32).for_each(|part| halve(&turn, [at(part), at(part + 1)], slack, MAX_HALVINGS, &mut times));
         }
-    }
-    times
+        times
+    };
+    clip.tracks.par_iter().flat_map_iter(of_node).collect()
 }
 
 /// Adds times until straight angles between them stay within `slack` radians of `turn`.
@@ -53,13 +55,15 @@ fn halve(turn: &impl Fn(f64) -> DQuat, [from, to]: [f64; 2], slack: f64, halving
 }
 
 fn may_stray(first: DQuat, last: DQuat, slack: f64) -> bool {
-    let step = angle_between(first, last);
-    if step <= slack {
+    // Most steps are small and far from a pole, which shows with no trigonometry: the angles leave the arc by less than
+    // a quarter of the step squared, over the cosine of the middle angle.
+    let cos_middle = |turn: DQuat| (1.0 - (turn * DVec3::X).z.powi(2)).max(0.0).sqrt();
+    let (chord, to_pole) = (2.0 * (first.conjugate() * last).xyz().length(), cos_middle(first).min(cos_middle(last)));
+    if chord <= slack || (to_pole > 4.0 * chord && chord * chord / 4.0 <= slack * to_pole) {
         return false;
     }
     let start = gltf_to_angles(first, DVec3::ZERO);
     let end = gltf_to_angles(last, start);
     // Beside a pole the search is free to trade one angle for another, so no path between two moments is safe.
-    let to_pole = libm::cos(start.y.to_radians()).abs().min(libm::cos(end.y.to_radians()).abs());
-    to_pole < 2.0 * step || angle_between(angles_to_gltf(start.midpoint(end)), slerp(first, last, 0.5)) > slack
+    to_pole < 2.0 * chord || angle_between(angles_to_gltf(start.midpoint(end)), slerp(first, last, 0.5)) > slack
 }
