@@ -18,7 +18,7 @@ GET_BLENDER = "install Blender 4.2 or later from blender.org, and name it with -
 
 
 def export(request: dict[str, Any], folder: Path) -> tuple[str, str] | None:
-    """Gives the message and the cure of a failure."""
+    """Gives the message and the help of a failure."""
     try:
         import bpy
     except ImportError as error:
@@ -35,7 +35,7 @@ def export(request: dict[str, Any], folder: Path) -> tuple[str, str] | None:
     try:
         exporter.write_dump(folder / "scene.dump.json", exporter.Options(**request["options"]))
     except exporter.ExportError as error:
-        return error.message, error.cure
+        return error.message, error.help
     return None
 
 

@@ -58,8 +58,8 @@ def find() -> Path:
 
 def describe(diagnostic: Json) -> str:
     """One line for a warning or an error of the program or the exporter."""
-    cure = diagnostic.get("help") or diagnostic.get("cure")
-    return f"{diagnostic['message']}: {cure}" if cure else str(diagnostic["message"])
+    help = diagnostic.get("help") or diagnostic.get("cure")
+    return f"{diagnostic['message']}: {help}" if help else str(diagnostic["message"])
 
 
 class Conversion:

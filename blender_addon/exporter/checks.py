@@ -20,8 +20,8 @@ def check_drivers(blocks: list[Any], warnings: Warnings) -> None:
                 continue
             needs_python = driver.type == "SCRIPTED" and not driver.is_simple_expression
             if needs_python and not driver.is_valid and bpy.app.autoexec_fail:
-                cure = "if you trust the file, pass --trust-scripts, or reopen it in Blender with scripts allowed"
-                warnings.add(f"{what} needs Python and was blocked", cure)
+                help = "if you trust the file, pass --trust-scripts, or reopen it in Blender with scripts allowed"
+                warnings.add(f"{what} needs Python and was blocked", help)
             elif not driver.is_valid:
                 warnings.add(f"{what} fails in Blender", "mend it in the Drivers editor")
 
@@ -43,5 +43,5 @@ def check_scene(scene: Any, nodes: list[Node], warnings: Warnings) -> None:
         # A text or a curve "instances" its own surface.
         if obj and obj in exported and (instance.object.original != obj or obj.type == "MESH"):
             exported.remove(obj)
-            cure = "realize them in the node tree, or use Object > Apply > Make Instances Real"
-            warnings.add(f"the instances that {obj.name!r} scatters are left out", cure)
+            help = "realize them in the node tree, or use Object > Apply > Make Instances Real"
+            warnings.add(f"the instances that {obj.name!r} scatters are left out", help)

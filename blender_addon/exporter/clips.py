@@ -160,8 +160,8 @@ def _from_actions(scene: Any, objects: list[Any], warnings: Warnings) -> list[Cl
             first, last = action.frame_range if action.use_frame_range else _keyed_range(scene, action)
             clips.append(Clip(action.name, first, last, _action_loop(action), markers, action, list(players.items())))
         elif spare and action.users == action.use_fake_user:
-            cure = "assign it to its object once, or push it down to an NLA track there"
-            warnings.add(f"action {action.name!r} fits no exported object and is left out", cure)
+            help = "assign it to its object once, or push it down to an NLA track there"
+            warnings.add(f"action {action.name!r} fits no exported object and is left out", help)
     return clips
 
 

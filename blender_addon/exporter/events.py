@@ -36,8 +36,8 @@ def from_markers(markers: Iterable[tuple[float, str]], nodes: list[Node], warnin
             if found:
                 event["locator"] = min(found, key=lambda index: nodes[index].role != "locator")
             else:
-                cure = "write the name of an exported empty or bone after the @"
-                warnings.add(f"marker {label!r} plays at the entity's origin, since there is no {name!r}", cure)
+                help = "write the name of an exported empty or bone after the @"
+                warnings.add(f"marker {label!r} plays at the entity's origin, since there is no {name!r}", help)
         events.append(event)
     return events
 

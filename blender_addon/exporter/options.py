@@ -16,14 +16,14 @@ class Options:
 
 
 class ExportError(Exception):
-    def __init__(self, message: str, cure: str) -> None:
-        super().__init__(f"{message}: {cure}")
-        self.message, self.cure = message, cure
+    def __init__(self, message: str, help: str) -> None:
+        super().__init__(f"{message}: {help}")
+        self.message, self.help = message, help
 
 
 class Warnings(list[dict[str, str]]):
     """What was dropped or changed, as the dump holds it."""
 
-    def add(self, message: str, cure: str) -> None:
-        if (warning := {"message": message, "cure": cure}) not in self:
+    def add(self, message: str, help: str) -> None:
+        if (warning := {"message": message, "cure": help}) not in self:
             self.append(warning)

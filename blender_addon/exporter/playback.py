@@ -40,8 +40,8 @@ def run_up(scene: Any, clip: Clip, warnings: Warnings) -> None:
     """A simulation is right only if it saw every whole frame from its start, in order, before any frame between."""
     caches = point_caches(scene)
     if any(cache.frame_start <= cache.frame_end < clip.last for cache in caches):
-        cure = "raise the end frame of its cache, or end the clip earlier"
-        warnings.add(f"clip {clip.name!r} lasts longer than a simulation, which freezes there", cure)
+        help = "raise the end frame of its cache, or end the clip earlier"
+        warnings.add(f"clip {clip.name!r} lasts longer than a simulation, which freezes there", help)
     starts = [cache.frame_start for cache in caches if not cache.is_baked]
     if starts:
         for frame in range(min(starts), int(clip.first if clip.first % 1 == 0 else clip.last) + 1):

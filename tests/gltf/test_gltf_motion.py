@@ -136,7 +136,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize("pointer, value, code, words", FAULTS)
-def test_a_fault_is_named_with_its_place_and_a_cure(animc, tmp_path, pointer, value, code, words):
+def test_a_fault_is_named_with_its_place_and_help(animc, tmp_path, pointer, value, code, words):
     holder = document = json.loads(Builder({}).animate("scale", [0, 1], [[3, 2, 1]] * 2).text())
     *steps, last = (int(step) if step.isdigit() else step for step in pointer.split("/")[1:])
     for step in steps:

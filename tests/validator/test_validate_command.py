@@ -40,11 +40,11 @@ def test_a_finding_shows_its_place_its_line_and_its_cure(animc, addon):
     assert (finding["file"], finding["line"], finding["column"]) == (str(addon / ENTITY), line, column)
     assert (finding["code"], finding["severity"]) == ("unknown-query", "error")
 
-    title, place, source, marks, cure = animc("validate", addon, status=1).stdout.splitlines()[:5]
+    title, place, source, marks, help = animc("validate", addon, status=1).stdout.splitlines()[:5]
     assert title == "error[unknown-query]: there is no query `q.is_angyr`"
     assert place.endswith(f"{ENTITY}:{line}:{column}")
     assert source[marks.index("^") : len(marks)] == "q.is_angyr"
-    assert cure.endswith("help: did you mean `q.is_angry`?")
+    assert help.endswith("help: did you mean `q.is_angry`?")
 
     command = animc("validate", addon, "--format", "github", status=1, cwd=addon).stdout.splitlines()[0]
     assert command.startswith(f"::error file={ENTITY},line={line},col={column},endColumn={column + 9},title=unknown-")

@@ -63,7 +63,7 @@ impl Compiler<'_> {
 
     /// A problem of the program made of `lines`, as one of the file.
     pub fn place(&self, lines: &[Text], problem: &animc_molang::Problem) -> Problem {
-        let (code, cure) = match problem.kind() {
+        let (code, help) = match problem.kind() {
             ProblemKind::Syntax => ("molang-syntax", "mend the expression"),
             ProblemKind::Limit => ("molang-syntax", "split the expression"),
             ProblemKind::UnknownFunction => ("unknown-function", "use one of the game's math functions"),
@@ -75,7 +75,7 @@ impl Compiler<'_> {
             ProblemKind::Precedence => ("molang-precedence", "add parentheses"),
             ProblemKind::Doubtful => ("molang-doubtful", "spell it more plainly"),
         };
-        Problem::new(code, self.locate(lines, problem.span()), problem.message(), problem.cure().unwrap_or(cure))
+        Problem::new(code, self.locate(lines, problem.span()), problem.message(), problem.cure().unwrap_or(help))
     }
 }
 

@@ -60,7 +60,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions) -> Result<Written
 /// The warnings for converting an `.animc` with these options: what of it the output will not hold.
 pub fn losses(input: &Input, options: &WriteOptions) -> Result<Vec<Diagnostic>> {
     let file = open(input)?;
-    let dropped = |what: String, cure| Diagnostic::new(format!("{what} is left out")).with_cure(cure);
+    let dropped = |what: String, help| Diagnostic::new(format!("{what} is left out")).with_cure(help);
     let mut warnings: Vec<Diagnostic> = (file.sections().filter(|section| !section.is_built_in()))
         .map(|section| dropped(format!("section {}", section.tag.escape_ascii()), "only `animc compact` keeps it"))
         .collect();

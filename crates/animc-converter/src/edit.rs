@@ -42,12 +42,12 @@ impl Pattern {
         let mut ranked: Vec<_> = names.iter().map(|name| (strsim::jaro(&wanted, &name.to_lowercase()), name)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let nearest: Vec<String> = ranked.iter().take(8).map(|(_, name)| format!("{name:?}")).collect();
-        let cure = match names.len() {
+        let help = match names.len() {
             0 => format!("the input has no {kind}s"),
             1..=8 => format!("its {kind}s are {}", nearest.join(", ")),
             _ => format!("the nearest are {}; `animc inspect` lists all", nearest.join(", ")),
         };
-        Err(Diagnostic::new(format!("no {kind} matches {:?}", self.0)).with_cure(cure))
+        Err(Diagnostic::new(format!("no {kind} matches {:?}", self.0)).with_cure(help))
     }
 }
 

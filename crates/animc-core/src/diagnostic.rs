@@ -33,19 +33,20 @@ struct Details {
     code: Option<&'static str>,
     file: Option<PathBuf>,
     place: Option<Place>,
-    cure: Option<String>,
+    help: Option<String>,
 }
 
 impl Diagnostic {
     /// Says what is wrong, in lower case and with no full stop.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), code: None, file: None, place: None, cure: None }))
+        Self(Box::new(Details { message: message.into(), code: None, file: None, place: None, help: None }))
     }
 
     /// Adds what the user can do about it.
     #[must_use]
-    pub fn with_cure(mut self, cure: impl Into<String>) -> Self {
-        self.0.cure = Some(cure.into());
+    #[doc(alias = "with_help")]
+    pub fn with_cure(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
         self
     }
 
@@ -104,8 +105,9 @@ impl Diagnostic {
     }
 
     /// What the user can do about it.
+    #[doc(alias = "help")]
     pub fn cure(&self) -> Option<&str> {
-        self.0.cure.as_deref()
+        self.0.help.as_deref()
     }
 }
 
@@ -123,7 +125,7 @@ impl fmt::Display for Diagnostic {
             _ => {}
         }
         f.write_str(self.message())?;
-        self.cure().map_or(Ok(()), |cure| write!(f, "\n  help: {cure}"))
+        self.cure().map_or(Ok(()), |help| write!(f, "\n  help: {help}"))
     }
 }
 

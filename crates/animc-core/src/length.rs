@@ -69,7 +69,7 @@ impl FromStr for Length {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        let refuse = |why: &str, cure: &str| Diagnostic::new(format!("the length {text:?} {why}")).with_cure(cure);
+        let refuse = |why: &str, help: &str| Diagnostic::new(format!("the length {text:?} {why}")).with_cure(help);
         let example = "write it like 1mm, 2cm, 0.5m or 0.1px";
         let plain = text.trim().to_lowercase();
         if plain.contains(',') {

@@ -52,8 +52,8 @@ pub(crate) fn join(sections: &[(Tag, &[u8])]) -> Result<Vec<u8>> {
 /// The tag and the content of each section, with every checksum checked.
 pub(crate) fn split(file: &[u8]) -> Result<Vec<(Tag, Range<usize>)>> {
     let damaged = |code, message: String, offset| {
-        let cure = "copy it again as a binary file, or convert it again from its source";
-        Diagnostic::new(message).with_code(code).at(Place::Byte(offset)).with_cure(cure)
+        let help = "copy it again as a binary file, or convert it again from its source";
+        Diagnostic::new(message).with_code(code).at(Place::Byte(offset)).with_cure(help)
     };
     let cut_short = || damaged("structure", "the file is cut short".into(), file.len());
     let word = |at: usize| file.get(at..).and_then(|rest| rest.first_chunk::<4>().copied()).ok_or_else(cut_short);

@@ -53,7 +53,7 @@ impl Timeline {
     }
 
     fn read_change(&mut self, word: &str, graph: &Graph) -> Result<()> {
-        let refuse = |message: String, cure: String| Diagnostic::new(message).with_cure(cure);
+        let refuse = |message: String, help: String| Diagnostic::new(message).with_cure(help);
         let (name, value) = word
             .split_once('=')
             .ok_or_else(|| refuse(format!("{word:?} sets nothing"), "write NAME=VALUE, with no spaces".into()))?;

@@ -36,8 +36,8 @@ fn is_plain_variable(expr: &Expr) -> bool {
     matches!(&expr.kind, Kind::Variable(variable) if variable.members.is_empty())
 }
 
-fn doubt(span: Span, message: &str, cure: &str) -> Problem {
-    Problem::new(ProblemKind::Doubtful, span, message).with_cure(cure)
+fn doubt(span: Span, message: &str, help: &str) -> Problem {
+    Problem::new(ProblemKind::Doubtful, span, message).with_cure(help)
 }
 
 fn unknown_query(name: &str, span: Span) -> Problem {

@@ -104,7 +104,7 @@ fn foreign_character(source: &str, start: usize) -> Problem {
         '!'..='~' => format!("`{character}`"),
         _ => format!("`{}` (U+{:04X})", character.escape_debug(), u32::from(character)),
     };
-    let cure = match character {
+    let help = match character {
         '%' => "write `math.mod(a, b)`",
         '^' => "write `math.pow(a, b)`",
         '&' => "write `&&`",
@@ -114,7 +114,7 @@ fn foreign_character(source: &str, start: usize) -> Problem {
         _ => "outside strings, only ASCII is allowed: type it again",
     };
     let span = Span { start, end: start + character.len_utf8() };
-    Problem::syntax(span, format!("{shown} has no meaning in Molang")).with_cure(cure)
+    Problem::syntax(span, format!("{shown} has no meaning in Molang")).with_cure(help)
 }
 
 /// `open` holds each bracket that is still open, with the one that closes it.

@@ -40,12 +40,12 @@ struct Details {
     kind: ProblemKind,
     span: Span,
     message: String,
-    cure: Option<String>,
+    help: Option<String>,
 }
 
 impl Problem {
     pub(crate) fn new(kind: ProblemKind, span: Span, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, span, message: message.into(), cure: None }))
+        Self(Box::new(Details { kind, span, message: message.into(), help: None }))
     }
 
     pub(crate) fn syntax(span: Span, message: impl Into<String>) -> Self {
@@ -57,8 +57,8 @@ impl Problem {
             .with_cure("split it into statements that keep their results in variables")
     }
 
-    pub(crate) fn with_cure(mut self, cure: impl Into<String>) -> Self {
-        self.0.cure = Some(cure.into());
+    pub(crate) fn with_cure(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
         self
     }
 
@@ -85,8 +85,8 @@ impl Problem {
     }
 
     /// What the user can do about it.
-    pub fn cure(&self) -> Option<&str> {
-        self.0.cure.as_deref()
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
     }
 
     /// The problem as a diagnostic that quotes `source` around the span. The caller adds the file and the place.

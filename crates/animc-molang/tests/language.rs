@@ -73,7 +73,7 @@ fn rules_change_at_their_engine_versions() {
 }
 
 #[test]
-fn problems_point_at_the_fault_and_name_the_cure() {
+fn problems_point_at_the_fault_and_give_help() {
     use ProblemKind::*;
     for (source, kind, place, words) in [
         ("1 +", Syntax, "+", "expected a value after `+`"),

@@ -41,8 +41,8 @@ impl FromStr for View {
             _ => text.split_once(',').and_then(|(yaw, pitch)| degrees(yaw).zip(degrees(pitch))),
         };
         angles.filter(|(_, pitch)| pitch.abs() <= 90.0).map(|(yaw, pitch)| Self { yaw, pitch }).ok_or_else(|| {
-            let cure = "give front, left, back, right, top, or YAW,PITCH in degrees with the pitch from -90 to 90";
-            Diagnostic::new(format!("{text:?} is no view")).with_cure(cure)
+            let help = "give front, left, back, right, top, or YAW,PITCH in degrees with the pitch from -90 to 90";
+            Diagnostic::new(format!("{text:?} is no view")).with_cure(help)
         })
     }
 }

@@ -116,7 +116,7 @@ pub fn build(loader: &mut Loader, into: Option<PathBuf>) -> Result<Build> {
 
 fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
     let (config, output) = (&project.config, &project.config.output);
-    let refuse = |message: &str, cure: &str| Diagnostic::new(message).with_cure(cure).in_file(&project.source.path);
+    let refuse = |message: &str, help: &str| Diagnostic::new(message).with_cure(help).in_file(&project.source.path);
     if config.entity.is_empty() {
         return Err(refuse(
             "the project has no entity",

@@ -46,15 +46,15 @@ impl Edit {
 /// Moves a clip to another rig by bone name. Gives a warning that names the bones whose motion is lost.
 pub fn retarget(clip: &mut Clip, from: &Rig, to: &Rig) -> Result<Option<Diagnostic>> {
     let lost: Vec<String> = edit::retarget(clip, from, to).into_iter().map(|node| from.label(node)).collect();
-    let cure = "give the bones of both rigs the same names";
+    let help = "give the bones of both rigs the same names";
     match (lost.is_empty(), clip.tracks.is_empty()) {
         (true, _) => Ok(None),
         (false, true) => {
-            Err(Diagnostic::new(format!("the rig has none of the bones that {:?} moves", clip.name)).with_cure(cure))
+            Err(Diagnostic::new(format!("the rig has none of the bones that {:?} moves", clip.name)).with_cure(help))
         }
         (false, false) => {
             let message = format!("{:?} loses the motion of bones that the rig lacks: {}", clip.name, lost.join(", "));
-            Ok(Some(Diagnostic::new(message).with_cure(cure)))
+            Ok(Some(Diagnostic::new(message).with_cure(help)))
         }
     }
 }

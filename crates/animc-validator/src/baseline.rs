@@ -43,12 +43,12 @@ impl Baseline {
     /// # Errors
     /// If the file cannot be read, or is no baseline.
     pub fn open(path: &Path) -> Result<Self> {
-        let cure = "write it with --write-baseline";
-        let bytes = animc_converter::read_file(path).map_err(|error| error.with_cure(cure))?;
+        let help = "write it with --write-baseline";
+        let bytes = animc_converter::read_file(path).map_err(|error| error.with_cure(help))?;
         let text = animc_core::text::decode(&bytes).map_err(|error| error.in_file(path))?;
         let file: File = serde_json::from_str(&text).map_err(|error| {
             let place = Place::Text { line: error.line(), column: error.column() };
-            Diagnostic::new(format!("this is no baseline: {error}")).with_cure(cure).at(place).in_file(path)
+            Diagnostic::new(format!("this is no baseline: {error}")).with_cure(help).at(place).in_file(path)
         })?;
         let counts =
             file.known_findings.into_iter().map(|entry| ((entry.file, entry.code, entry.message), entry.count));

@@ -16,7 +16,7 @@ pub struct Finding {
     pub rule: &'static Rule,
     pub level: Level,
     pub message: String,
-    pub cure: String,
+    pub help: String,
     pub file: PathBuf,
     /// `None` in a file that is not text, and for the whole of a file.
     pub location: Option<Location>,
@@ -34,14 +34,14 @@ pub struct Location {
 }
 
 impl Finding {
-    /// A finding about a whole file, with the rule's own cure.
+    /// A finding about a whole file, with the rule's own help.
     pub(crate) fn new(code: &str, file: &Path, message: impl Into<String>) -> Self {
         let rule = Rule::for_code(code);
         Self {
             rule,
             level: rule.level,
             message: message.into(),
-            cure: rule.cure.to_owned(),
+            help: rule.help.to_owned(),
             file: file.to_owned(),
             location: None,
         }
@@ -50,7 +50,7 @@ impl Finding {
     /// The error of a reader. `text` is that of the file, if it is text.
     pub(crate) fn from_error(error: &Diagnostic, file: &Path, text: &str) -> Self {
         let mut finding = Self::new(error.code().unwrap_or_default(), file, error.message());
-        finding.cure = error.cure().map_or(finding.cure, str::to_owned);
+        finding.help = error.cure().map_or(finding.help, str::to_owned);
         match error.place() {
             Some(&Place::Text { line, column }) => {
                 let source = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
@@ -67,7 +67,7 @@ impl Finding {
         finding
     }
 
-    /// The problems of one file, placed in one pass over its text. An empty cure means the rule's own.
+    /// The problems of one file, placed in one pass over its text. An empty help means the rule's own.
     pub(crate) fn from_problems(mut problems: Vec<Problem>, file: &Path, text: &str) -> Vec<Self> {
         problems.sort_by_key(|problem| (problem.span, problem.code));
         // Several entities may run into the same fault of a file that they share.
@@ -83,8 +83,8 @@ impl Finding {
                     (start, line + lines - 1, if lines > 1 { columns } else { column + columns - 1 });
             }
             let finding = Self::new(problem.code, file, problem.message);
-            let cure = if problem.cure.is_empty() { finding.cure.clone() } else { problem.cure };
-            Self { cure, location: Some(Location::new(text, (start, end.max(start)), line, column)), ..finding }
+            let help = if problem.help.is_empty() { finding.help.clone() } else { problem.help };
+            Self { help, location: Some(Location::new(text, (start, end.max(start)), line, column)), ..finding }
         };
         problems.into_iter().map(place).collect()
     }

@@ -135,9 +135,9 @@ impl Json {
     /// # Errors
     /// With the code `json-syntax`.
     pub fn parse(text: &str) -> Result<Self, Problem> {
-        let refuse = |span, message: &str, cure| Problem::new("json-syntax", span, message, cure);
+        let refuse = |span, message: &str, help| Problem::new("json-syntax", span, message, help);
         let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(|error| {
-            let cure = match error.kind() {
+            let help = match error.kind() {
                 ParseErrorKind::UnterminatedArray | ParseErrorKind::UnterminatedObject => {
                     "close the bracket; the file may have been cut short"
                 }
@@ -145,7 +145,7 @@ impl Json {
                 ParseErrorKind::NestingDepthExceeded => "nest less deeply",
                 _ => "mend the JSON here; strings and keys take straight double quotes",
             };
-            refuse(error.range().into(), &format!("not JSON: {}", error.kind().to_string().to_lowercase()), cure)
+            refuse(error.range().into(), &format!("not JSON: {}", error.kind().to_string().to_lowercase()), help)
         })?;
         let empty = || refuse(Span::default(), "the file holds no JSON value", "fill the file or delete it");
         parsed.value.map(Self::from_ast).ok_or_else(empty)

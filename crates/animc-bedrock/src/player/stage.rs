@@ -131,7 +131,7 @@ impl Stage {
     pub fn playing<'a>(self, animations: impl IntoIterator<Item = &'a Animation>) -> Result<Self> {
         animations.into_iter().try_fold(self, |stage, animation| {
             let motion = Motion::new(animation, &stage.skeleton, Compiler::default())
-                .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.cure).about(&animation.id))?;
+                .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help).about(&animation.id))?;
             Ok(stage.playing_motion(Arc::new(motion)))
         })
     }

@@ -132,7 +132,7 @@ impl Request {
     }
 
     fn check(&self) -> Result<()> {
-        let refuse = |message: String, cure: &str| Err(Diagnostic::new(message).with_cure(cure));
+        let refuse = |message: String, help: &str| Err(Diagnostic::new(message).with_cure(help));
         let is_absurd = |scale: &f64| !(1e-3..=1e3).contains(&scale.abs());
         if let Some(scale) = self.entity_scale.iter().filter_map(Formula::constant).find(is_absurd) {
             return refuse(format!("no bone can be placed at an entity scale of {scale}"), "give 0.001 to 1000");
@@ -170,7 +170,7 @@ pub fn generate(geometry: &Geometry, request: &Request) -> Result<Script> {
     let mut script = Script::default();
     let geometry = with_line_bone(geometry, request, &mut script)?;
     let skeleton =
-        Skeleton::new(&geometry).map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.cure))?;
+        Skeleton::new(&geometry).map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help))?;
     let (joint, place, stem) = find(&geometry, &skeleton, request)?;
     script.name = format!("{stem}_{}", request.goal.word());
     script.bone = skeleton.joints()[joint].name.clone();

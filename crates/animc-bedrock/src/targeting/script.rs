@@ -82,9 +82,9 @@ impl Script {
             let farthest = point.constant().unwrap_or_default().abs().max_element() as f32;
             let step = f64::from(farthest.next_up() - farthest) * PIXELS_PER_METRE;
             if step > 2.0 * request.allowed_miss() {
-                let (step, cure) = (decimal(step, 2), "build nearer to the origin");
+                let (step, help) = (decimal(step, 2), "build nearer to the origin");
                 let message = format!("{farthest} blocks out, Molang knows a position only in steps of {step} px");
-                self.warnings.push(Diagnostic::new(message).with_cure(cure));
+                self.warnings.push(Diagnostic::new(message).with_cure(help));
             }
         }
     }

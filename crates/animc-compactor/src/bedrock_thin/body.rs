@@ -69,7 +69,7 @@ impl<'a> Body<'a> {
             return Err(refusal.with_code("limit").with_cure("split the animation"));
         }
         let motion = Motion::new(animation, skeleton, Compiler::default())
-            .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.cure))?;
+            .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help))?;
         let (weight, mut offsets) =
             (motion.constant_weight().unwrap_or(1.0).max(1.0), vec![Offsets::REST; count * times.len()]);
         let (mut is_listed, mut is_tangled) = (vec![false; count], vec![false; count]);

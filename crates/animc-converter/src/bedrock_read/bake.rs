@@ -143,8 +143,8 @@ impl<'a> Baker<'a> {
         if is_stuck && duration > 0.0 {
             let warning =
                 Diagnostic::new("its `anim_time_update` stands still, so it is baked with a clock of seconds");
-            let cure = "let what it reads move, like --set \"q.modified_distance_moved=q.life_time*4\"";
-            baked.warnings.push(warning.with_cure(cure));
+            let help = "let what it reads move, like --set \"q.modified_distance_moved=q.life_time*4\"";
+            baked.warnings.push(warning.with_cure(help));
         }
 
         for (&joint, (_, tracks)) in by_joint.iter().filter(|(_, (is_scripted, _))| !is_scripted) {

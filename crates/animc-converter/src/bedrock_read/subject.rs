@@ -212,7 +212,7 @@ impl<'a> Subject<'a> {
             .map(|name| Bone { name: name.clone(), ..Bone::default() });
         let geometry = Geometry { bones: bones.collect(), ..Geometry::default() };
         let refuse =
-            |problem: Problem| Diagnostic::new(problem.message).with_code(problem.code).with_cure(problem.cure);
+            |problem: Problem| Diagnostic::new(problem.message).with_code(problem.code).with_cure(problem.help);
         Skeleton::new(&geometry).map(|skeleton| (geometry, skeleton)).map_err(refuse)
     }
 
@@ -299,12 +299,12 @@ pub(super) fn named_geometry<'a>(
 }
 
 fn unknown(kind: &str, wanted: &str, known: Vec<&str>) -> Diagnostic {
-    let cure = match did_you_mean(wanted, known.iter().copied()) {
+    let help = match did_you_mean(wanted, known.iter().copied()) {
         Some(near) => format!("did you mean {near:?}?"),
         None if known.is_empty() => "name the pack that holds it as the input".to_owned(),
         None => format!("there are: {}", list(known)),
     };
-    Diagnostic::new(format!("there is no {kind} {wanted:?}")).with_cure(cure)
+    Diagnostic::new(format!("there is no {kind} {wanted:?}")).with_cure(help)
 }
 
 fn choice<'a>(kind: &str, names: impl Iterator<Item = &'a str>, flag: &str) -> Diagnostic {

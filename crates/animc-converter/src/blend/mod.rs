@@ -58,9 +58,9 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
     let output = output.map_err(|error| locate::unusable(&blender, error))?;
 
     if let Ok(failure) = fs::read(folder.path().join("failure.json"))
-        && let Ok((message, cure)) = serde_json::from_slice::<(String, String)>(&failure)
+        && let Ok((message, help)) = serde_json::from_slice::<(String, String)>(&failure)
     {
-        return Err(Diagnostic::new(message).with_code("blender").with_cure(cure));
+        return Err(Diagnostic::new(message).with_code("blender").with_cure(help));
     }
     let dump = folder.path().join("scene.dump.json");
     if !dump.is_file() {

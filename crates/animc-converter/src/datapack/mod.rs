@@ -136,7 +136,7 @@ fn part_json(asset: &Validated, part: &Part, look: &Look) -> Value {
 }
 
 fn check_size(asset: &Validated, parts: usize) -> Result<()> {
-    let refuse = |message: String, cure: &str| Err(Diagnostic::new(message).with_code("limit").with_cure(cure));
+    let refuse = |message: String, help: &str| Err(Diagnostic::new(message).with_code("limit").with_cure(help));
     if parts > MAX_PARTS {
         let message = format!("{parts} displays are more than the {MAX_PARTS} that one command can summon");
         return refuse(message, "use --parts items with --game 1.21.11 or later, which draws a bone as one display");

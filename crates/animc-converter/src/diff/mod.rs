@@ -128,8 +128,8 @@ impl<'a> Paired<'a> {
         let [ours, theirs] = [&source.asset.rig, &other.asset.rig];
         let nodes = pairing::nodes(ours, theirs, renamed);
         if nodes.iter().next().is_none() && ours.nodes.len() + theirs.nodes.len() > 0 {
-            let cure = "give two forms of one rig; `animc inspect` lists the names";
-            return Err(Diagnostic::new("the two have no node's name in common").with_cure(cure));
+            let help = "give two forms of one rig; `animc inspect` lists the names";
+            return Err(Diagnostic::new("the two have no node's name in common").with_cure(help));
         }
         let same_names = nodes.iter().all(|(a, b)| ours.nodes[a].name == theirs.nodes[b].name);
         let kinship = match other.format {

@@ -161,7 +161,8 @@ pub struct Image {
 #[derive(Deserialize)]
 pub struct Warning {
     pub message: String,
-    pub cure: Option<String>,
+    #[serde(rename = "cure")]
+    pub help: Option<String>,
 }
 
 /// Parses a dump. A key that this version does not know is a warning, since it may be a typing mistake.
@@ -203,8 +204,8 @@ fn pointer(path: &serde_ignored::Path) -> String {
 
 fn check_header(format: Option<&str>, version: Option<Whole>) -> Result<()> {
     if format != Some(FORMAT) {
-        let cure = format!("a dump starts with \"format\": \"{FORMAT}\"");
-        return Err(Diagnostic::new("this JSON is no animc dump").with_code("format").with_cure(cure));
+        let help = format!("a dump starts with \"format\": \"{FORMAT}\"");
+        return Err(Diagnostic::new("this JSON is no animc dump").with_code("format").with_cure(help));
     }
     match version {
         Some(Whole(found)) if found != VERSION => {

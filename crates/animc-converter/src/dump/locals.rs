@@ -161,8 +161,8 @@ impl<'a> Solver<'a> {
                 _ => {
                     let names = &self.document.nodes;
                     let message = format!("its ancestor {:?} has no sample at frame {frame}", names[owner].name);
-                    let cure = format!("sample it on every frame on which {:?} is sampled", names[below].name);
-                    let error = fault("key-order", message).with_cure(cure);
+                    let help = format!("sample it on every frame on which {:?} is sampled", names[below].name);
+                    let error = fault("key-order", message).with_cure(help);
                     return Err(in_track(error, self.document, clip, wanted.track, "world"));
                 }
             };

@@ -40,7 +40,7 @@ pub(crate) fn read_bytes(bytes: &[u8], with_model: bool, warnings: &mut Vec<Diag
     let document = document::parse(&text, warnings)?;
     warnings.extend(document.warnings.iter().map(|warning| {
         let diagnostic = Diagnostic::new(&warning.message);
-        warning.cure.iter().fold(diagnostic, Diagnostic::with_cure)
+        warning.help.iter().fold(diagnostic, Diagnostic::with_cure)
     }));
     let nodes = world::read(&document)?;
     let order = world::parents_first(&nodes)?;

@@ -146,7 +146,7 @@ fn a_node_without_a_track_rides_on_its_parent_in_any_order() {
 }
 
 #[test]
-fn faults_have_a_place_a_code_and_a_cure() {
+fn faults_have_a_place_a_code_and_help() {
     let track = |frames: Value| json!({"node": 1, "frames": frames, "world": rows(&along_x(&[0.0, 1.0]))});
     let mesh = json!([{"node": 0, "positions": [0, 0, 0], "parts": [{"triangles": [0, 0, 1]}]}]);
     for (edit, value, code, place, message) in [

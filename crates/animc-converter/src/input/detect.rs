@@ -62,8 +62,8 @@ pub(super) fn format(path: &Path, bytes: &[u8]) -> Result<Format> {
     let text = text::decode(bytes);
     let starts =
         |magic: &[u8]| bytes.starts_with(magic) || text.as_ref().is_ok_and(|text| text.as_bytes().starts_with(magic));
-    if let Some((_, what, cure)) = FOREIGN.iter().find(|(magic, ..)| starts(magic)) {
-        return Err(foreign(what, cure));
+    if let Some((_, what, help)) = FOREIGN.iter().find(|(magic, ..)| starts(magic)) {
+        return Err(foreign(what, help));
     }
     match text {
         Ok(text) => text_format(path, &text),
@@ -118,8 +118,8 @@ fn text_format(path: &Path, text: &str) -> Result<Format> {
     }
 }
 
-fn foreign(what: &str, cure: &str) -> Diagnostic {
-    Diagnostic::new(format!("this is {what}")).with_code("format").with_cure(cure)
+fn foreign(what: &str, help: &str) -> Diagnostic {
+    Diagnostic::new(format!("this is {what}")).with_code("format").with_cure(help)
 }
 
 fn unknown(path: &Path) -> Diagnostic {

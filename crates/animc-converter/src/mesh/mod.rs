@@ -84,8 +84,8 @@ pub fn build_model(scene: &Scene, rig: &Rig, warnings: &mut Vec<Diagnostic>) -> 
             "use smaller images",
         ),
     ];
-    for (_, code, message, cure) in notes.into_iter().filter(|note| note.0) {
-        warnings.push(Diagnostic::new(message).with_code(code).with_cure(cure));
+    for (_, code, message, help) in notes.into_iter().filter(|note| note.0) {
+        warnings.push(Diagnostic::new(message).with_code(code).with_cure(help));
     }
     cubes.iter().for_each(|cube| _ = movers.remove(&cube.node));
     let mut model = Model::new(cubes, texture);

@@ -102,8 +102,8 @@ impl<'a> Parser<'a> {
         Problem::syntax(self.span(), format!("expected {expected}, found `{:.40}`", self.text(self.span())))
     }
 
-    fn remark(&mut self, span: Span, message: &str, cure: &str) {
-        self.remarks.push(Problem::new(ProblemKind::Doubtful, span, message).with_cure(cure));
+    fn remark(&mut self, span: Span, message: &str, help: &str) {
+        self.remarks.push(Problem::new(ProblemKind::Doubtful, span, message).with_cure(help));
     }
 
     fn program(&mut self) -> Result<Parsed> {
@@ -215,12 +215,12 @@ impl<'a> Parser<'a> {
 
     fn require_number(&mut self, operand: &Expr) -> Result<()> {
         const MESSAGE: &str = "a string stands where a number is needed";
-        const CURE: &str = "strings can only be compared, with `==` and `!=`";
+        const HELP: &str = "strings can only be compared, with `==` and `!=`";
         match operand.kind {
             Kind::Text(_) if self.version >= Version::STRICT_SYNTAX => {
-                return Err(Problem::syntax(operand.span, MESSAGE).with_cure(CURE));
+                return Err(Problem::syntax(operand.span, MESSAGE).with_cure(HELP));
             }
-            Kind::Text(_) => self.remark(operand.span, MESSAGE, CURE),
+            Kind::Text(_) => self.remark(operand.span, MESSAGE, HELP),
             _ => {}
         }
         Ok(())
@@ -281,7 +281,7 @@ impl<'a> Parser<'a> {
 }
 
 fn require_writable(target: &Expr) -> Result<()> {
-    let (message, cure) = match &target.kind {
+    let (message, help) = match &target.kind {
         Kind::Variable(variable) => match variable.scope {
             Scope::Context => ("context variables cannot be set", "use a `v.` or `t.` variable"),
             Scope::Temp if !variable.members.is_empty() => {
@@ -291,5 +291,5 @@ fn require_writable(target: &Expr) -> Result<()> {
         },
         _ => ("only a variable can be set", "to compare, write `==`"),
     };
-    Err(Problem::syntax(target.span, message).with_cure(cure))
+    Err(Problem::syntax(target.span, message).with_cure(help))
 }

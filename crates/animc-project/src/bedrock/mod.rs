@@ -152,8 +152,8 @@ fn scripts(entities: &[Entity], module: &Module, loader: &mut Loader) -> Result<
             (loader.read_text(file)?.replace("\r\n", "\n"), file.rsplit(['/', '\\']).next().unwrap_or_default());
         let is_plain = name.strip_suffix(".js").is_some_and(|stem| stem != "main" && !stem.contains([':', '"']));
         if !is_plain || scripts.insert(format!("{FOLDER}/{name}"), text.clone()).is_some_and(|other| other != text) {
-            let cure = "give it a name of its own that ends in .js, and is not main.js";
-            return Err(project.source.fault(file, format!("the pack cannot take a script called {name:?}"), cure));
+            let help = "give it a name of its own that ends in .js, and is not main.js";
+            return Err(project.source.fault(file, format!("the pack cannot take a script called {name:?}"), help));
         }
     }
     Ok(scripts)

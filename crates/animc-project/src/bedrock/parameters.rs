@@ -79,8 +79,8 @@ pub(super) fn target(
         (config::Goal::Target, None, None) => Goal::Target { at },
         (config::Goal::Ik, None, pole) => Goal::Ik { at, pole: pole.clone().map(|pole| pole.0) },
         _ => {
-            let cure = "`yaw` and `pitch` are for \"look-at\", and `pole` is for \"ik\"";
-            return Err(source.fault(name, "a key of this target does not fit its goal", cure));
+            let help = "`yaw` and `pitch` are for \"look-at\", and `pole` is for \"ik\"";
+            return Err(source.fault(name, "a key of this target does not fit its goal", help));
         }
     };
     let mut weight = written.weight.clone().map(|weight| weight.0);

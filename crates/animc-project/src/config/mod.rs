@@ -78,8 +78,8 @@ impl Source {
         in_keys(error).in_file(&self.path).at(text::place(&self.text, offset))
     }
 
-    pub fn fault<T>(&self, at: &At<T>, message: impl Into<String>, cure: impl Into<String>) -> Diagnostic {
-        self.locate(at.offset, Diagnostic::new(message).with_cure(cure))
+    pub fn fault<T>(&self, at: &At<T>, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        self.locate(at.offset, Diagnostic::new(message).with_cure(help))
     }
 
     /// The place of `name` among the `known` names of a `kind`.
@@ -94,8 +94,8 @@ impl Source {
         if name.starts_with(|first: char| first.is_ascii_lowercase()) && name.chars().all(plain) && name.len() <= 32 {
             return Ok(());
         }
-        let cure = "use up to 32 lower-case letters, digits and _, with a letter first";
-        Err(self.fault(name, format!("{name:?} is no name for {kind}"), cure))
+        let help = "use up to 32 lower-case letters, digits and _, with a letter first";
+        Err(self.fault(name, format!("{name:?} is no name for {kind}"), help))
     }
 
     pub fn seconds(&self, written: Option<&At<f64>>, default: f64) -> Result<f64> {
@@ -134,9 +134,9 @@ impl Source {
             }
             _ => None,
         });
-        let Some((offset, letter, what, cure)) = found else { return self.explain(error) };
+        let Some((offset, letter, what, help)) = found else { return self.explain(error) };
         let message = format!("TOML does not take {what} (U+{:04X}) here", u32::from(letter));
-        self.locate(start + offset, Diagnostic::new(message).with_cure(cure).with_code("config"))
+        self.locate(start + offset, Diagnostic::new(message).with_cure(help).with_code("config"))
     }
 
     fn explain(&self, error: &toml::de::Error) -> Diagnostic {
@@ -146,8 +146,8 @@ impl Source {
         let kind = [("unknown field", "key"), ("unknown variant", "choice")];
         let diagnostic = match (kind.iter().find(|kind| message.starts_with(kind.0)), quoted.next()) {
             (Some((_, kind)), Some(name)) => unknown(kind, name, quoted),
-            _ => match message.split_once(values::CURE_MARK) {
-                Some((message, cure)) => Diagnostic::new(message).with_cure(cure),
+            _ => match message.split_once(values::HELP_MARK) {
+                Some((message, help)) => Diagnostic::new(message).with_cure(help),
                 None => Diagnostic::new(plain_words(message)).with_cure("docs/animc-toml.md describes every key"),
             },
         };
@@ -172,13 +172,13 @@ fn plain_words(message: &str) -> String {
     WORDS.iter().fold(message.trim_end().to_owned(), |message, (rust, plain)| message.replace(rust, plain))
 }
 
-/// The writers' cures speak of the flags of `convert`, which a project gives as keys.
+/// The writers' help texts speak of the flags of `convert`, which a project gives as keys.
 fn in_keys(error: Diagnostic) -> Diagnostic {
     const KEYS: [(&str, &str); 3] =
         [("--keep NAME", "keep = [\"NAME\"]"), ("--tolerance", "[tolerance]"), ("--with-model", "with_model")];
-    let reword = |cure: &str| KEYS.iter().fold(cure.to_owned(), |cure, (flag, key)| cure.replace(flag, key));
+    let reword = |help: &str| KEYS.iter().fold(help.to_owned(), |help, (flag, key)| help.replace(flag, key));
     match error.cure().map(reword) {
-        Some(cure) => error.with_cure(cure),
+        Some(help) => error.with_cure(help),
         None => error,
     }
 }
@@ -188,12 +188,12 @@ pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'
     const LISTED: usize = 24;
     let listed: Vec<String> = known.clone().take(LISTED).map(|name| format!("{name:?}")).collect();
     let more = if known.clone().nth(LISTED).is_some() { " and more" } else { "" };
-    let cure = match did_you_mean(name, known) {
+    let help = match did_you_mean(name, known) {
         Some(nearest) => format!("did you mean {nearest:?}?"),
         None if listed.is_empty() => "there are none yet".to_owned(),
         None => format!("choose from {}{more}", listed.join(", ")),
     };
-    Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(cure)
+    Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(help)
 }
 
 /// The JSON schema of `animc.toml`, for editors.

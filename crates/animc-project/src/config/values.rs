@@ -166,8 +166,8 @@ pub struct Text<T>(pub T);
 
 schema_of!(Text, String);
 
-/// Parts the message of an error inside serde from its cure.
-pub(super) const CURE_MARK: &str = "\n\t";
+/// Parts the message of an error inside serde from its help.
+pub(super) const HELP_MARK: &str = "\n\t";
 
 impl<'de, T: FromStr<Err = Diagnostic>> Deserialize<'de> for Text<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -177,8 +177,8 @@ impl<'de, T: FromStr<Err = Diagnostic>> Deserialize<'de> for Text<T> {
             NameOr::Other(number) => number.to_string(),
         };
         text.parse().map(Self).map_err(|error: Diagnostic| {
-            let cure = error.cure().map(|cure| format!("{CURE_MARK}{cure}")).unwrap_or_default();
-            D::Error::custom(format_args!("{}{cure}", error.message()))
+            let help = error.cure().map(|help| format!("{HELP_MARK}{help}")).unwrap_or_default();
+            D::Error::custom(format_args!("{}{help}", error.message()))
         })
     }
 }

@@ -48,7 +48,7 @@ impl<'a> Parser<'a> {
 
     fn expected(&mut self, what: &str) -> (usize, Diagnostic) {
         let found = self.peek();
-        let cure = match found {
+        let help = match found {
             "&&" | "||" | "!" => "conditions are not Molang: write `and`, `or` and `not`",
             "=" => "compare with ==",
             "'" | "\"" => "write a choice without quotes",
@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
             _ => "write it like \"speed > 0.5 and not (attack == jab or end)\"",
         };
         let found = if found.is_empty() { "ends".to_owned() } else { format!("has {found:?}") };
-        (self.at, Diagnostic::new(format!("the condition {found} where it needs {what}")).with_cure(cure))
+        (self.at, Diagnostic::new(format!("the condition {found} where it needs {what}")).with_cure(help))
     }
 
     fn any(&mut self, depth: usize) -> Parsed<Condition> {
@@ -148,9 +148,9 @@ mod tests {
     }
 
     #[test]
-    fn faults_have_their_byte_and_their_cure() {
+    fn faults_have_their_byte_and_their_help() {
         let deep = "(".repeat(10_000);
-        for (text, byte, cure) in [
+        for (text, byte, help) in [
             ("sped > 1", 0, "\"speed\""),
             ("attack == jap", 10, "\"jab\""),
             ("speed && end", 6, "not Molang"),
@@ -163,7 +163,7 @@ mod tests {
             (&deep, 16, "simplify"),
         ] {
             let (at, error) = parsed(text).unwrap_err();
-            assert!(at == byte && error.cure().unwrap().contains(cure), "{text}: {at} {error}");
+            assert!(at == byte && error.cure().unwrap().contains(help), "{text}: {at} {error}");
         }
     }
 }

@@ -57,8 +57,8 @@ fn parameter(name: &Name, written: &config::Parameter, source: &Source) -> Resul
             Parameter::choice(name.as_str(), choices.iter().map(|choice| choice.value.clone()).collect())
         }
         _ => {
-            let cure = "give it a rising range like [0, 1], or two or more choices, or neither for true and false";
-            return Err(source.fault(name, format!("the parameter {name:?} has no values to take"), cure));
+            let help = "give it a rising range like [0, 1], or two or more choices, or neither for true and false";
+            return Err(source.fault(name, format!("the parameter {name:?} has no values to take"), help));
         }
     };
     if let Some(default) = &written.default {
@@ -115,8 +115,8 @@ impl Scope<'_> {
     fn layer(&self, name: &Name, written: &config::Layer) -> Result<Layer> {
         self.source.check_name("a layer", name)?;
         if written.states.is_empty() {
-            let cure = "give it one, like states = { idle = \"idle\" }";
-            return Err(self.source.fault(name, format!("the layer {name:?} has no state"), cure));
+            let help = "give it one, like states = { idle = \"idle\" }";
+            return Err(self.source.fault(name, format!("the layer {name:?} has no state"), help));
         }
         let states = written.states.iter().map(|(name, own)| {
             self.source.check_name("a state", name)?;
@@ -172,8 +172,8 @@ impl Scope<'_> {
                 Ok(self.tree(mix.base.as_ref())?.plus(motion, reference, weight, mask))
             }
             _ => {
-                let cure = "give `by` and `clips`; or `from`, `to`, `weight`, `mask`; or `base`, `add`, `reference`, `weight`, `mask`";
-                Err(self.source.fault(written, "these keys make no one kind of mix", cure))
+                let help = "give `by` and `clips`; or `from`, `to`, `weight`, `mask`; or `base`, `add`, `reference`, `weight`, `mask`";
+                Err(self.source.fault(written, "these keys make no one kind of mix", help))
             }
         }
     }
@@ -183,8 +183,8 @@ impl Scope<'_> {
         let mut shows_below = false;
         motion.walk(&mut |node| shows_below |= *node == Tree::Below);
         if shows_below {
-            let cure = "name a clip for `from`; to add a part of a clip, write { add = \"CLIP\", weight = 0.5 }";
-            return Err(self.source.fault(written, "what is added cannot hold the pose of the layers below", cure));
+            let help = "name a clip for `from`; to add a part of a clip, write { add = \"CLIP\", weight = 0.5 }";
+            return Err(self.source.fault(written, "what is added cannot hold the pose of the layers below", help));
         }
         Ok(motion)
     }
@@ -194,8 +194,8 @@ impl Scope<'_> {
         let mut points: Vec<(f64, usize)> = points.collect::<Result<_>>()?;
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         if points.is_empty() || !points.is_sorted_by(|a, b| a.0 < b.0) {
-            let cure = "write it like clips = { idle = 0, walk = 1.5 }";
-            return Err(self.source.fault(by, "each clip of this blend needs a value of its own", cure));
+            let help = "write it like clips = { idle = 0, walk = 1.5 }";
+            return Err(self.source.fault(by, "each clip of this blend needs a value of its own", help));
         }
         Ok(Tree::ByParameter { parameter: self.parameter(by)?, points })
     }
@@ -209,8 +209,8 @@ impl Scope<'_> {
         };
         match (reference, &mix.reference_time) {
             (Reference::Clip(clip, _), Some(time)) if seconds > self.asset.clips[clip].duration => {
-                let cure = format!("the clip lasts {:.3} s", self.asset.clips[clip].duration);
-                Err(self.source.fault(time, "the reference is after the end of its clip", cure))
+                let help = format!("the clip lasts {:.3} s", self.asset.clips[clip].duration);
+                Err(self.source.fault(time, "the reference is after the end of its clip", help))
             }
             _ => Ok(reference),
         }

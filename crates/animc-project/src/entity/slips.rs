@@ -19,8 +19,8 @@ pub(super) fn of_layer(layer: &Layer, written: &config::Layer, clips: &[Clip], s
                 let stops = played().all(|clip| clip.looping == LoopMode::Once);
                 warnings.extend(played().next().filter(|_| stops).map(|clip| {
                     let message = format!("{:?} plays once, and the state {name:?} then stands still", clip.name);
-                    let cure = "under [entity.NAME.clips] give it loop = true or loop = \"hold\", or leave on \"end\"";
-                    source.fault(tree, message, cure)
+                    let help = "under [entity.NAME.clips] give it loop = true or loop = \"hold\", or leave on \"end\"";
+                    source.fault(tree, message, help)
                 }));
             });
         }

@@ -35,8 +35,8 @@ fn shape(
 ) -> Result<Zone> {
     source.check_name("a zone", name)?;
     let (Some(carrier), Some(radius)) = (&written.bone, written.radius) else {
-        let cure = "write it like { bone = \"head\", radius = \"25cm\" }";
-        return Err(source.fault(name, format!("the zone {name:?} needs a bone and a radius"), cure));
+        let help = "write it like { bone = \"head\", radius = \"25cm\" }";
+        return Err(source.fault(name, format!("the zone {name:?} needs a bone and a radius"), help));
     };
     let node = bone(rig, carrier, source)?;
     let axes = rest[node].matrix3;
@@ -76,8 +76,8 @@ pub(super) fn add_hit_windows(
         let played = as_played(asset, graph, index).map_err(|error| source.locate(spot.offset, error))?;
         let windows = hit_windows(&asset.rig, &played, &graph.zones, is_on, &opponent);
         if windows.is_empty() {
-            let cure = "move the opponent nearer, or give the state that plays the clip a zone that strikes";
-            warnings.push(source.fault(spot, format!("{name:?} hits nothing on an opponent there"), cure));
+            let help = "move the opponent nearer, or give the state that plays the clip a zone that strikes";
+            warnings.push(source.fault(spot, format!("{name:?} hits nothing on an opponent there"), help));
         }
         let clip = &mut asset.clips[index];
         for mut event in windows.iter().flat_map(|window| window.events(&graph.zones, &graph.zones)) {

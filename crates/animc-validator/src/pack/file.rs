@@ -125,7 +125,7 @@ fn check_kind(library: &Library, source: &Source, json: &Json, problems: &mut Ve
         };
         if let Some((key, folder)) = expected.filter(|(kind, _)| is_meant(kind)) {
             let problem = fault("missing-field", start, format!("a file of {folder} needs {key:?}"));
-            problems.push(Problem { cure: format!("add {key:?}, or mend its spelling"), ..problem });
+            problems.push(Problem { help: format!("add {key:?}, or mend its spelling"), ..problem });
         }
         return;
     };

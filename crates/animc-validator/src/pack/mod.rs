@@ -48,7 +48,7 @@ fn key(source: &Source, span: Span) -> Key {
     (source.index, span.start)
 }
 
-/// A problem with its rule's own cure.
+/// A problem with its rule's own help.
 fn fault(code: &'static str, span: Span, message: impl Into<String>) -> Problem {
     Problem::new(code, span, message, "")
 }

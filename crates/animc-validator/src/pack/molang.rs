@@ -52,8 +52,8 @@ impl Scanner<'_> {
                 "this value is lost: with a `;` and no `return`, Molang gives 0",
             ));
         } else if let Some(number) = program.constant().filter(|number| !number.is_finite()) {
-            let cure = "keep the arguments of sqrt, ln, acos and asin in range";
-            self.problems.push(Problem::new("not-finite", text.span, format!("this Molang gives {number}"), cure));
+            let help = "keep the arguments of sqrt, ln, acos and asin in range";
+            self.problems.push(Problem::new("not-finite", text.span, format!("this Molang gives {number}"), help));
         }
         Some(program)
     }

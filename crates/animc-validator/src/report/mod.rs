@@ -32,7 +32,7 @@ pub fn json(outcome: &Outcome) -> Value {
             "line": at.map(|at| at.line),
             "column": at.map(|at| at.column),
             "source": at.map(|at| at.excerpt.concat()),
-            "help": finding.cure,
+            "help": finding.help,
         })
     };
     json!({"findings": outcome.findings.iter().map(entry).collect::<Value>(), "files": outcome.files, "known": outcome.known})
@@ -48,7 +48,7 @@ pub fn github(outcome: &Outcome) -> String {
             .as_ref()
             .map(|at| format!(",line={},col={},endColumn={}", at.line, at.column, at.end_column - 1));
         let (level, file) = (level_name(finding.level), property(&from_here(&finding.file)));
-        let message = data(&format!("{}\nhelp: {}", finding.message, finding.cure));
+        let message = data(&format!("{}\nhelp: {}", finding.message, finding.help));
         format!("::{level} file={file}{},title={}::{message}\n", place.unwrap_or_default(), finding.rule.code)
     };
     outcome.findings.iter().map(command).collect()

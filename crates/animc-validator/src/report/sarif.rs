@@ -12,7 +12,7 @@ pub fn sarif(outcome: &Outcome) -> Value {
             "id": rule.code,
             "shortDescription": {"text": rule.summary},
             "fullDescription": {"text": rule.reason},
-            "help": {"text": rule.cure},
+            "help": {"text": rule.help},
             "defaultConfiguration": {"level": level_name(rule.level)},
         })
     };
@@ -34,7 +34,7 @@ fn result(finding: &Finding) -> Value {
         "ruleId": finding.rule.code,
         "ruleIndex": rules::all().position(|rule| rule == finding.rule),
         "level": level_name(finding.level),
-        "message": {"text": format!("{}\nhelp: {}", finding.message, finding.cure)},
+        "message": {"text": format!("{}\nhelp: {}", finding.message, finding.help)},
         "locations": [{"physicalLocation": place}],
     })
 }

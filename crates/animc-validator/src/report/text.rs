@@ -9,7 +9,7 @@ const BOLD: &str = "\x1B[1m";
 const BLUE: &str = "\x1B[1;34m";
 const RESET: &str = "\x1B[0m";
 
-/// Each finding with its source line and its cure.
+/// Each finding with its source line and its help.
 pub fn text(outcome: &Outcome) -> String {
     outcome.findings.iter().map(render).collect()
 }
@@ -30,7 +30,7 @@ fn render(finding: &Finding) -> String {
     let colour = if finding.level == Level::Error { "\x1B[1;31m" } else { "\x1B[1;33m" };
     let (level, code, file) = (level_name(finding.level), finding.rule.code, tame(&finding.file.to_string_lossy()));
     let title = format!("{colour}{level}[{code}]{RESET}{BOLD}: {}{RESET}", tame(&finding.message));
-    let help = format!("{BLUE}={RESET} help: {}", tame(&finding.cure));
+    let help = format!("{BLUE}={RESET} help: {}", tame(&finding.help));
     let Some(at) = &finding.location else { return format!("{title}\n {BLUE}-->{RESET} {file}\n  {help}\n\n") };
     let [before, fault, after] = at.excerpt.each_ref().map(|part| tame(part));
     let (before, line) = (before.trim_start(), at.line);

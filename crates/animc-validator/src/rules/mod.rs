@@ -16,20 +16,20 @@ pub struct Rule {
     pub summary: &'static str,
     /// What happens in the game, and when the rule fires.
     pub reason: &'static str,
-    pub cure: &'static str,
+    pub help: &'static str,
 }
 
-/// Paragraphs that are a `# group`, or a rule in four lines: its code and level, summary, reason and cure.
+/// Paragraphs that are a `# group`, or a rule in four lines: its code and level, summary, reason and help.
 static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let lines: Vec<&str> = include_str!("table.txt").lines().collect();
     let (mut rules, mut group) = (Vec::new(), "");
     for paragraph in lines.split(|line| line.is_empty()) {
         match *paragraph {
             [heading] => group = heading.trim_start_matches("# "),
-            [head, summary, reason, cure] => {
+            [head, summary, reason, help] => {
                 let (code, level) = head.split_once(' ').unwrap_or_default();
                 let level = if level == "error" { Level::Error } else { Level::Warning };
-                rules.push(Rule { code, level, group, summary, reason, cure });
+                rules.push(Rule { code, level, group, summary, reason, help });
             }
             _ => debug_assert!(false, "not a rule: {paragraph:?}"),
         }
@@ -48,9 +48,9 @@ impl Rule {
     pub fn find(code: &str) -> Result<&'static Self> {
         all().find(|rule| rule.code.eq_ignore_ascii_case(&code.replace('_', "-"))).ok_or_else(|| {
             let near = animc_molang::did_you_mean(code, all().map(|rule| rule.code));
-            let cure =
+            let help =
                 near.map_or_else(|| "`animc explain` lists them".to_owned(), |near| format!("did you mean {near:?}?"));
-            Diagnostic::new(format!("there is no rule {code:?}")).with_cure(cure)
+            Diagnostic::new(format!("there is no rule {code:?}")).with_cure(help)
         })
     }
 
@@ -72,9 +72,9 @@ pub fn markdown() -> String {
         rest are warnings.\n`animc explain CODE` prints one entry, and `animc explain --markdown` prints this page.\n"
         .to_owned();
     for group in RULES.chunk_by(|a, b| a.group == b.group) {
-        page += &format!("\n## {}\n\n| code | level | what it finds | cure |\n|---|---|---|---|\n", group[0].group);
-        for Rule { code, level, summary, reason, cure, .. } in group {
-            let cells = [&format!("`{code}`"), level_name(*level), &format!("**{summary}** {reason}"), cure];
+        page += &format!("\n## {}\n\n| code | level | what it finds | help |\n|---|---|---|---|\n", group[0].group);
+        for Rule { code, level, summary, reason, help, .. } in group {
+            let cells = [&format!("`{code}`"), level_name(*level), &format!("**{summary}** {reason}"), help];
             page += &format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
         }
     }

@@ -32,7 +32,7 @@ fn each_rule_fires_alone_and_passes_its_near_miss() {
 fn a_finding_points_inside_the_molang_string() {
     let findings = edit(ENTITY, "* 16;\"", "* 16;\", \"v.b =\\t q.is_babe;\"").findings();
     let at = findings[0].location.clone().unwrap();
-    assert_eq!((at.line, &*at.excerpt[1], &*findings[0].cure), (6, "q.is_babe", "did you mean `q.is_baby`?"));
+    assert_eq!((at.line, &*at.excerpt[1], &*findings[0].help), (6, "q.is_babe", "did you mean `q.is_baby`?"));
 }
 
 #[test]

@@ -23,8 +23,8 @@ pub struct Args {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     if let Some(code) = &args.code {
         let rule = Rule::find(code)?;
-        let Rule { code, level, summary, reason, cure, .. } = rule;
-        reporter.text(&format!("{code} ({})\n\n{summary}\n{reason}\n\nhelp: {cure}\n", level_name(*level)));
+        let Rule { code, level, summary, reason, help, .. } = rule;
+        reporter.text(&format!("{code} ({})\n\n{summary}\n{reason}\n\nhelp: {help}\n", level_name(*level)));
         reporter.json(describe(rule));
         return Ok(Status::Done);
     }
@@ -38,6 +38,6 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn describe(Rule { code, level, summary, reason, cure, .. }: &Rule) -> Value {
-    json!({"code": code, "severity": level_name(*level), "summary": summary, "reason": reason, "help": cure})
+fn describe(Rule { code, level, summary, reason, help, .. }: &Rule) -> Value {
+    json!({"code": code, "severity": level_name(*level), "summary": summary, "reason": reason, "help": help})
 }

@@ -114,12 +114,12 @@ fn refuse(path: &Path, why: &str) -> Diagnostic {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
-    let cure = match error.kind() {
+    let help = match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space; no output was changed",
         io::ErrorKind::PermissionDenied => "make it writable and close programs that hold it; no output was changed",
         _ => "choose another output with -o; no output was changed",
     };
-    Diagnostic::new(format!("cannot write it: {error}")).with_code("io").with_cure(cure).in_file(path)
+    Diagnostic::new(format!("cannot write it: {error}")).with_code("io").with_cure(help).in_file(path)
 }
 
 /// `name` under `root`. Names derive from inputs, so one that could lead elsewhere on any system is refused.

@@ -70,9 +70,9 @@ impl WriteArgs {
             ("--node-tolerance", !self.animc.node_tolerance.is_empty() && !animc),
             ("--open-loop", self.animc.open_loop && !animc),
         ];
-        let cure = "leave it out, or choose another kind of output with --to";
+        let help = "leave it out, or choose another kind of output with --to";
         let warning =
-            |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name())).with_cure(cure);
+            |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name())).with_cure(help);
         let bedrock = self.bedrock.given().filter(|_| !matches!(target, Target::Bedrock | Target::Mcaddon));
         let datapack = self.datapack.given().filter(|_| target != Target::Datapack);
         let own = flags.into_iter().filter_map(|(flag, unused)| unused.then_some(flag));
@@ -83,7 +83,7 @@ impl WriteArgs {
         let Some(output) = output.filter(|&path| !plan::names_a_folder(path)) else {
             return Ok(self.to.or(self.bedrock.implied_target()).unwrap_or_default());
         };
-        let refuse = |why: String, cure| Err(Diagnostic::new(why).with_cure(cure).in_file(output));
+        let refuse = |why: String, help| Err(Diagnostic::new(why).with_cure(help).in_file(output));
         let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match (self.to, Target::of_path(output)) {
             (Some(to), Some(named)) if to != named => {

@@ -122,7 +122,7 @@ fn warn_of_changes(asset: &Asset, fates: &[Fate], sheared: Vec<String>, squared:
     let is_missed = |node: usize| nodes[node].role != Role::Camera && (nodes[node].role != Role::Object || moves[node]);
     let left_out = (0..nodes.len()).filter(|&node| fates[node] == Fate::LeftOut && is_missed(node));
     let warn =
-        |subjects: Vec<String>, what: &str, cure: &str| naming(subjects, what).map(|found| found.with_cure(cure));
+        |subjects: Vec<String>, what: &str, help: &str| naming(subjects, what).map(|found| found.with_cure(help));
     let left_out = left_out.map(|node| asset.rig.label(node)).collect();
     let apply = "apply the parent's scale in the source";
     [

@@ -39,11 +39,11 @@ impl BoneMap {
     /// For each bone, the node that the map gives it.
     fn resolve(&self, rig: &Rig, legal: &[String], skeleton: &Skeleton) -> Result<Vec<Option<usize>>> {
         let unknown = |kind: &str, name: &str, known: Vec<&str>| {
-            let cure = animc_molang::did_you_mean(name, known.iter().copied()).map_or_else(
+            let help = animc_molang::did_you_mean(name, known.iter().copied()).map_or_else(
                 || format!("the first {kind}s are {}", known[..known.len().min(12)].join(", ")),
                 |like| format!("did you mean {like:?}?"),
             );
-            Diagnostic::new(format!("--map names the {kind} {name:?}, which does not exist")).with_cure(cure)
+            Diagnostic::new(format!("--map names the {kind} {name:?}, which does not exist")).with_cure(help)
         };
         let mut nodes = vec![None; skeleton.joints().len()];
         for (from, to) in &self.0 {
@@ -65,8 +65,8 @@ fn parse_map(bytes: &[u8]) -> Result<Vec<(String, String)>> {
     let text = animc_core::text::decode(bytes)?;
     let root = Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?;
     let wrong = |json: &Json| {
-        let cure = "write it like {\"upper_arm.R\": \"rightArm\"}";
-        Problem::new("structure", json.span, "a bone map is an object of names", cure).to_diagnostic(&text)
+        let help = "write it like {\"upper_arm.R\": \"rightArm\"}";
+        Problem::new("structure", json.span, "a bone map is an object of names", help).to_diagnostic(&text)
     };
     if !root.is_object() {
         return Err(wrong(&root));

@@ -60,8 +60,8 @@ pub fn skeleton(asset: &Validated, options: &WriteOptions) -> Result<Skeleton> {
     loose.retain(|name| !PARTS[..=TORSO].iter().any(|part| part.0 == name));
     let mut skeleton = binding.bind(asset, options, Look::Player)?;
     let warning = naming(loose, "these parts turn about other points than the player's, and will come loose");
-    let cure = "give the rig the player's proportions: 2 blocks tall, by --scale if need be";
-    skeleton.warnings.extend(warning.map(|warning| warning.with_cure(cure)));
+    let help = "give the rig the player's proportions: 2 blocks tall, by --scale if need be";
+    skeleton.warnings.extend(warning.map(|warning| warning.with_cure(help)));
     Ok(skeleton)
 }
 

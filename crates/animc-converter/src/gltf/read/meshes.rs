@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         let joints = node.skin.map_or(Ok(Vec::new()), |skin| self.joints(skin, owner))?;
         let mut found = mesh::Mesh { node: self.nodes.places[index], primitives: Vec::new(), joints };
         let unsupported =
-            |pointer: String, message: &str, cure: &str| fault("unsupported", pointer, message).with_cure(cure);
+            |pointer: String, message: &str, help: &str| fault("unsupported", pointer, message).with_cure(help);
         if node.extensions.as_ref().is_some_and(|extensions| extensions.instancing.is_some()) {
             self.warn(
                 index,

@@ -74,8 +74,8 @@ fn read_asset(source: &Source, with_model: bool, warnings: &mut Vec<Diagnostic>)
 }
 
 fn fault(code: &'static str, pointer: impl Into<String>, message: impl Into<String>) -> Diagnostic {
-    let cure = "mend it in the program that made the file, and export again";
-    Diagnostic::new(message).with_code(code).at_pointer(pointer).with_cure(cure)
+    let help = "mend it in the program that made the file, and export again";
+    Diagnostic::new(message).with_code(code).at_pointer(pointer).with_cure(help)
 }
 
 fn over_limit(pointer: impl Into<String>, count: usize, limit: usize, what: &str) -> Diagnostic {

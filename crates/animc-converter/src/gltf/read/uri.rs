@@ -23,8 +23,8 @@ pub(super) struct Folder<'a> {
     pub opened: &'a RefCell<Vec<PathBuf>>,
 }
 
-fn refuse(message: String, cure: &str) -> Diagnostic {
-    Diagnostic::new(message).with_code("uri").with_cure(cure)
+fn refuse(message: String, help: &str) -> Diagnostic {
+    Diagnostic::new(message).with_code("uri").with_cure(help)
 }
 
 impl Folder<'_> {
