@@ -9,9 +9,11 @@ use std::path::Path;
 
 use animc_compactor::Effort;
 use animc_converter::diff::{Side, compare};
-use animc_converter::{Content, Destination, Format, Input, ReadOptions, Target, WriteOptions, bedrock_read};
+use animc_converter::formats::{self, bedrock};
+use animc_converter::{Destination, Input, OutputFormat, ReadOptions, WriteOptions};
 use animc_core::glam::{DAffine3, DQuat, DVec3};
 use animc_core::{Asset, Clip, Curve, Interpolation, KeyValue, Node, Rig, Tangents, Validated};
+use animc_files::Content;
 use animc_format::File;
 use animc_mixer::{Body, Character, ClipSource, Player};
 use animc_molang::{Memory, NoHost, Program};
@@ -23,8 +25,8 @@ use animc_validator::{Settings, report, validate};
 pub fn read(name: &str, bytes: Vec<u8>) -> Option<Validated> {
     let input = Input::from_bytes(Path::new("no such folder").join(name), bytes).ok()?;
     let options = ReadOptions { model: true, ..ReadOptions::default() };
-    (input.format != Format::Blend)
-        .then(|| animc_converter::read(&input, &options).ok())
+    (!input.format.is_external())
+        .then(|| animc_converter::load(&input, &options, &Default::default()).ok())
         .flatten()
         .map(|read| read.asset)
 }
@@ -37,7 +39,7 @@ pub fn write(asset: &Validated, options: &WriteOptions) -> Option<Content> {
 /// Whatever a reader accepts can be written as a GLB that is read again. Gives whether there was such an asset.
 fn write_back(asset: Option<Validated>) -> bool {
     let Some(asset) = asset else { return false };
-    if let Some(Content::File(glb)) = write(&asset, &WriteOptions::new(Target::Glb)) {
+    if let Some(Content::File(glb)) = write(&asset, &WriteOptions::new(OutputFormat::Glb)) {
         assert!(read("again.glb", glb).is_some(), "our own GLB is refused");
     }
     true
@@ -119,8 +121,8 @@ pub fn bedrock(data: &[u8]) -> bool {
     let file = tempfile::Builder::new().suffix(".mcpack").tempfile().unwrap();
     fs::write(&file, &bytes).unwrap();
     drop(report::text(&validate(&[file.path().to_owned()], &Settings::default())));
-    let WriteOptions { tolerance, shell, .. } = WriteOptions::new(Target::Bedrock);
-    drop(bedrock_read::thin(&Input::open(file.path()).unwrap(), None, tolerance, shell));
+    let WriteOptions { tolerance, shell, .. } = WriteOptions::new(OutputFormat::Bedrock);
+    drop(bedrock::thin(&Input::open(file.path()).unwrap(), None, tolerance, shell));
     write_back(read("a.mcpack", bytes))
 }
 
@@ -139,7 +141,7 @@ pub fn molang(data: &[u8]) -> bool {
 pub fn project(data: &[u8]) -> bool {
     const FROZEN_DUMP: &str = "../wave.dump.json";
     let path = repository().join("tests/frozen/project/animc.toml");
-    let parsed = animc_core::text::decode(data).and_then(|text| Project::parse(path, text.into_owned()));
+    let parsed = animc_files::text::decode(data).and_then(|text| Project::parse(path, text.into_owned()));
     let Ok(project) = parsed else { return false };
     drop(Settings::new(Path::new(""), &project.config.validate, &project.config.budget));
     let mut loader = Loader::new(&project, ReadOptions::default());
@@ -166,18 +168,20 @@ pub fn repository() -> &'static Path {
 pub fn round_trip(data: &[u8]) -> bool {
     let mut dice = Dice(data);
     let (target, effort) =
-        ([Target::Animc, Target::Mcaddon][dice.below(2)], [Effort::Fast, Effort::Normal][dice.below(2)]);
+        ([OutputFormat::Animc, OutputFormat::Mcaddon][dice.below(2)], [Effort::Fast, Effort::Normal][dice.below(2)]);
     let options = WriteOptions { effort, ..WriteOptions::new(target) };
     let Ok(asset) = dice.asset().validate() else { return false };
     let Some(Content::File(bytes)) = write(&asset, &options) else {
-        assert_ne!(target, Target::Animc, "an ordinary asset is refused");
+        assert_ne!(target, OutputFormat::Animc, "an ordinary asset is refused");
         return false;
     };
     assert!(write(&asset, &options) == Some(Content::File(bytes.clone())), "the bytes do not repeat");
     let format = Input::from_bytes("again", bytes.clone()).unwrap().format;
     let played = read("again", bytes).unwrap();
     let side = |asset, format| Side { asset, format, whole: true };
-    let found = compare(side(&asset, Format::Gltf), side(&played, format), options.tolerance, options.shell).unwrap();
+    let found =
+        compare(side(&asset, formats::named("gltf").unwrap()), side(&played, format), options.tolerance, options.shell)
+            .unwrap();
     assert!(found.worst.error.metres() <= options.tolerance.metres(), "{}: {}", target.name(), found.worst);
     true
 }

@@ -1,18 +1,17 @@
-//! Bedrock's pack files, spaces, player and targeting scripts. Internal to animc: it may change freely.
+//! Bedrock's pack files, spaces and player. Internal to animc: it may change freely.
 
 pub mod files;
-pub mod json;
-pub mod names;
 pub mod pack;
 pub mod player;
 pub mod script;
 mod skeleton;
 pub mod space;
-pub mod targeting;
 
 pub use pack::{Library, Pack};
 pub use skeleton::{Joint, Offsets, Skeleton};
 
+/// The root node that holds what a client entity's `scale` scripts give, in an asset that was read from it.
+pub const ENTITY_SCALE: &str = "entity_scale";
 /// The most properties that one entity may declare.
 pub const MAX_PROPERTIES: usize = 32;
 /// The version of the script API that generated scripts are written for.

@@ -1,8 +1,7 @@
 //! Molang as it stands in a file: parsed, and with its faults traced back to the file.
 
+use animc_files::json::{Problem, Span, Text};
 use animc_molang::{ProblemKind, Program, Version};
-
-use crate::json::{Problem, Span, Text};
 
 /// Parses the Molang of one file.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,14 +74,14 @@ impl Compiler<'_> {
             ProblemKind::Precedence => ("molang-precedence", "add parentheses"),
             ProblemKind::Doubtful => ("molang-doubtful", "spell it more plainly"),
         };
-        Problem::new(code, self.locate(lines, problem.span()), problem.message(), problem.cure().unwrap_or(help))
+        Problem::new(code, self.locate(lines, problem.span()), problem.message(), problem.help().unwrap_or(help))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::Json;
+    use animc_files::json::Json;
 
     fn faults(text: &str) -> Vec<usize> {
         let lines: Vec<Text> = Json::parse(text).unwrap().items().iter().filter_map(Json::as_text).collect();

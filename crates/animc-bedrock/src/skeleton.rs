@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use animc_core::limits::{MAX_DEPTH, MAX_NODES};
 use animc_core::{Node, Rig, Role, Transform};
+use animc_files::json::Problem;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::files::Geometry;
-use crate::json::Problem;
 use crate::space::{angles_to_gltf, angles_to_model, file_to_gltf, file_to_model, model_to_gltf_rotation};
 
 /// What animations have added to one bone, in the numbers of an animation file.

@@ -50,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [_, source, packed] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: playback_cost SOURCE.glb FILE.animc".into());
     };
-    let source = animc_converter::read(&Input::open(Path::new(source))?, &ReadOptions::default())?.asset;
+    let source = animc_converter::read(&Input::open(Path::new(source))?, &ReadOptions::default())?.source.asset;
     let bytes = std::fs::read(packed)?;
     let decode = || {
         let file = File::open(&bytes[..])?;

@@ -1,33 +1,21 @@
 //! Readers into the model and writers out of it, one module for each format. Internal to animc: it may change freely.
 //!
-//! Every command takes one path: [`Input::open`] recognises a file, [`read`] loads it, [`Edits`] change it, and
-//! [`write`] turns it into files in memory. Nothing here writes an output to disk.
+//! Every command takes one path: [`Input::open`] recognises a file, [`load`] reads and transforms it, and [`write`]
+//! turns it into files in memory. Nothing here writes an output to disk.
 
-pub mod animc;
-pub mod bedrock_read;
-pub mod bedrock_write;
-pub mod blend;
-mod capped;
-pub mod datapack;
+mod detect;
 pub mod diff;
-pub mod dump;
-mod edit;
-pub mod gltf;
+mod find;
+pub mod formats;
 mod input;
-mod json;
-pub mod mesh;
-mod naming;
-mod output;
-mod parts;
-mod read;
-mod write;
+mod pipeline;
+mod read_options;
+mod sizes;
+mod write_options;
 
-pub use edit::{Edits, Facing, Pattern};
-pub use input::{
-    Format, Input, MAX_INPUT_BYTES, files_under, find_inputs, has_extension, is_hidden, is_pack, read_file,
-};
-pub(crate) use naming::naming;
-pub use output::{Accuracy, Content, Folder, Written};
-pub use parts::{Part, parts};
-pub use read::{Loaded, ReadLog, ReadOptions, read};
-pub use write::{Destination, Target, WriteOptions, write};
+pub use find::{find_inputs, is_pack};
+pub use input::{Family, Format, Input, ReadLog};
+pub use pipeline::{Document, Loaded, load, read, write};
+pub use read_options::{BedrockOptions, BlendOptions, ClipsFrom, ReadOptions};
+pub use sizes::{SizeShare, size_shares};
+pub use write_options::{AnimcOptions, Destination, OutputFormat, WriteOptions};

@@ -35,6 +35,8 @@
 #![warn(missing_docs)]
 
 mod bake;
+#[doc(hidden)]
+pub mod bone_names;
 mod character;
 mod contact;
 pub mod edit;

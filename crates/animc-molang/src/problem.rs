@@ -104,7 +104,7 @@ impl Problem {
             source[from..to].replace(char::is_control, " "),
             dots(to < source.len()),
         ));
-        self.cure().into_iter().fold(diagnostic.with_code("molang"), Diagnostic::with_cure)
+        self.help().into_iter().fold(diagnostic.with_code("molang"), Diagnostic::with_cure)
     }
 }
 

@@ -1,7 +1,8 @@
 //! An entity as an `.animc` file, with its graph.
 
-use animc_converter::{Content, Destination, Target};
+use animc_converter::{Destination, OutputFormat};
 use animc_core::Result;
+use animc_files::Content;
 use animc_format::{DecodedClip, File};
 use animc_mixer::{Character, Player, SECTION_TAG};
 use glam::DAffine3;
@@ -12,8 +13,9 @@ use crate::{Entity, Loader, Report};
 
 pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Report)> {
     let project = loader.project();
-    let mut options = write_options(project, Target::Animc);
+    let mut options = write_options(project, OutputFormat::Animc);
     let has_layers = !entity.graph.layers.is_empty();
+    options.from_blender = entity.from_blender;
     options.animc.open_loop = has_layers;
     options.animc.with_model = project.config.output.with_model;
     options.animc.sections = vec![(SECTION_TAG, entity.graph.to_section()?)];

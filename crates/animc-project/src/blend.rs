@@ -1,7 +1,7 @@
 //! One mix of clips, baked into a clip.
 
-use animc_converter::Pattern;
 use animc_core::{Asset, Clip, Diagnostic, LoopMode, Result};
+use animc_files::Pattern;
 use animc_mixer::{Character, Graph, Mask, Reference, SLACK, Timeline, Tree, Value, bake, edit};
 
 /// Between the keys of its clips a mix takes a curved path, so it gets at least this many keys a second.

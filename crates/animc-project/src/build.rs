@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use animc_converter::{Content, Target, WriteOptions};
+use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::{Diagnostic, Length, Result};
+use animc_files::Content;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
@@ -166,9 +167,9 @@ fn settings(project: &Project, unit: &Unit) -> String {
     }
 }
 
-pub(crate) fn write_options(project: &Project, target: Target) -> WriteOptions {
+pub(crate) fn write_options(project: &Project, target: OutputFormat) -> WriteOptions {
     let (given, defaults) = (&project.config.tolerance, WriteOptions::new(target));
-    let tolerance = if target == Target::Animc { given.animc } else { given.bedrock };
+    let tolerance = if target == OutputFormat::Animc { given.animc } else { given.bedrock };
     WriteOptions {
         tolerance: tolerance.map_or(defaults.tolerance, |length| length.0),
         shell: given.shell.map_or(defaults.shell, |length| length.0),

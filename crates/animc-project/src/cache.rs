@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use animc_converter::{Content, Folder, read_file};
+use animc_files::{Content, Folder, read_file};
 use serde::{Deserialize, Serialize};
 
 use crate::{Output, Project, Report};

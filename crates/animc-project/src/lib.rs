@@ -10,14 +10,12 @@ mod build;
 mod cache;
 pub mod checks;
 pub mod config;
-mod edits;
 mod entity;
 mod rehearsal;
 mod trace;
 
 pub use build::{Build, Output, Report, build};
 pub use config::Project;
-pub use edits::{Edit, retarget};
 pub use entity::{Entity, Loader};
 pub use rehearsal::{Gap, Mixture};
 pub use trace::trace;

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use animc_bedrock::files::ChannelKind;
-use animc_converter::{Format, Input, Loaded, ReadOptions, read_file};
+use animc_converter::{Family, Input, Loaded, ReadOptions};
 use animc_core::measure::axis_lengths;
 use animc_core::{Asset, Clip, Curve, Diagnostic, KeyValue, LoopMode, PIXELS_PER_METRE, Result, Role, angle_between};
+use animc_files::read_file;
 
 use crate::motion::{Course, Moment};
 use crate::rules::Rule;
@@ -35,7 +36,7 @@ pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
 }
 
 fn text_of(bytes: &[u8]) -> Cow<'_, str> {
-    animc_core::text::decode(bytes).unwrap_or_default()
+    animc_files::text::decode(bytes).unwrap_or_default()
 }
 
 /// The reader's warnings that are faults of the file, and not things that animc has no use for.
@@ -89,9 +90,9 @@ fn judge(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Find
 }
 
 fn read(input: &Input, options: &ReadOptions) -> Result<Loaded> {
-    let loaded = animc_converter::read(input, options)?;
-    if input.format == Format::Animc
-        && let Some(section) = animc_converter::animc::open(input)?.section(animc_mixer::SECTION_TAG)
+    let loaded = animc_converter::load(input, options, &Default::default())?;
+    if input.format.family == Family::Animc
+        && let Some(section) = animc_converter::formats::animc::open(input)?.section(animc_mixer::SECTION_TAG)
     {
         animc_mixer::Graph::from_section(section, loaded.asset.rig.nodes.len(), loaded.asset.clips.len())?;
     }

@@ -44,8 +44,8 @@ impl Baseline {
     /// If the file cannot be read, or is no baseline.
     pub fn open(path: &Path) -> Result<Self> {
         let help = "write it with --write-baseline";
-        let bytes = animc_converter::read_file(path).map_err(|error| error.with_cure(help))?;
-        let text = animc_core::text::decode(&bytes).map_err(|error| error.in_file(path))?;
+        let bytes = animc_files::read_file(path).map_err(|error| error.with_cure(help))?;
+        let text = animc_files::text::decode(&bytes).map_err(|error| error.in_file(path))?;
         let file: File = serde_json::from_str(&text).map_err(|error| {
             let place = Place::Text { line: error.line(), column: error.column() };
             Diagnostic::new(format!("this is no baseline: {error}")).with_cure(help).at(place).in_file(path)

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_bedrock::json::{Json, Problem};
 use animc_core::{Diagnostic, Place};
+use animc_files::json::{Json, Problem};
 
 use crate::Level;
 use crate::rules::Rule;
@@ -123,7 +123,7 @@ impl Location {
 
 #[cfg(test)]
 mod tests {
-    use animc_bedrock::json::Span;
+    use animc_files::json::Span;
 
     use super::*;
 

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use animc_bedrock::files::Definitions;
 use animc_bedrock::pack::{FOLDERS, Source, has_extension};
 use animc_bedrock::{Library, Pack};
-use animc_converter::{Format, Input, read_file};
+use animc_converter::Input;
+use animc_converter::formats::INPUTS;
 use animc_core::{Diagnostic, Result};
+use animc_files::read_file;
 
 use crate::settings::{absolute, overspent};
 use crate::{Finding, Settings};
@@ -60,10 +62,7 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
         let mut pack = Pack::from_folder_where(folder, &|name, _| !is_passed_over(&folder.join(name)))?;
-        let is_other = |name: &&str| {
-            has_extension(name, &["animc", "glb", "gltf", "mcpack", "mcaddon"])
-                || name.to_lowercase().ends_with(".dump.json")
-        };
+        let is_other = |name: &&str| INPUTS.iter().any(|format| !format.is_external() && format.names(name.as_ref()));
         for name in pack.names().filter(is_other).map(str::to_owned).collect::<Vec<_>>() {
             pack.remove(&name);
             match pack.path_of(&name) {
@@ -95,14 +94,14 @@ impl Gatherer<'_> {
     fn add_file(&mut self, path: &Path) -> Result<()> {
         let format = match Input::open(path) {
             Err(error) if error.code() == Some("io") => return Err(error),
-            Ok(input) if input.format == Format::BedrockArchive => {
+            Ok(input) if input.is_archive() => {
                 self.add_archive(input);
                 return Ok(());
             }
             opened => opened.map(|input| input.format),
         };
-        let is_json = animc_converter::has_extension(path, &["json"]);
-        if format == Ok(Format::BedrockJson) || (format.is_err() && is_json) {
+        let is_json = animc_files::has_extension(path, &["json"]);
+        if format.as_ref().is_ok_and(|format| format.is_bedrock()) || (format.is_err() && is_json) {
             let source = self.source_at(path)?;
             let library = &self.inputs.library;
             if let Some(index) =
@@ -126,7 +125,7 @@ impl Gatherer<'_> {
             }
             Ok(pack) => {
                 self.add_pack(pack);
-                let is_for_import = animc_converter::has_extension(&path, &["mcpack", "mcaddon"]);
+                let is_for_import = animc_files::has_extension(&path, &["mcpack", "mcaddon"]);
                 is_for_import.then(|| Finding::new("manifest", &path, "the archive holds no manifest.json"))
             }
             Err(error) => Some(Finding::from_error(&error, &path, "")),

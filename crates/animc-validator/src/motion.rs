@@ -1,7 +1,7 @@
 //! Judges how one channel moves, whatever format it comes from.
 
 use animc_bedrock::files::ChannelKind;
-use animc_bedrock::json::decimal;
+use animc_files::json::decimal;
 
 /// One game tick, with room for times that are rounded to a few decimals.
 const TICK: f64 = 0.0505;

@@ -95,7 +95,7 @@ impl Settings {
 pub(crate) fn overspent(what: &str, amount: f64, unit: &str, limit: Option<f64>) -> Option<String> {
     // Durations are sums of floats, some of them of 32 bits.
     let limit = limit.filter(|&limit| amount > limit + 1e-6)?;
-    Some(format!("{what} has {} {unit}, over the budget of {limit}", animc_bedrock::json::decimal(amount, 3)))
+    Some(format!("{what} has {} {unit}, over the budget of {limit}", animc_files::json::decimal(amount, 3)))
 }
 
 /// As in `.gitignore`, a glob without a slash matches at any depth.

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use animc_converter::{Target, Written};
+use animc_converter::OutputFormat;
 use animc_core::{Asset, Diagnostic, Result};
+use animc_files::Written;
 use serde_json::{Value, json};
 
 use crate::disk::{self, Changes};
@@ -18,7 +19,7 @@ pub struct Conversion {
 }
 
 /// Adds the kind of output and its count of clips to the entry in `--json`.
-pub fn add_kind(written: &mut Written, target: Target, asset: &Asset) {
+pub fn add_kind(written: &mut Written, target: OutputFormat, asset: &Asset) {
     let keys = [("to", target.name().into()), ("clips", asset.clips.len().into())];
     written.details.extend(keys.map(|(key, value)| (key.to_owned(), value)));
 }

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use animc_bedrock::names::Identifier;
-use animc_converter::{Destination, Input, Target, find_inputs, is_pack};
+use animc_converter::{Destination, Input, OutputFormat, find_inputs, is_pack};
 use animc_core::{Diagnostic, Result};
+use animc_files::names::Identifier;
 
 use crate::disk::{self, real_path};
 use crate::report::Reporter;
@@ -23,7 +23,7 @@ pub struct Job {
 
 impl Job {
     /// What the writer of a `target` may know about this output.
-    pub fn destination(&self, target: Target) -> Destination {
+    pub fn destination(&self, target: OutputFormat) -> Destination {
         let existing = (target.extension().is_none() && self.output.is_dir()).then(|| self.output.clone());
         Destination { stem: self.stem.clone(), existing }
     }
@@ -75,11 +75,11 @@ pub fn expand_wildcards(path: &Path) -> Vec<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut matches = Vec::new();
     if name.contains(['*', '?']) && !path.exists() {
-        let pattern = animc_converter::Pattern::new(name);
+        let pattern = animc_files::Pattern::new(name);
         let entries = path.with_file_name(".").read_dir().into_iter().flatten().flatten();
         let names = entries.map(|entry| entry.file_name());
         let matching = names.filter(|name| pattern.matches(&name.to_string_lossy().to_lowercase()));
-        matches.extend(matching.map(|name| path.with_file_name(name)).filter(|path| !animc_converter::is_hidden(path)));
+        matches.extend(matching.map(|name| path.with_file_name(name)).filter(|path| !animc_files::is_hidden(path)));
         matches.sort();
     }
     if matches.is_empty() { vec![path.to_owned()] } else { matches }
@@ -96,7 +96,7 @@ pub fn names_a_folder(output: &Path) -> bool {
 pub fn convert_jobs(
     sources: Vec<Source>,
     output: Option<&Path>,
-    target: Target,
+    target: OutputFormat,
     reporter: &Reporter,
 ) -> Result<Vec<Job>> {
     if output == Some(Path::new("-")) {
@@ -121,7 +121,7 @@ pub fn convert_jobs(
         jobs.iter_mut().for_each(|job| pack.clone_into(&mut job.output));
         tell_identifiers_apart(&mut jobs, reporter)?;
     }
-    for job in jobs.extract_if(.., |job| target == Target::Glb && is_foreign_glb(&job.output)) {
+    for job in jobs.extract_if(.., |job| target == OutputFormat::Glb && is_foreign_glb(&job.output)) {
         let refusal = Diagnostic::new("the output would overwrite this file, which another program wrote");
         reporter
             .error(&refusal.with_cure("choose another output with -o, or name this file there").in_file(job.output));
@@ -155,7 +155,7 @@ pub fn only_source<'a>(sources: &'a [Source], file: &Path) -> Result<&'a Source>
 }
 
 /// Names each output after its input, in the folder `output` or else beside the input.
-fn name_jobs(sources: &[Source], output: Option<&Path>, target: Target, reporter: &Reporter) -> Vec<Job> {
+fn name_jobs(sources: &[Source], output: Option<&Path>, target: OutputFormat, reporter: &Reporter) -> Vec<Job> {
     let job = |source: &Source, stem: String| {
         let name = target.extension().map_or_else(|| stem.clone(), |extension| format!("{stem}.{extension}"));
         let place = output.map_or_else(|| disk::with_name(&source.path), |folder| source.place_in(folder));
@@ -186,9 +186,9 @@ fn name_jobs(sources: &[Source], output: Option<&Path>, target: Target, reporter
 
 /// Drops what a search found of earlier runs' outputs: inputs of the kind asked for that lie where the outputs go,
 /// or beside another input of the same name.
-fn without_earlier_outputs(sources: Vec<Source>, output: Option<&Path>, target: Target) -> Vec<Source> {
+fn without_earlier_outputs(sources: Vec<Source>, output: Option<&Path>, target: OutputFormat) -> Vec<Source> {
     let is_of_kind = |source: &Source| {
-        let kind = if source.path.is_dir() { Some(Target::Bedrock) } else { Target::of_path(&source.path) };
+        let kind = if source.path.is_dir() { Some(OutputFormat::Bedrock) } else { OutputFormat::of_path(&source.path) };
         source.subfolder.is_some() && kind == Some(target)
     };
     let name = |source: &Source| source.path.with_file_name(Input::stem_of(&source.path));

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
-use animc_converter::{files_under, is_hidden};
 use animc_core::Result;
+use animc_files::{files_under, is_hidden};
 
 use crate::disk;
 use crate::report::{Reporter, Status};

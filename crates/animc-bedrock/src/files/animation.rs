@@ -1,10 +1,10 @@
 //! Animation files.
 
 use animc_core::LoopMode;
+use animc_files::json::{Json, Kind, Member, Span, Text};
 use glam::DVec3;
 
 use super::reader::{Expr, Reader};
-use crate::json::{Json, Kind, Member, Span, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Animation {

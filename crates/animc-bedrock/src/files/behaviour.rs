@@ -1,9 +1,9 @@
 //! What animation needs to know of behaviour entities and manifests.
 
+use animc_files::json::{Json, Member, Text};
 use animc_molang::Version;
 
 use super::reader::Reader;
-use crate::json::{Json, Member, Text};
 
 /// An entity of a behaviour pack.
 #[derive(Clone, Debug, Default, PartialEq)]

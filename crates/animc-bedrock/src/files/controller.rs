@@ -1,8 +1,9 @@
 //! Animation controllers.
 
+use animc_files::json::{Json, Member, Span, Text};
+
 use super::animation::Effect;
 use super::reader::{Expr, Reader};
-use crate::json::{Json, Member, Span, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Controller {

@@ -1,10 +1,10 @@
 //! Client entities and attachables.
 
+use animc_files::json::{Json, Member, Span, Text};
 use animc_molang::Version;
 
 use super::controller::Play;
 use super::reader::{Expr, Reader};
-use crate::json::{Json, Member, Span, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entity {

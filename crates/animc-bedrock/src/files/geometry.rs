@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use animc_files::json::{Json, Member, Problem, Span, Text};
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::reader::Reader;
-use crate::json::{Json, Member, Problem, Span, Text};
 use crate::space::{angles_to_model, file_to_model};
 
 /// The keys of per-face UV. North is the front, and east is the model's right: the file's low X.

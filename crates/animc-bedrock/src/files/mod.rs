@@ -18,7 +18,7 @@ pub use geometry::{Bone, Cube, FACE_NAMES, FaceUv, Geometry, Locator, Uv, Visibl
 pub use reader::{Expr, UNKNOWN_FIELD};
 pub use render_controller::{RenderArray, RenderController};
 
-use crate::json::{Json, Problem, Text};
+use animc_files::json::{Json, Problem, Text};
 use reader::Reader;
 
 /// All that one file defines. What it is follows from its keys, whatever its name or folder.
@@ -43,7 +43,7 @@ impl Definitions {
     /// # Errors
     /// Its first fault, with line and column.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = animc_core::text::decode(bytes)?;
+        let text = animc_files::text::decode(bytes)?;
         let found = Self::read(&Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?);
         let fault = found.faults().next().map(|problem| problem.to_diagnostic(&text));
         fault.map_or(Ok(found), Err)

@@ -1,10 +1,9 @@
 //! Takes typed values out of JSON and notes each that does not fit.
 
 use animc_core::limits::{MAX_MAGNITUDE, MAX_SECONDS};
+use animc_files::json::{Json, Kind, Member, Problem, Span, Text};
 use animc_molang::Version;
 use glam::{DVec2, DVec3};
-
-use crate::json::{Json, Kind, Member, Problem, Span, Text};
 
 /// The code of the one problem that loses nothing known.
 pub const UNKNOWN_FIELD: &str = "unknown-field";

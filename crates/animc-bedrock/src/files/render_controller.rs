@@ -1,8 +1,9 @@
 //! Render controllers.
 
+use animc_files::json::{Json, Member, Span, Text};
+
 use super::controller::Play;
 use super::reader::{Expr, Reader};
-use crate::json::{Json, Member, Span, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RenderController {

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use animc_core::limits::MAX_CUBES;
 use animc_core::{Diagnostic, Result};
+use animc_files::json::{Json, Problem, Span, Text};
 use animc_molang::Version;
 use rayon::prelude::*;
 
 use super::{FOLDERS, IMAGE_EXTENSIONS, Pack, has_extension};
 use crate::Skeleton;
 use crate::files::{Animation, Behaviour, Controller, Definitions, Entity, Geometry, RenderController};
-use crate::json::{Json, Problem, Span, Text};
 use crate::script::Compiler;
 
 /// How many geometries one may inherit through.
@@ -96,7 +96,7 @@ impl Source {
         let (path, mut size, mut text) = (pack.path_of(name), 0, String::new());
         let json = pack.read(name).and_then(|bytes| {
             size = bytes.len();
-            text = animc_core::text::decode(&bytes)?.into_owned();
+            text = animc_files::text::decode(&bytes)?.into_owned();
             Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))
         });
         let definitions = json.as_ref().map(Definitions::read).unwrap_or_default();

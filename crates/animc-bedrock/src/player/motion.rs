@@ -1,13 +1,13 @@
 //! An animation bound to a skeleton, and the clock of one playing of it.
 
 use animc_core::{EventKind, LoopMode, Result};
+use animc_files::json::Problem;
 use animc_molang::Program;
 use glam::DVec3;
 
 use super::track::{Number, SAME_TIME, Track, Triple};
 use super::world::Frame;
 use crate::files::{Animation, ChannelKind, Effect};
-use crate::json::Problem;
 use crate::script::Compiler;
 use crate::{Offsets, Skeleton};
 

@@ -1,12 +1,12 @@
 //! What an entity's render controllers choose to draw.
 
 use animc_core::Result;
+use animc_files::json::Text;
 use animc_molang::Value;
 
 use super::Player;
 use super::track::Number;
 use crate::files::{Entity, Expr, Play, RenderController, ShortName};
-use crate::json::Text;
 use crate::pack::{Found, Library, Source};
 
 /// The choice of one render controller.

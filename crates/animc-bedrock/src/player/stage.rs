@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use animc_core::{Diagnostic, EventKind, Result};
+use animc_files::json::{Kind, Problem, Text};
 use animc_molang::{Memory, NoHost, Program, Value};
 
 use super::motion::{Cue, Motion};
 use super::track::Number;
 use crate::Skeleton;
 use crate::files::{Animation, Controller, Entity, Expr, Fade, Play, Property, PropertyKind, ShortName, State};
-use crate::json::{Kind, Problem, Text};
 use crate::pack::{Found, Library, Source};
 use crate::script::Compiler;
 

@@ -1,11 +1,11 @@
 //! One channel of one bone, ready to be sampled.
 
 use animc_core::Result;
+use animc_files::json::Problem;
 use animc_molang::{Host, Memory, Program, Value};
 use glam::DVec3;
 
 use crate::files::{Channel, ChannelKind, Expr, Vector};
-use crate::json::Problem;
 use crate::script::Compiler;
 
 /// Times that differ by less than this are one, so that a clock which is a sum of steps meets its keys.

@@ -7,8 +7,8 @@ use std::fs;
 
 use animc_bedrock::Skeleton;
 use animc_bedrock::files::Definitions;
-use animc_bedrock::json::Json;
 use animc_bedrock::player::{Player, Stage};
+use animc_files::json::Json;
 use glam::{DAffine3, DMat4};
 
 fn numbers(json: &Json) -> Vec<f64> {

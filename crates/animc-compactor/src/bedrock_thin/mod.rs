@@ -9,8 +9,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use animc_bedrock::files::{Animation, Channel, ChannelKind, Key};
-use animc_bedrock::json::Span;
 use animc_core::Result;
+use animc_files::json::Span;
 use glam::DVec3;
 
 use body::Body;

@@ -6,17 +6,18 @@ mod pairing;
 
 use animc_core::measure::Worst;
 use animc_core::{Asset, Clip, Diagnostic, Length, Result, Validated};
+use animc_files::Accuracy;
 use rayon::prelude::*;
 
 use self::motion::{Playing, Probe, Timing};
 use self::pairing::Pairs;
-use crate::{Accuracy, Format};
+use crate::{Family, Format};
 
 /// One of the two things that are compared.
 #[derive(Clone, Copy, Debug)]
 pub struct Side<'a> {
     pub asset: &'a Validated,
-    pub format: Format,
+    pub format: &'static Format,
     /// Whether each of its clips must have a partner. Not so where the user chose some of the other side's.
     pub whole: bool,
 }
@@ -91,11 +92,6 @@ fn overall(each: &[impl AsRef<[Worst]>]) -> Worst {
     each.iter().flat_map(AsRef::as_ref).copied().reduce(Worst::max).unwrap_or_default()
 }
 
-/// How much of a source a format has lost.
-fn loss(format: Format) -> u8 {
-    if format.is_bedrock() { 2 } else { u8::from(format == Format::Animc) }
-}
-
 /// How the second of two assets may have come from the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kinship {
@@ -122,7 +118,7 @@ struct Paired<'a> {
 impl<'a> Paired<'a> {
     fn new(first: Side<'a>, second: Side<'a>, shell: f64) -> Result<Self> {
         // The error is defined at the source's times and nodes, so the side that has lost less takes that part.
-        let swapped = loss(first.format) > loss(second.format);
+        let swapped = first.format.family > second.format.family;
         let [source, other] = if swapped { [second, first] } else { [first, second] };
         let renamed = other.format.is_bedrock() && !source.format.is_bedrock();
         let [ours, theirs] = [&source.asset.rig, &other.asset.rig];
@@ -135,7 +131,7 @@ impl<'a> Paired<'a> {
         let kinship = match other.format {
             _ if renamed => Kinship::Bedrock,
             format if format.is_bedrock() => Kinship::Packs,
-            format if same_names && (format == source.format || format == Format::Animc) => Kinship::Copy,
+            format if same_names && (format == source.format || format.family == Family::Animc) => Kinship::Copy,
             _ => Kinship::Export,
         };
         let clips = pairing::clips(source.asset, other.asset, renamed);
@@ -151,7 +147,7 @@ impl<'a> Paired<'a> {
         let keeps_times = self.kinship == Kinship::Copy && source == other;
         let timing = Timing {
             shift: if keeps_times { 0.0 } else { clips[1].start - clips[0].start },
-            both_keys: loss(source) == loss(other),
+            both_keys: source.family == other.family,
             loose_jumps: self.kinship != Kinship::Copy,
         };
         ([0, 1].map(|side| Playing { rig: &self.sides[side].asset.rig, clip: clips[side] }), timing)

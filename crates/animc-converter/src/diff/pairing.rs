@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use animc_bedrock::names;
 use animc_core::{Asset, Rig};
+use animc_files::names;
 
 /// A partner on the other side for each item of one side, where it has one.
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use animc_core::{Clip, Curve, Diagnostic, Interpolation, LoopMode, Result, Rig};
 
 use crate::SLACK;
 use curves::AnyCurve;
-pub use transfer::{mirror, mirror_pairs, retarget};
+pub use transfer::{mirror, mirror_pairs, retarget, retarget_pairs};
 
 fn curves(clip: &mut Clip) -> impl Iterator<Item = &mut dyn AnyCurve> {
     fn erase(curve: &mut impl AnyCurve) -> &mut dyn AnyCurve {

@@ -1,12 +1,12 @@
-//! Hands the motion of each node to another: its twin on the other side, or its namesake in another rig.
+//! Hands the motion of each node to another: its twin on the other side, or its partner in another rig.
 //!
 //! What carries over is the change from the rest pose as seen in the world, so bones may have any axes and rigs any
 //! unit. Every map here is linear, which keeps splines exact.
 
-use std::collections::BTreeMap;
-
 use animc_core::glam::{DAffine3, DMat3, DQuat, DVec3};
 use animc_core::{Clip, Rig, Tracks};
+
+use crate::bone_names::{Bone, match_by_name};
 
 const SIDES: [(&str, &str); 4] = [("left", "right"), ("Left", "Right"), ("LEFT", "RIGHT"), ("lft", "rgt")];
 
@@ -41,11 +41,22 @@ pub fn mirror(clip: &mut Clip, rig: &Rig, pairs: &[usize]) {
     transfer(clip, &rest, &rest, |node| Some(pairs[node]), DVec3::new(-1.0, 1.0, 1.0));
 }
 
-/// Makes a clip of the rig `from` one of the rig `to`, pairing nodes by name, or failing that by name without case
-/// and without a prefix such as `mixamorig:`. The rigs should rest in the same stance. Translations scale with the
-/// rigs' sizes. Gives the animated nodes of `from` that have no namesake, whose motion is lost.
+/// Makes a clip of the rig `from` one of the rig `to`, pairing nodes by name, or failing that by name without case,
+/// separators and a prefix such as `mixamorig:`, wherever its side stands (`arm.R` is `rightArm`). The rigs should
+/// rest in the same stance. Translations scale with the rigs' sizes. Gives the animated nodes of `from` that have no
+/// partner, whose motion is lost.
 pub fn retarget(clip: &mut Clip, from: &Rig, to: &Rig) -> Vec<usize> {
-    let pairs = namesakes(from, to);
+    let mut partners = vec![None; to.nodes.len()];
+    match_by_name(&Bone::all_of(from, &[]), &Bone::all_of(to, &[]), &mut partners);
+    let pairs: Vec<_> = (0..from.nodes.len()).map(|node| partners.iter().position(|&it| it == Some(node))).collect();
+    retarget_pairs(clip, from, to, &pairs)
+}
+
+/// Like [`retarget`], with each node of `from` given its node of `to`, if it has one.
+///
+/// # Panics
+/// If `pairs` is shorter than `from`, or names a node that `to` does not have.
+pub fn retarget_pairs(clip: &mut Clip, from: &Rig, to: &Rig, pairs: &[Option<usize>]) -> Vec<usize> {
     let (source, target) = (RestPose::new(from), RestPose::new(to));
     let source_size = source.size((0..pairs.len()).filter(|&node| pairs[node].is_some()));
     let target_size = target.size(pairs.iter().flatten().copied());
@@ -53,24 +64,6 @@ pub fn retarget(clip: &mut Clip, from: &Rig, to: &Rig) -> Vec<usize> {
     let lost = clip.tracks.keys().copied().filter(|&node| pairs[node].is_none()).collect();
     transfer(clip, &source, &target, |node| pairs[node], DVec3::splat(growth));
     lost
-}
-
-/// Each node of `to` is paired at most once, so repeated names pair in their order.
-fn namesakes(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
-    let exact: fn(&str) -> String = str::to_owned;
-    let plain: fn(&str) -> String = |name| name.rsplit(':').next().unwrap_or(name).to_lowercase();
-    let mut pairs = vec![None; from.nodes.len()];
-    let mut taken = vec![false; to.nodes.len()];
-    for spelling in [exact, plain] {
-        let mut free: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for node in (0..to.nodes.len()).rev().filter(|&node| !taken[node]) {
-            free.entry(spelling(&to.nodes[node].name)).or_default().push(node);
-        }
-        for (pair, node) in pairs.iter_mut().zip(&from.nodes).filter(|(pair, _)| pair.is_none()) {
-            *pair = free.get_mut(&spelling(&node.name)).and_then(Vec::pop).inspect(|&found| taken[found] = true);
-        }
-    }
-    pairs
 }
 
 struct RestPose<'a> {

@@ -1,8 +1,8 @@
 //! A show as the JSON that the page's script reads.
 
 use animc_converter::diff::ClipComparison;
-use animc_converter::mesh::encode_png;
 use animc_core::{Clip, JUMP_LEAD, Result, Tracks};
+use animc_files::image::encode_png;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use glam::{DQuat, DVec3};

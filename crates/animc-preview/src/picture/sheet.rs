@@ -1,7 +1,7 @@
 //! The contact sheet: moments of each clip side by side.
 
-use animc_converter::mesh::encode_png;
 use animc_core::{Clip, Diagnostic, Result};
+use animc_files::image::encode_png;
 use rayon::prelude::*;
 
 use super::canvas::Canvas;

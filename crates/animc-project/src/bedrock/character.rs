@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use animc_bedrock::names::{self, Identifier};
+use animc_addon::{Addon, Skeleton, switching};
 use animc_compactor::bedrock::{Animated, Bounds, Mixing};
-use animc_converter::bedrock_write::{Addon, Skeleton, switching};
-use animc_converter::{Pattern, Target, WriteOptions};
+use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::{Clip, Diagnostic, LoopMode, Result};
+use animc_files::Pattern;
+use animc_files::names::{self, Identifier};
 use animc_mixer::{Graph, Reference, Tree};
 use glam::DVec3;
 
@@ -33,7 +34,7 @@ pub(super) struct Character<'a> {
 
 impl<'a> Character<'a> {
     pub fn new(entity: &'a Entity, id: &'a Identifier, project: &Project) -> Result<Self> {
-        let mut options = write_options(project, Target::Mcaddon);
+        let mut options = write_options(project, OutputFormat::Mcaddon);
         let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
         options.bedrock.keep = targets.map(str::to_owned).collect();
         for name in &entity.written.keep {
@@ -41,7 +42,7 @@ impl<'a> Character<'a> {
             found.map_err(|error| project.source.locate(name.offset, error))?;
             options.bedrock.keep.push(name.value.clone());
         }
-        Ok(Self { entity, id, skeleton: Skeleton::of(&entity.asset, &options)?, options })
+        Ok(Self { entity, id, skeleton: Skeleton::of(&entity.asset, &options.bedrock, options.precision())?, options })
     }
 
     pub fn addon(&self, program: &Program, inputs: &[Input], fitted: &mut Fitted) -> Result<(Addon, Report)> {
@@ -94,7 +95,7 @@ impl<'a> Character<'a> {
 
         let new: Vec<Clip> =
             wanted.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
-        let animated = self.skeleton.animate(&asset.rig, &new, options, mixing)?;
+        let animated = self.skeleton.animate(&asset.rig, &new, options.precision(), mixing)?;
         fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
         let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
         let worst = found.clone().map(|(_, animated)| animated.worst.error).fold(0.0, f64::max);

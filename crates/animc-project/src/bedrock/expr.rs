@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Add, Mul};
 
-use animc_bedrock::json::decimal;
+use animc_files::json::decimal;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Expr {

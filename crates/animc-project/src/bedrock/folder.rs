@@ -5,10 +5,10 @@
 
 use std::path::Path;
 
-use animc_bedrock::json::{Editor, encode_like};
-use animc_converter::bedrock_write::Packs;
-use animc_converter::{Folder, read_file};
-use animc_core::{Diagnostic, Result, text};
+use animc_addon::Packs;
+use animc_core::{Diagnostic, Result};
+use animc_files::json::{Editor, encode_like};
+use animc_files::{Folder, read_file, text};
 use serde_json::Value;
 
 use super::{ENTRY, FOLDER};

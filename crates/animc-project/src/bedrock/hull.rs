@@ -1,9 +1,9 @@
 //! The space that the model takes while one animation plays alone, as it does in an editor.
 
+use animc_addon::Skeleton;
 use animc_bedrock::Skeleton as Joints;
 use animc_bedrock::space::model_to_gltf_matrix;
 use animc_compactor::bedrock::{Bounds, Keys};
-use animc_converter::bedrock_write::Skeleton;
 use animc_core::Asset;
 use glam::DVec3;
 

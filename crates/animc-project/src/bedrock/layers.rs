@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use animc_addon::{Addon, Skeleton};
 use animc_bedrock::files::ChannelKind;
-use animc_bedrock::names::Names;
 use animc_bedrock::space::nearest_angles;
 use animc_compactor::bedrock::{BoneKeys, Key, Keys};
-use animc_converter::bedrock_write::{Addon, Skeleton};
 use animc_core::{Asset, Clip, LoopMode};
+use animc_files::names::Names;
 use animc_mixer::{FLAT_SCALE, Reference};
 use glam::DVec3;
 use serde_json::{Map, Value, json};

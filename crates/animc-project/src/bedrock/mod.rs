@@ -16,12 +16,12 @@ mod winding;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use animc_addon::{Addon, Packs};
 use animc_bedrock::SCRIPT_ENTRY as ENTRY;
-use animc_bedrock::names::Identifier;
-use animc_bedrock::targeting::{Request, install_requests};
-use animc_converter::Content;
-use animc_converter::bedrock_write::{Addon, Packs};
 use animc_core::{Diagnostic, Result};
+use animc_files::Content;
+use animc_files::names::Identifier;
+use animc_targeting::{Request, install_requests};
 use serde_json::{Map, Value};
 
 use crate::config::Name;

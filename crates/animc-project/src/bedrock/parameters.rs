@@ -1,10 +1,10 @@
 //! Where a Bedrock entity gets its parameters and its targets from.
 
+use animc_addon::Skeleton;
 use animc_bedrock::MAX_PROPERTIES;
-use animc_bedrock::names::Identifier;
-use animc_bedrock::targeting::{Direction, Feed, Goal, Point, Request};
-use animc_converter::bedrock_write::Skeleton;
 use animc_core::Result;
+use animc_files::names::Identifier;
+use animc_targeting::{Direction, Feed, Goal, Point, Request};
 use serde_json::{Value, json};
 
 use super::expr::Expr;

@@ -1,10 +1,10 @@
 //! Plays generated packs by Bedrock's rules, for the rehearsal.
 
+use animc_addon::{Packs, Skeleton};
 use animc_bedrock::Skeleton as Joints;
 use animc_bedrock::pack::{Library, Pack};
 use animc_bedrock::player::Player;
 use animc_bedrock::space::model_to_gltf_matrix;
-use animc_converter::bedrock_write::{Packs, Skeleton};
 use animc_core::{Diagnostic, Result, Rig};
 use glam::DAffine3;
 

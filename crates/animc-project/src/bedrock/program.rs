@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use animc_bedrock::names::Names;
 use animc_core::{Clip, LoopMode};
+use animc_files::names::Names;
 use animc_mixer::{Condition, Graph, Layer, MAX_FADING, SHORTEST_CYCLE, SLACK, Transition, Tree, Value};
 
 use super::expr::Expr::{self, Number};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use animc_bedrock::json::{number, vector};
 use animc_core::measure::axis_lengths;
 use animc_core::{Clip, Curve, Interpolation, KeyValue, LoopMode, Result, Rig, angle_between};
+use animc_files::json::{number, vector};
 use animc_mixer::{Condition, Layer, Mask, Reference, Tree, Value, ZoneKind, edit};
 use glam::{DQuat, DVec3};
 use serde_json::{Value as Json, json};

@@ -7,7 +7,8 @@ mod variants;
 use std::path::{Path, PathBuf};
 
 use animc_core::limits::MAX_SECONDS;
-use animc_core::{Diagnostic, Result, text};
+use animc_core::{Diagnostic, Result};
+use animc_files::text;
 use animc_molang::did_you_mean;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
@@ -42,7 +43,7 @@ impl Project {
     /// Reads a project file, or the `animc.toml` in a folder.
     pub fn open(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
-        let bytes = animc_converter::read_file(&path)?;
+        let bytes = animc_files::read_file(&path)?;
         let text = text::decode(&bytes).map_err(|error| error.in_file(&path))?.into_owned();
         Self::parse(path, text)
     }

@@ -2,9 +2,9 @@
 //!
 //! A variant may leave out anything, so what an entity must have is checked after the two are merged.
 
-use animc_bedrock::targeting::{Formula, Limit, Pole};
-use animc_converter::Facing;
 use animc_core::Length;
+use animc_targeting::{Formula, Limit, Pole};
+use animc_transform::Facing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -1,11 +1,12 @@
 //! The clips that an entity adds or changes.
 
 use animc_core::{Asset, Clip, Event, EventKind, LoopMode, Result, Rig};
+use animc_transform::ClipEdit;
+use animc_transform::retarget::{BoneMap, retarget};
 
 use super::layers::named;
 use super::{Loader, bone};
 use crate::config::{self, At, Name, NameOr, Source};
-use crate::edits::{Edit, retarget};
 
 /// In the order of the file, so a clip may start from one above it.
 pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loader) -> Result<()> {
@@ -19,11 +20,11 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
         let mut clip = match &written.source {
             None => pick(asset)?,
             Some(file) => {
-                let other = loader.read(file, None)?;
+                let other = loader.read(file, None, false)?.0;
                 let mut clip = pick(&other)?;
-                let lost =
-                    retarget(&mut clip, &other.rig, &asset.rig).map_err(|error| source.locate(file.offset, error))?;
-                loader.warnings.extend(lost.map(|warning| source.locate(file.offset, warning)));
+                let lost = retarget(std::slice::from_mut(&mut clip), &other.rig, &asset.rig, &BoneMap::default())
+                    .map_err(|error| source.locate(file.offset, error))?;
+                loader.warnings.extend(lost.into_iter().map(|warning| source.locate(file.offset, warning)));
                 clip
             }
         };
@@ -45,12 +46,12 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
 }
 
 /// Each with its place in the file.
-fn edits(name: &Name, written: &config::Clip, rig: &Rig, source: &Source) -> Result<Vec<(Edit, usize)>> {
+fn edits(name: &Name, written: &config::Clip, rig: &Rig, source: &Source) -> Result<Vec<(ClipEdit, usize)>> {
     let strip_root_motion = match written.strip_root_motion.as_ref().map(|root| (root, &root.value)) {
         Some((root, NameOr::Name(node))) => {
-            Some((Edit::StripRootMotion(Some(bone(rig, &named(root, node), source)?)), root.offset))
+            Some((ClipEdit::StripRootMotion(Some(bone(rig, &named(root, node), source)?)), root.offset))
         }
-        Some((root, NameOr::Other(true))) => Some((Edit::StripRootMotion(None), root.offset)),
+        Some((root, NameOr::Other(true))) => Some((ClipEdit::StripRootMotion(None), root.offset)),
         _ => None,
     };
     const MODES: [LoopMode; 3] = [LoopMode::Once, LoopMode::Loop, LoopMode::Hold];
@@ -60,13 +61,13 @@ fn edits(name: &Name, written: &config::Clip, rig: &Rig, source: &Source) -> Res
     });
     let looping = looping.transpose()?.map(|mode| MODES[mode]);
     let edits = [
-        written.trim.as_ref().map(|span| (Edit::Trim(span.value), span.offset)),
-        written.speed.as_ref().map(|factor| (Edit::Speed(factor.value), factor.offset)),
-        written.reverse.then_some((Edit::Reverse, name.offset)),
-        written.mirror.then_some((Edit::Mirror, name.offset)),
+        written.trim.as_ref().map(|span| (ClipEdit::Trim(span.value), span.offset)),
+        written.speed.as_ref().map(|factor| (ClipEdit::Speed(factor.value), factor.offset)),
+        written.reverse.then_some((ClipEdit::Reverse, name.offset)),
+        written.mirror.then_some((ClipEdit::Mirror, name.offset)),
         strip_root_motion,
-        written.close_loop.as_ref().map(|seconds| (Edit::CloseLoop(seconds.value), seconds.offset)),
-        looping.map(|mode| (Edit::Looping(mode), name.offset)),
+        written.close_loop.as_ref().map(|seconds| (ClipEdit::CloseLoop(seconds.value), seconds.offset)),
+        looping.map(|mode| (ClipEdit::Looping(mode), name.offset)),
     ];
     Ok(edits.into_iter().flatten().collect())
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use animc_converter::Pattern;
 use animc_core::{Asset, Diagnostic, Result};
+use animc_files::Pattern;
 use animc_mixer::{Graph, Layer, Mask, Parameter, Reference, State, Transition, Tree, Value};
 
 use super::{condition, slips};

@@ -11,10 +11,11 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
-use animc_converter::blend::ClipsFrom;
-use animc_converter::{Edits, Input, Loaded, ReadOptions};
-use animc_core::{Clip, Diagnostic, Result, Rig, Validated, text};
+use animc_converter::{ClipsFrom, Document, Input, ReadOptions};
+use animc_core::{Clip, Diagnostic, Result, Rig, Validated};
+use animc_files::text;
 use animc_mixer::{Character, Graph, Timeline};
+use animc_transform::{Edits, Transforms};
 
 pub use zones::facing_origin;
 
@@ -27,6 +28,7 @@ pub struct Entity {
     pub written: config::Entity,
     /// With the edited clips, and with the model if it was asked for.
     pub asset: Validated,
+    pub from_blender: bool,
     pub graph: Graph,
     pub timeline: Option<Timeline>,
 }
@@ -43,7 +45,7 @@ pub struct Loader<'a> {
     project: &'a Project,
     options: ReadOptions,
     /// By path, and by how it was read.
-    sources: BTreeMap<(PathBuf, String), Loaded>,
+    sources: BTreeMap<(PathBuf, String), (Document, bool)>,
     /// Every file that was read or tried, as often as it was asked for.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -73,7 +75,8 @@ impl<'a> Loader<'a> {
                 "give it one, like source = \"model.blend\"",
             )
         })?;
-        let mut asset = self.read(file, written.scale.as_ref())?.into_inner();
+        let (asset, from_blender) = self.read(file, written.scale.as_ref(), true)?;
+        let mut asset = asset.into_inner();
 
         clips::apply(written, &mut asset, self)?;
         paint::apply(written, &mut asset, self)?;
@@ -87,11 +90,11 @@ impl<'a> Loader<'a> {
             Timeline::parse(&self.read_text(file)?, &graph).map_err(|error| error.in_file(self.project.path_of(file)))
         });
         let (asset, timeline) = (asset.validate().map_err(about)?, timeline.transpose()?);
-        Ok(Entity { name: name.clone(), written: written.clone(), asset, graph, timeline })
+        Ok(Entity { name: name.clone(), written: written.clone(), asset, from_blender, graph, timeline })
     }
 
-    /// The asset in a file, facing +Z and `size` times as large.
-    fn read(&mut self, origin: &Origin, size: Option<&At<f64>>) -> Result<Validated> {
+    /// The asset in a file, facing +Z and `size` times as large, and whether it comes from Blender.
+    fn read(&mut self, origin: &Origin, size: Option<&At<f64>>, with_model: bool) -> Result<(Validated, bool)> {
         let source = &self.project.source;
         let (mut options, mut edits) = (self.options.clone(), Edits::default());
         let (file, unit) = match &origin.value {
@@ -111,21 +114,29 @@ impl<'a> Loader<'a> {
         }
 
         let path = self.existing(&file)?;
-        let loaded = match self.sources.entry((path, format!("{options:?}"))) {
+        let (document, from_blender) = match self.sources.entry((path.clone(), format!("{options:?}"))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let loaded = animc_converter::read(&Input::open(&new.key().0)?, &options)?;
-                self.warnings.extend_from_slice(&loaded.warnings);
-                new.insert(loaded)
+                let input = Input::open(&path)?;
+                let document = animc_converter::read(&input, &options)?;
+                self.warnings.extend_from_slice(&document.warnings);
+                new.insert((document, input.format.from_blender))
             }
         };
-        self.files.extend_from_slice(&loaded.files);
-        edits.apply(loaded.asset.clone()).map_err(|error| source.locate(origin.offset, error))
+        self.files.extend_from_slice(&document.files);
+        let meshes = if with_model { document.source.meshes.clone() } else { Default::default() };
+        let read = animc_transform::Source { asset: document.source.asset.clone(), meshes };
+        let mut warnings = Vec::new();
+        let asset = Transforms { edits, ..Transforms::default() }.apply(read, &mut warnings);
+        warnings = warnings.into_iter().map(|warning| warning.in_file(&path)).collect();
+        warnings.retain(|warning| !self.warnings.contains(warning));
+        self.warnings.append(&mut warnings);
+        Ok((asset.map_err(|error| source.locate(origin.offset, error))?, *from_blender))
     }
 
     pub(crate) fn read_text(&mut self, file: &Name) -> Result<String> {
         let path = self.existing(file)?;
-        Ok(text::decode(&animc_converter::read_file(&path)?).map_err(|error| error.in_file(&path))?.into_owned())
+        Ok(text::decode(&animc_files::read_file(&path)?).map_err(|error| error.in_file(&path))?.into_owned())
     }
 
     fn existing(&mut self, file: &Name) -> Result<PathBuf> {

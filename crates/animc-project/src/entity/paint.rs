@@ -1,7 +1,7 @@
 //! Another look for the same boxes.
 
-use animc_converter::mesh::decode_image;
 use animc_core::{Asset, Result};
+use animc_files::image::decode_image;
 
 use super::Loader;
 use crate::config;
@@ -11,7 +11,7 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
     let Some(model) = &mut asset.model else { return Ok(()) };
     if let Some(file) = &entity.texture {
         let path = loader.existing(file)?;
-        let texture = decode_image(&animc_converter::read_file(&path)?).map_err(|error| error.in_file(&path))?;
+        let texture = decode_image(file, &animc_files::read_file(&path)?).map_err(|error| error.in_file(&path))?;
         let (width, height) = (model.texture.width, model.texture.height);
         if texture.width * height != texture.height * width {
             let message =

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use animc_bedrock::files::{Animation, BoneTracks, Channel, ChannelKind, Key};
-use animc_bedrock::json::{Problem, Span, decimal};
 use animc_core::LoopMode;
+use animc_files::json::{Problem, Span, decimal};
 
 use super::fault;
 use super::molang::Scanner;

@@ -2,7 +2,7 @@
 
 use animc_bedrock::MAX_PROPERTIES;
 use animc_bedrock::files::{Behaviour, Manifest, Property, PropertyKind};
-use animc_bedrock::json::{Json, Problem, Text};
+use animc_files::json::{Json, Problem, Text};
 
 use super::fault;
 use super::molang::Scanner;

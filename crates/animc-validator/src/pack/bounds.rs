@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::files::Animation;
-use animc_bedrock::json::{Problem, decimal};
 use animc_bedrock::pack::Source;
 use animc_bedrock::player::Track;
 use animc_bedrock::{Library, Offsets};
 use animc_core::PIXELS_PER_METRE;
+use animc_files::json::{Problem, decimal};
 use glam::DVec3;
 
 use super::geometry::Shape;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::files::{Controller, Expr};
-use animc_bedrock::json::Text;
+use animc_files::json::Text;
 use animc_molang::Version;
 
 use super::fault;

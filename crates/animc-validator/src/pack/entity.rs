@@ -1,7 +1,7 @@
 //! The Molang of one client entity or render controller.
 
 use animc_bedrock::files::{Entity, Expr, RenderController};
-use animc_bedrock::json::{Json, Problem, Text};
+use animc_files::json::{Json, Problem, Text};
 use animc_molang::Version;
 
 use super::fault;

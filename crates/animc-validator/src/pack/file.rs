@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use animc_bedrock::Library;
 use animc_bedrock::files::Animation;
-use animc_bedrock::json::{Json, Member, Problem, Span, comma_after};
 use animc_bedrock::pack::{Found, Source};
+use animc_files::json::{Json, Member, Problem, Span, comma_after};
 use animc_molang::{Site, Version, did_you_mean};
 
 use super::molang::{Scanner, Uses};

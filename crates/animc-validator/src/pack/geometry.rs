@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use animc_bedrock::files::{Bone, Geometry, Uv};
-use animc_bedrock::json::{Problem, Span};
 use animc_bedrock::pack::Found;
 use animc_bedrock::{Library, Skeleton};
+use animc_files::json::{Problem, Span};
 use animc_molang::Version;
 use glam::DVec3;
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use animc_bedrock::Library;
 use animc_bedrock::files::{Entity, ShortName};
-use animc_bedrock::json::{Problem, Text};
 use animc_bedrock::pack::{Found, IMAGE_EXTENSIONS};
+use animc_files::json::{Problem, Text};
 use animc_molang::did_you_mean;
 
 use super::registry::Registry;

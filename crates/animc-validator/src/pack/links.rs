@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use animc_bedrock::Library;
 use animc_bedrock::files::{Animation, Controller, Effect, Entity, Play, RenderController, ShortName, State};
-use animc_bedrock::json::{Problem, Span, Text};
 use animc_bedrock::pack::{Found, Source};
 use animc_bedrock::player::matches_bone;
+use animc_files::json::{Problem, Span, Text};
 use animc_molang::Resource;
 
 use super::behaviour::described;

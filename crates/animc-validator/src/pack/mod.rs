@@ -18,8 +18,8 @@ mod server;
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::Library;
-use animc_bedrock::json::{Problem, Span};
 use animc_bedrock::pack::{Found, Source};
+use animc_files::json::{Problem, Span};
 use rayon::prelude::*;
 
 use crate::{Finding, Settings};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use animc_bedrock::json::{Problem, Span, Text};
 use animc_bedrock::script::{Compiler, Parsed};
+use animc_files::json::{Problem, Span, Text};
 use animc_molang::{Access, Expr, Kind, Operator, ProblemKind, Program, Resource, Scope, Site};
 
 use super::fault;

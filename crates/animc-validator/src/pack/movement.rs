@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::Library;
 use animc_bedrock::files::{Animation, BoneTracks, Channel, ChannelKind, Expr, Key as Keyframe, RenderController};
-use animc_bedrock::json::{Problem, decimal};
 use animc_bedrock::pack::Found;
 use animc_bedrock::player::Track;
 use animc_bedrock::script::Compiler;
 use animc_bedrock::space::angles_to_model;
 use animc_core::{LoopMode, angle_between};
+use animc_files::json::{Problem, decimal};
 use animc_molang::{Host, Kind, Memory, Value};
 use glam::DVec3;
 use rayon::prelude::*;

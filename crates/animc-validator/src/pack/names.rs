@@ -1,6 +1,6 @@
 //! What ids and names may be made of.
 
-use animc_bedrock::json::{Problem, Text};
+use animc_files::json::{Problem, Text};
 
 use super::fault;
 

@@ -4,8 +4,8 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::Library;
-use animc_bedrock::json::{Json, Problem, Text};
 use animc_bedrock::pack::{Source, has_extension};
+use animc_files::json::{Json, Problem, Text};
 
 use super::fault;
 use super::molang::assigned_in;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use animc_bedrock::Library;
 use animc_bedrock::files::{Behaviour, Controller};
-use animc_bedrock::json::{Json, Problem, Span, Text};
 use animc_bedrock::pack::Source;
+use animc_files::json::{Json, Problem, Span, Text};
 
 use super::behaviour::{animated, described};
 use super::registry::Registry;

@@ -1,7 +1,8 @@
 //! For each rule, a project that fires it and nothing else, and a near miss that fires nothing.
 
-use animc_converter::{Content, Destination, Target, WriteOptions};
+use animc_converter::{Destination, OutputFormat, WriteOptions};
 use animc_core::{Asset, Clip, Node, Rig};
+use animc_files::Content;
 use animc_project::checks::Budget;
 
 use crate::project::*;
@@ -29,7 +30,10 @@ fn budget(code: &'static str, fires: Budget, passes: Budget) -> Case {
 
 fn animc() -> Vec<u8> {
     let asset = Asset::new(Rig::new(vec![Node::new("a long name", None)]), vec![Clip::new("pose")]).validate().unwrap();
-    match animc_converter::write(&asset, &WriteOptions::new(Target::Animc), &Destination::default()).unwrap().content {
+    match animc_converter::write(&asset, &WriteOptions::new(OutputFormat::Animc), &Destination::default())
+        .unwrap()
+        .content
+    {
         Content::File(bytes) => bytes,
         Content::Folder(_) => unreachable!(),
     }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::{Content, Folder};
 use animc_core::{Diagnostic, Length, Result};
+use animc_files::{Content, Folder};
 use animc_project::{Build, Loader, Mixture, Output, Project, Report, config};
 use serde_json::{Value, json};
 

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::{
-    Content, Folder, Format, Input, Target, animc, files_under, has_extension, is_hidden, read_file,
-};
+use animc_converter::formats::animc;
+use animc_converter::{Family, Input, OutputFormat};
 use animc_core::{Diagnostic, Result};
+use animc_files::{Content, Folder, files_under, has_extension, is_hidden, read_file};
 
 use super::compact_pack::PackArgs;
 use crate::batch;
@@ -97,21 +97,21 @@ const CONVERT_OTHERS: &str = "`animc convert` makes a small file from glTF, a du
 fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
     let input = Input::open(&job.input)?;
     let is_kept = |named| match named {
-        Target::Animc => input.format == Format::Animc,
-        other => other == Target::Mcaddon && input.format == Format::BedrockArchive,
+        OutputFormat::Animc => input.format.family == Family::Animc,
+        other => other == OutputFormat::Mcaddon && input.is_archive(),
     };
-    if let Some(named) = args.output.as_deref().and_then(Target::of_path).filter(|&named| !is_kept(named)) {
+    if let Some(named) = args.output.as_deref().and_then(OutputFormat::of_path).filter(|&named| !is_kept(named)) {
         let message = format!("`compact` keeps an input's format, and -o asks for .{}", named.name());
         return Err(Diagnostic::new(message).with_cure("`animc convert` changes the format"));
     }
-    let (mut written, [before, after]) = match input.format {
-        Format::Animc => {
-            let written = animc::compact(&input, &args.search.options(Target::Animc))?;
+    let (mut written, [before, after]) = match input.format.family {
+        Family::Animc => {
+            let written = animc::compact(&input, &args.search.options(OutputFormat::Animc))?;
             let sizes = [input.size(), written.content.bytes()].map(|bytes| bytes as f64);
             (written, sizes)
         }
-        format if format.is_bedrock() => {
-            let options = args.search.options(Target::Bedrock);
+        Family::Bedrock => {
+            let options = args.search.options(OutputFormat::Bedrock);
             let (written, keys) = args.pack.thin(&input, options.tolerance, options.shell)?;
             (written, keys.map(|keys| keys as f64))
         }

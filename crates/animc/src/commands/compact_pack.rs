@@ -1,7 +1,9 @@
 //! `animc compact` on Bedrock packs and animation files.
 
-use animc_converter::{Input, Written, bedrock_read};
+use animc_converter::Input;
+use animc_converter::formats::bedrock;
 use animc_core::{Length, Result};
+use animc_files::Written;
 
 /// The flags of `compact` that only packs take.
 #[derive(Debug, clap::Args)]
@@ -15,6 +17,6 @@ pub struct PackArgs {
 impl PackArgs {
     /// The thinned input, and its count of keys before and after. Of a folder it gives only the files that changed.
     pub fn thin(&self, input: &Input, tolerance: Length, shell: Length) -> Result<(Written, [usize; 2])> {
-        bedrock_read::thin(input, self.geometry.as_deref(), tolerance, shell)
+        bedrock::thin(input, self.geometry.as_deref(), tolerance, shell)
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use animc_converter::{Edits, Format, Input, ReadOptions, WriteOptions, animc};
+use animc_converter::formats::animc;
+use animc_converter::{Family, Input, ReadLog, ReadOptions, WriteOptions};
 use animc_core::{Diagnostic, Result};
+use animc_transform::Transforms;
 
 use crate::conversion::{Conversion, add_kind};
 use crate::disk::Changes;
@@ -48,7 +50,7 @@ pub struct Args {
 /// The flags, resolved.
 struct Settings<'a> {
     read: ReadOptions,
-    edits: Edits,
+    transforms: Transforms,
     write: WriteOptions,
     target: &'a TargetArgs,
     /// The files that the flags name.
@@ -61,9 +63,11 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
         let write = args.write.options(args.output.as_deref())?;
         let read = args.read.options(write.needs_model() || args.target.needs_model())?;
-        let settings =
-            Settings { read, edits: args.edit.edits(), write, target: &args.target, files: args.write.files() };
-        reporter.warn_all(&args.write.unused(settings.write.target));
+        let mut log = ReadLog::default();
+        let transforms = args.write.transforms(args.edit.edits(), &write, &read, &mut log)?;
+        let settings = Settings { read, transforms, write, target: &args.target, files: log.files };
+        reporter.warn_all(&log.warnings);
+        reporter.warn_all(&args.write.unused(settings.write.format));
         let mut jobs = plan_jobs(args, &settings.write, reporter)?;
         watched.extend(args.inputs.iter().chain(jobs.iter().map(|job| &job.input)).cloned());
         converted.retain(|_, files| !files.iter().any(|file| changed.iter().any(|path| path.starts_with(file))));
@@ -88,7 +92,7 @@ fn plan_jobs(args: &Args, options: &WriteOptions, reporter: &Reporter) -> Result
     if sources.is_empty() {
         return Ok(Vec::new());
     }
-    let jobs = plan::convert_jobs(sources, args.output.as_deref(), options.target, reporter)?;
+    let jobs = plan::convert_jobs(sources, args.output.as_deref(), options.format, reporter)?;
     if jobs.len() > 1 && options.name.is_some() {
         return Err(Diagnostic::new(format!("--name would give {} outputs the same identifier", jobs.len()))
             .with_cure("convert them one at a time, or leave --name out"));
@@ -99,24 +103,23 @@ fn plan_jobs(args: &Args, options: &WriteOptions, reporter: &Reporter) -> Result
 /// Converts one input, and gives the files that it read.
 fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)> {
     let input = Input::open(&job.input)?;
-    let loaded = animc_converter::read(&input, &settings.read)?;
+    let loaded = animc_converter::load(&input, &settings.read, &settings.transforms)?;
     let mut warnings = loaded.warnings;
-    if input.format == Format::Animc {
+    if input.format.family == Family::Animc {
         warnings.extend(animc::losses(&input, &settings.write)?);
     }
     let input_bytes = input.size();
-    let mut write = settings.write.clone();
-    write.animc.from_blender = matches!(input.format, Format::Dump | Format::Blend);
+    let write = WriteOptions { from_blender: input.format.from_blender, ..settings.write.clone() };
     drop(input);
 
-    let asset = settings.edits.apply(loaded.asset)?;
+    let asset = loaded.asset;
     if asset.clips.iter().all(|clip| clip.tracks.is_empty()) {
         let nothing = Diagnostic::new("nothing is animated, so the output holds only the rest pose");
         warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
     }
-    let mut written = settings.target.write(&asset, &write, &job.destination(write.target))?;
+    let mut written = settings.target.write(&asset, &write, &job.destination(write.format))?;
     written.warnings.splice(0..0, warnings);
-    add_kind(&mut written, write.target, &asset);
+    add_kind(&mut written, write.format, &asset);
 
     let files = [&loaded.files[..], &settings.files].concat();
     let mut changes = Changes::protecting(&files);

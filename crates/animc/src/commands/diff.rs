@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use animc_converter::diff::{Comparison, Side, compare};
-use animc_converter::{Edits, Input, Target};
+use animc_converter::{Input, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Length, Result, Validated};
+use animc_transform::{Edits, Transforms};
 use serde_json::{Value, json};
 
 use crate::flags::{EditArgs, ReadArgs};
@@ -47,15 +48,15 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let bedrock = inputs.iter().filter(|input| input.format.is_bedrock()).count();
     let options = args.read.options(bedrock > 0)?;
     let load = |input: &Input, edits: Edits| -> Result<Validated> {
-        let loaded = animc_converter::read(input, &options)?;
+        let loaded = animc_converter::load(input, &options, &Transforms { edits, ..Transforms::default() })?;
         reporter.warn_all(&loaded.warnings);
-        edits.apply(loaded.asset).map_err(|error| error.in_file(&input.path))
+        Ok(loaded.asset)
     };
     let edits = args.edit.edits();
     let some_clips = !edits.clips.is_empty();
     let assets = [load(&inputs[0], edits)?, load(&inputs[1], Edits::default())?];
 
-    let tolerance = if bedrock > 0 { Target::Bedrock } else { Target::Animc }.default_tolerance();
+    let tolerance = if bedrock > 0 { OutputFormat::Bedrock } else { OutputFormat::Animc }.default_tolerance();
     let side =
         |index: usize| Side { asset: &assets[index], format: inputs[index].format, whole: index == 0 || !some_clips };
     let comparison =

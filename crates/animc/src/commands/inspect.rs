@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use animc_converter::{Input, Part, parts};
+use animc_converter::{Input, SizeShare, size_shares};
 use animc_core::{Asset, Clip, Result, Role};
 use serde_json::{Value, json};
 
@@ -23,11 +23,11 @@ pub struct Args {
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let input = Input::open(&args.file)?;
-    let loaded = animc_converter::read(&input, &args.read.options(true)?)?;
+    let loaded = animc_converter::load(&input, &args.read.options(true)?, &Default::default())?;
     reporter.warn_all(&loaded.warnings);
-    let (asset, parts) = (&*loaded.asset, parts(&input, &loaded.asset)?);
+    let (asset, parts) = (&*loaded.asset, size_shares(&input, &loaded.asset)?);
 
-    let mut facts = vec![input.format.name().to_owned(), size(input.size())];
+    let mut facts = vec![input.format.name.to_owned(), size(input.size())];
     facts.extend([counted(asset.rig.nodes.len(), "node"), counted(asset.clips.len(), "clip")]);
     if let Some(model) = &asset.model {
         let (width, height) = (model.texture.width, model.texture.height);
@@ -98,14 +98,15 @@ fn event_rows(asset: &Asset) -> Vec<Vec<String>> {
     rows.collect()
 }
 
-fn part_rows(parts: &[Part]) -> Vec<Vec<String>> {
+fn part_rows(parts: &[SizeShare]) -> Vec<Vec<String>> {
     let whole = parts.iter().map(|part| part.bytes).sum::<u64>().max(1) as f64;
-    let row =
-        |part: &Part| vec![part.name.clone(), size(part.bytes), format!("{:.1}%", part.bytes as f64 / whole * 100.0)];
+    let row = |part: &SizeShare| {
+        vec![part.name.clone(), size(part.bytes), format!("{:.1}%", part.bytes as f64 / whole * 100.0)]
+    };
     parts.iter().map(row).collect()
 }
 
-fn to_json(input: &Input, asset: &Asset, parts: &[Part]) -> Value {
+fn to_json(input: &Input, asset: &Asset, parts: &[SizeShare]) -> Value {
     let nodes = asset.rig.nodes.iter().map(|node| {
         json!({
             "name": node.name,
@@ -126,7 +127,7 @@ fn to_json(input: &Input, asset: &Asset, parts: &[Part]) -> Value {
     });
     json!({
         "file": path_json(&input.path),
-        "format": input.format.name(),
+        "format": input.format.name,
         "bytes": input.size(),
         "nodes": nodes.collect::<Value>(),
         "clips": asset.clips.iter().map(clip_json).collect::<Value>(),

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::Content;
 use animc_core::{Diagnostic, Result};
+use animc_files::Content;
 use animc_project::config::Project;
 use animc_validator::{Baseline, Level, Settings, report};
 

@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use animc_converter::{Content, Folder, Target, files_under};
+use animc_converter::OutputFormat;
 use animc_core::{Diagnostic, Result};
+use animc_files::{Content, Folder, files_under};
 
 pub use commit::take_touched;
 
@@ -137,7 +138,7 @@ fn inside(root: &Path, name: &str) -> Result<PathBuf> {
 /// The path of an output that goes beside `output`: `out/boxer.molang.json` for `out/boxer.animc` and `.molang.json`.
 pub fn beside(output: &Path, suffix: &str) -> PathBuf {
     let output = with_name(output);
-    let name = if Target::of_path(&output).is_some() { output.file_stem() } else { output.file_name() };
+    let name = if OutputFormat::of_path(&output).is_some() { output.file_stem() } else { output.file_name() };
     let mut name = name.unwrap_or_default().to_owned();
     name.push(suffix);
     output.with_file_name(name)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use animc_converter::bedrock_read::Options;
+use animc_converter::BedrockOptions;
 use animc_core::{Diagnostic, Result};
 
 #[derive(Debug, clap::Args)]
@@ -30,13 +30,18 @@ pub struct BedrockReadArgs {
 }
 
 impl BedrockReadArgs {
-    pub fn options(&self) -> Result<Options> {
-        if let Some(seconds) = self.bake_length.filter(|seconds| !(0.0..=Options::LONGEST_BAKE).contains(seconds)) {
+    pub fn options(&self) -> Result<BedrockOptions> {
+        if let Some(seconds) = self
+            .bake_length
+            .filter(|seconds| !(0.0..=animc_converter::formats::bedrock::LONGEST_BAKE).contains(seconds))
+        {
             let refusal = Diagnostic::new(format!("--bake-length {seconds} is out of range"));
-            return Err(refusal.with_cure(format!("give seconds from 0 to {}", Options::LONGEST_BAKE)));
+            return Err(refusal
+                .with_cure(format!("give seconds from 0 to {}", animc_converter::formats::bedrock::LONGEST_BAKE)));
         }
         let (entity, geometry, texture) = (self.entity.clone(), self.geometry.clone(), self.texture.clone());
-        let mut options = Options { entity, geometry, texture, bake_length: self.bake_length, ..Options::default() };
+        let mut options =
+            BedrockOptions { entity, geometry, texture, bake_length: self.bake_length, ..BedrockOptions::default() };
         for setting in &self.settings {
             options.inputs.assign(setting).map_err(|error| error.about(format_args!("--set {setting}")))?;
         }

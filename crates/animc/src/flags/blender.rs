@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use animc_converter::blend::{ClipsFrom, Options};
+use animc_converter::{BlendOptions, ClipsFrom};
 use animc_core::Result;
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
@@ -41,7 +41,7 @@ pub struct BlenderArgs {
 }
 
 impl BlenderArgs {
-    pub fn options(&self) -> Result<Options> {
+    pub fn options(&self) -> Result<BlendOptions> {
         let clips_from = match self.clips_from {
             Source::Auto => ClipsFrom::Auto,
             Source::Actions => ClipsFrom::Actions,
@@ -50,6 +50,12 @@ impl BlenderArgs {
             Source::Markers => ClipsFrom::Markers,
         };
         let (blender, collection) = (self.blender.clone(), self.collection.clone());
-        Ok(Options { blender, clips_from, selection: self.selection, collection, trust_scripts: self.trust_scripts })
+        Ok(BlendOptions {
+            blender,
+            clips_from,
+            selection: self.selection,
+            collection,
+            trust_scripts: self.trust_scripts,
+        })
     }
 }

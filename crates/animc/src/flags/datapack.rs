@@ -1,6 +1,6 @@
 //! The flags for data packs.
 
-use animc_converter::datapack::{Block, Game, Options, Parts};
+use animc_converter::formats::datapack::options::{Block, Game, Options, Parts};
 use animc_core::{Diagnostic, Length, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

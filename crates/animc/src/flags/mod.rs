@@ -5,6 +5,7 @@ pub mod bedrock_write;
 pub mod blender;
 pub mod datapack;
 mod read;
+mod rig;
 pub mod target;
 mod write;
 

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use animc_converter::{Edits, Facing, Input, Loaded, Pattern, ReadOptions};
+use animc_converter::{Input, Loaded, ReadOptions};
 use animc_core::Result;
+use animc_files::Pattern;
+use animc_transform::{Edits, Facing};
 
 use super::bedrock_read::BedrockReadArgs;
 use super::blender::BlenderArgs;
@@ -32,7 +34,7 @@ impl ReadArgs {
 
     /// Reads one input of any format, and prints its warnings.
     pub fn load(&self, path: &Path, model: bool, reporter: &Reporter) -> Result<Loaded> {
-        let loaded = animc_converter::read(&Input::open(path)?, &self.options(model)?)?;
+        let loaded = animc_converter::load(&Input::open(path)?, &self.options(model)?, &Default::default())?;
         reporter.warn_all(&loaded.warnings);
         Ok(loaded)
     }
@@ -56,6 +58,11 @@ pub struct EditArgs {
 
 impl EditArgs {
     pub fn edits(&self) -> Edits {
-        Edits { clips: self.clips.clone(), scale: self.scale, facing: self.facing.unwrap_or_default() }
+        Edits {
+            clips: self.clips.clone(),
+            looping: Vec::new(),
+            scale: self.scale,
+            facing: self.facing.unwrap_or_default(),
+        }
     }
 }

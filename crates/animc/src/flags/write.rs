@@ -1,15 +1,18 @@
 //! The flags for writing an output.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use animc_compactor::Effort;
-use animc_converter::{Pattern, Target, WriteOptions, animc};
+use animc_converter::{AnimcOptions, OutputFormat, ReadLog, ReadOptions, WriteOptions};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result};
+use animc_files::Pattern;
+use animc_transform::{Edits, Transforms};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::bedrock_write::BedrockWriteArgs;
 use super::datapack::DatapackArgs;
+use super::rig::RigArgs;
 use crate::plan;
 
 const EFFORTS: [(&str, Effort); 3] = [("fast", Effort::Fast), ("normal", Effort::Normal), ("max", Effort::Max)];
@@ -27,12 +30,16 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 #[command(next_help_heading = "Outputs")]
 pub struct WriteArgs {
     /// The kind of output [default: what the extension of -o says, else animc]
-    #[arg(long, value_name = "KIND", value_parser = one_of(Target::ALL.map(|target| (target.name(), target))))]
-    to: Option<Target>,
+    #[arg(long, value_name = "KIND", value_parser = one_of(OutputFormat::ALL.map(|target| (target.name(), target))))]
+    to: Option<OutputFormat>,
 
     /// The entity's or the pack's identifier [default: from the input's name]
     #[arg(long, value_name = "NAMESPACE:ID")]
     name: Option<String>,
+
+    /// Make the clips whose name matches loop, which glTF cannot say (repeatable)
+    #[arg(long = "loop", value_name = "GLOB")]
+    looping: Vec<Pattern>,
 
     #[command(flatten)]
     animc: AnimcArgs,
@@ -40,6 +47,9 @@ pub struct WriteArgs {
     /// Keep the boxes and their texture
     #[arg(long, help_heading = ".animc outputs")]
     with_model: bool,
+
+    #[command(flatten)]
+    rig: RigArgs,
 
     #[command(flatten)]
     bedrock: BedrockWriteArgs,
@@ -51,41 +61,59 @@ pub struct WriteArgs {
 impl WriteArgs {
     /// The options for writing to `output`, whose extension stands in for `--to`.
     pub fn options(&self, output: Option<&Path>) -> Result<WriteOptions> {
-        let (bedrock, datapack) = (self.bedrock.options()?, self.datapack.options()?);
+        let (mut bedrock, datapack) = (self.bedrock.options(), self.datapack.options()?);
         let mut options = self.animc.options(self.target(output)?);
+        if matches!(options.format, OutputFormat::Bedrock | OutputFormat::Mcaddon) {
+            (bedrock.rig, bedrock.map) = self.rig.geometry()?;
+        }
         options.animc.with_model = self.with_model;
         Ok(WriteOptions { name: self.name.clone(), bedrock, datapack, ..options })
     }
 
-    /// The files that the flags name, which are inputs too.
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.bedrock.files()
+    /// The transforms that lead to an output with these options. `log` gets the files that the flags name.
+    pub fn transforms(
+        &self,
+        edits: Edits,
+        options: &WriteOptions,
+        read: &ReadOptions,
+        log: &mut ReadLog,
+    ) -> Result<Transforms> {
+        let mut transforms =
+            Transforms { edits: Edits { looping: self.looping.clone(), ..edits }, ..Transforms::default() };
+        log.files.extend(self.rig.files());
+        if options.bedrock.rig.is_none() {
+            self.rig.add_to(&mut transforms, read, log)?;
+        }
+        Ok(transforms)
     }
 
     /// A warning for each flag that was given and means nothing for `target`.
-    pub fn unused(&self, target: Target) -> Vec<Diagnostic> {
-        let (animc, lossy) = (target == Target::Animc, target != Target::Glb);
+    pub fn unused(&self, target: OutputFormat) -> Vec<Diagnostic> {
+        let (animc, lossy) = (target == OutputFormat::Animc, target.is_lossy());
+        let is_bedrock = matches!(target, OutputFormat::Bedrock | OutputFormat::Mcaddon);
         let flags = [
             ("--tolerance", self.animc.tolerance.is_some() && !lossy),
             ("--node-tolerance", !self.animc.node_tolerance.is_empty() && !animc),
+            ("--map", self.rig.has_lone_map() && !is_bedrock),
             ("--open-loop", self.animc.open_loop && !animc),
         ];
         let help = "leave it out, or choose another kind of output with --to";
         let warning =
             |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name())).with_cure(help);
-        let bedrock = self.bedrock.given().filter(|_| !matches!(target, Target::Bedrock | Target::Mcaddon));
-        let datapack = self.datapack.given().filter(|_| target != Target::Datapack);
+        let bedrock = self.bedrock.given().filter(|_| !is_bedrock);
+        let datapack = self.datapack.given().filter(|_| target != OutputFormat::Datapack);
         let own = flags.into_iter().filter_map(|(flag, unused)| unused.then_some(flag));
         own.chain(bedrock).chain(datapack).map(warning).collect()
     }
 
-    fn target(&self, output: Option<&Path>) -> Result<Target> {
+    fn target(&self, output: Option<&Path>) -> Result<OutputFormat> {
+        let implied = (self.rig.is_given() || self.bedrock.has_profile()).then_some(OutputFormat::Bedrock);
         let Some(output) = output.filter(|&path| !plan::names_a_folder(path)) else {
-            return Ok(self.to.or(self.bedrock.implied_target()).unwrap_or_default());
+            return Ok(self.to.or(implied).unwrap_or_default());
         };
         let refuse = |why: String, help| Err(Diagnostic::new(why).with_cure(help).in_file(output));
         let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match (self.to, Target::of_path(output)) {
+        match (self.to, OutputFormat::of_path(output)) {
             (Some(to), Some(named)) if to != named => {
                 refuse(format!("the extension says {}, and --to says {}", named.name(), to.name()), "leave --to out")
             }
@@ -93,7 +121,7 @@ impl WriteArgs {
                 refuse(format!("--to {} writes a folder", to.name()), "name a folder, or end -o in .mcaddon")
             }
             (Some(target), _) | (None, Some(target)) => Ok(target),
-            (None, None) if extension.is_empty() => Ok(self.bedrock.implied_target().unwrap_or_default()),
+            (None, None) if extension.is_empty() => Ok(implied.unwrap_or_default()),
             (None, None) => refuse(
                 format!("animc writes no .{extension} files"),
                 "end -o in .animc, .glb or .mcaddon, or in / for a folder; or give --to",
@@ -127,15 +155,15 @@ pub struct AnimcArgs {
 }
 
 impl AnimcArgs {
-    pub fn options(&self, target: Target) -> WriteOptions {
+    pub fn options(&self, target: OutputFormat) -> WriteOptions {
         WriteOptions {
             tolerance: self.tolerance.unwrap_or(target.default_tolerance()),
             shell: self.shell.unwrap_or(DEFAULT_SHELL),
             effort: self.effort.unwrap_or_default(),
-            animc: animc::Options {
+            animc: AnimcOptions {
                 open_loop: self.open_loop,
                 node_tolerances: self.node_tolerance.clone(),
-                ..animc::Options::default()
+                ..AnimcOptions::default()
             },
             ..WriteOptions::new(target)
         }

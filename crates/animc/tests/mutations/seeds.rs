@@ -4,8 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use animc_compactor::Effort;
-use animc_converter::{Content, Target, WriteOptions, files_under};
+use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::Validated;
+use animc_files::{Content, files_under};
 use serde_json::Value;
 
 use crate::harness;
@@ -33,19 +34,19 @@ fn assets() -> Vec<Validated> {
     files.into_iter().map(|bytes| harness::read("seed", bytes).unwrap()).collect()
 }
 
-fn written(asset: &Validated, target: Target) -> Content {
+fn written(asset: &Validated, target: OutputFormat) -> Content {
     let mut options = WriteOptions { effort: Effort::Fast, ..WriteOptions::new(target) };
     options.animc.with_model = asset.rig.nodes.len() < 10;
     harness::write(asset, &options).unwrap()
 }
 
-fn written_file(asset: &Validated, target: Target) -> Vec<u8> {
+fn written_file(asset: &Validated, target: OutputFormat) -> Vec<u8> {
     let Content::File(bytes) = written(asset, target) else { panic!("{target:?} is no file") };
     bytes
 }
 
 pub fn animc() -> Vec<Vec<u8>> {
-    let mut files: Vec<_> = assets().iter().map(|asset| written_file(asset, Target::Animc)).collect();
+    let mut files: Vec<_> = assets().iter().map(|asset| written_file(asset, OutputFormat::Animc)).collect();
     files.push(file("tests/frozen/waver.animc"));
     files
 }
@@ -55,7 +56,7 @@ pub fn gltf() -> Vec<Vec<u8>> {
         let json = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
         [&glb[20..20 + json], &glb[28 + json..]].join(&0)
     };
-    let [boxer, wave] = [0, 1].map(|index| written_file(&assets()[index], Target::Glb));
+    let [boxer, wave] = [0, 1].map(|index| written_file(&assets()[index], OutputFormat::Glb));
     vec![unframed(&boxer), unframed(&wave), wave, file("tests/frozen/wave.gltf")]
 }
 
@@ -64,7 +65,7 @@ pub fn bedrock() -> Vec<Vec<u8>> {
         let texts = files.into_iter().filter(|(name, _)| name.ends_with(".json"));
         texts.map(|(name, text)| [name.into_bytes(), text].join(&b'\n')).collect::<Vec<_>>().join(&0)
     };
-    let Content::Folder(boxer) = written(&assets()[0], Target::Bedrock) else { panic!("a pack is no folder") };
+    let Content::Folder(boxer) = written(&assets()[0], OutputFormat::Bedrock) else { panic!("a pack is no folder") };
     let root = path("tests/frozen/pack");
     let frozen = files_under(&root, |_| true)
         .unwrap()

@@ -4,12 +4,16 @@ mod overlays;
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::{Input, Pattern, Target, read_file};
+use animc_converter::{Input, OutputFormat, ReadLog, ReadOptions, WriteOptions};
 use animc_core::glam::DVec3;
-use animc_core::{Asset, Clip, Diagnostic, LoopMode, Result, text};
+use animc_core::{Asset, Clip, Diagnostic, LoopMode, Result};
+use animc_files::{Pattern, read_file, text};
 use animc_format::{DecodedClip, File};
 use animc_mixer::{Character, Timeline};
-use animc_project::{Edit, blend};
+use animc_project::blend;
+use animc_transform::mesh::Scene;
+use animc_transform::retarget::{BoneMap, retarget};
+use animc_transform::{ClipEdit, Source};
 use serde_json::json;
 
 use crate::conversion::{Conversion, add_kind};
@@ -115,18 +119,18 @@ struct ClipEditArgs {
 }
 
 impl ClipEditArgs {
-    fn edits(&self, asset: &Asset) -> Result<Vec<Edit>> {
+    fn edits(&self, asset: &Asset) -> Result<Vec<ClipEdit>> {
         let root = |bone: &Option<Pattern>| {
             bone.as_ref().map(|bone| blend::select_bones(asset, bone).map(|found| found[0])).transpose()
         };
         let edits = [
-            self.trim.map(Edit::Trim),
-            self.speed.map(Edit::Speed),
-            self.reverse.then_some(Edit::Reverse),
-            self.mirror.then_some(Edit::Mirror),
-            self.strip_root_motion.as_ref().map(root).transpose()?.map(Edit::StripRootMotion),
-            self.close_loop.map(Edit::CloseLoop),
-            self.loop_mode.as_deref().and_then(LoopMode::from_name).map(Edit::Looping),
+            self.trim.map(ClipEdit::Trim),
+            self.speed.map(ClipEdit::Speed),
+            self.reverse.then_some(ClipEdit::Reverse),
+            self.mirror.then_some(ClipEdit::Mirror),
+            self.strip_root_motion.as_ref().map(root).transpose()?.map(ClipEdit::StripRootMotion),
+            self.close_loop.map(ClipEdit::CloseLoop),
+            self.loop_mode.as_deref().and_then(LoopMode::from_name).map(ClipEdit::Looping),
         ];
         Ok(edits.into_iter().flatten().collect())
     }
@@ -151,20 +155,27 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 }
 
 fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
-    let options = args.write.options(Some(output))?;
-    reporter.warn_all(&args.write.unused(options.target));
-    let job = plan_job(args, output, options.target);
-    let loaded = args.read.load(&args.input, options.needs_model() && args.edits.onto.is_none(), reporter)?;
-    let (mut asset, mut inputs) = (loaded.asset.into_inner(), loaded.files);
-    inputs.extend(args.timeline.iter().cloned().chain(args.write.files()));
+    let input = Input::open(&args.input)?;
+    let options = WriteOptions { from_blender: input.format.from_blender, ..args.write.options(Some(output))? };
+    reporter.warn_all(&args.write.unused(options.format));
+    let job = plan_job(args, output, options.format);
+    let mut log = ReadLog { warnings: Vec::new(), files: args.timeline.iter().cloned().collect() };
+    let read = args.read.options(options.needs_model())?;
+    let transforms = args.write.transforms(Default::default(), &options, &read, &mut log)?;
+    let mut open = |input: &Input, model: bool| -> Result<(Asset, Scene)> {
+        let document = animc_converter::read(input, &ReadOptions { model, ..read.clone() })?;
+        reporter.warn_all(&document.warnings);
+        log.files.extend(document.files);
+        Ok((document.source.asset.into_inner(), document.source.meshes))
+    };
+    let (mut asset, mut meshes) = open(&input, read.model && args.edits.onto.is_none())?;
     let mut clip = mix(args, &asset)?;
 
-    let mut warnings: Vec<Diagnostic> = Vec::new();
+    let mut warnings = log.warnings;
     if let Some(rig) = &args.edits.onto {
-        let other = args.read.load(rig, options.needs_model(), reporter)?;
-        warnings.extend(animc_project::retarget(&mut clip, &asset.rig, &other.asset.rig)?);
-        inputs.extend(other.files);
-        asset = other.asset.into_inner();
+        let own = asset.rig;
+        (asset, meshes) = open(&Input::open(rig)?, read.model)?;
+        warnings.extend(retarget(std::slice::from_mut(&mut clip), &own, &asset.rig, &BoneMap::default())?);
     }
     for edit in args.edits.edits(&asset)? {
         warnings.extend(edit.apply(&mut clip, &asset.rig)?);
@@ -173,19 +184,19 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     asset.clips.retain(|other| args.keep_clips && other.name != clip.name);
     asset.clips.push(clip);
 
-    let asset = asset.validate()?;
-    let mut written = animc_converter::write(&asset, &options, &job.destination(options.target))?;
+    let asset = transforms.apply(Source::new(asset, meshes)?, &mut warnings)?;
+    let mut written = animc_converter::write(&asset, &options, &job.destination(options.format))?;
     written.warnings.splice(0..0, warnings);
-    add_kind(&mut written, options.target, &asset);
-    let mut changes = Changes::protecting(&inputs);
-    let conversion = Conversion::stage(&job, Input::open(&args.input)?.size(), written, &mut changes)?;
+    add_kind(&mut written, options.format, &asset);
+    let mut changes = Changes::protecting(&log.files);
+    let conversion = Conversion::stage(&job, input.size(), written, &mut changes)?;
     changes.commit()?;
     reporter.json(json!({ "conversions": [conversion.report(reporter)] }));
     Ok(())
 }
 
 /// As for `convert`, an `-o` that names a folder gets a file inside it.
-fn plan_job(args: &Args, output: &Path, target: Target) -> Job {
+fn plan_job(args: &Args, output: &Path, target: OutputFormat) -> Job {
     let input = args.input.clone();
     let Some(extension) = target.extension().filter(|_| plan::names_a_folder(output)) else {
         return Job { input, output: output.to_owned(), stem: Input::stem_of(output) };

@@ -1,6 +1,6 @@
 //! The flags that lay clips over each other. Their order counts: each describes the `--over` or `--add` before it.
 
-use animc_converter::Pattern;
+use animc_files::Pattern;
 use animc_project::blend::Overlay;
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Command, Error, FromArgMatches};

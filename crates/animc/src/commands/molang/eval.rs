@@ -119,7 +119,7 @@ impl Session<'_> {
                 (spell_query(name, &arguments?), self.evaluate(value)?)
             }
             Kind::Array(name) => {
-                let items = animc_bedrock::targeting::split_at_top_level_commas(value).into_iter();
+                let items = animc_targeting::split_at_top_level_commas(value).into_iter();
                 (format!("array.{name}"), Value::Array(items.map(|item| self.evaluate(item)).collect::<Result<_>>()?))
             }
             _ => return Err(refusal("that cannot be set from outside")),

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use animc_bedrock::names::Identifier;
-use animc_bedrock::targeting::{self, Goal, Request, Script, Subject};
 use animc_bedrock::{Library, Pack};
-use animc_converter::bedrock_read::{self, Options};
-use animc_converter::{Content, Input, ReadLog, Target, WriteOptions};
+use animc_converter::formats::bedrock;
+use animc_converter::{BedrockOptions, Input, OutputFormat, ReadLog, WriteOptions};
 use animc_core::{Diagnostic, Result};
+use animc_files::Content;
+use animc_files::names::Identifier;
+use animc_targeting;
+use animc_targeting::{Goal, Request, Script, Subject};
 use serde_json::json;
 
 use super::{RigArgs, show};
@@ -20,13 +22,13 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
     let mut clip = clip.map(str::to_owned);
     let in_rig = |error: Diagnostic| error.in_file(&args.rig);
     let (library, own) = if input.format.is_bedrock() {
-        bedrock_read::open_with_geometry(&input, &options, &mut ReadLog::default())?
+        bedrock::open_with_geometry(&input, &options, &mut ReadLog::default())?
     } else {
         (convert(args, &mut request, &mut clip, reporter).map_err(in_rig)?, None)
     };
     let packs = args.into.as_deref().map(|into| open_packs(into, args.behavior_pack.as_deref())).transpose()?;
 
-    let for_rig = if input.format.is_bedrock() { options.clone() } else { Options::default() };
+    let for_rig = if input.format.is_bedrock() { options.clone() } else { BedrockOptions::default() };
     let (mut subject, is_whole) = choose(&library, own.as_deref(), &for_rig, reporter).map_err(in_rig)?;
     if let (Some(packs), Some(into)) = (&packs, &args.into) {
         // The geometry that the game will pose is the pack's.
@@ -60,7 +62,7 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
         reporter.warn(&warning.with_cure("name it with --entity, and leave --entity-scale out"));
     }
     request.during = clip.map(|clip| subject.during(&clip, args.time.clone())).transpose().map_err(in_subject)?;
-    let script = targeting::generate(&subject.geometry, &request).map_err(in_subject)?;
+    let script = animc_targeting::generate(&subject.geometry, &request).map_err(in_subject)?;
     reporter.warn_all(&script.warnings);
 
     let entity = subject.entity.filter(|_| input.format.is_bedrock() || packs.is_some());
@@ -70,7 +72,7 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
     } else {
         reporter.text(&show::to_paste(&script, entity));
     }
-    reporter.json(targeting::document(std::slice::from_ref(&script), entity));
+    reporter.json(animc_targeting::document(std::slice::from_ref(&script), entity));
     reporter.line(format_args!("{}{}: {}", if packs.is_some() { "" } else { "// " }, script.bone, script.miss));
     Ok(Status::Done)
 }
@@ -78,7 +80,7 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
 /// The pack that `convert` would write, with the request's bone and clip renamed as they are there.
 fn convert(args: &RigArgs, request: &mut Request, clip: &mut Option<String>, reporter: &Reporter) -> Result<Library> {
     let asset = args.read.load(&args.rig, true, reporter)?.asset;
-    let mut bones = Bones::new(&asset, WriteOptions::new(Target::Bedrock))?;
+    let mut bones = Bones::new(&asset, WriteOptions::new(OutputFormat::Bedrock))?;
     request.bone = match (&request.goal, bones.locator(&request.bone)) {
         (Goal::Locate, Some(locator)) => locator.to_owned(),
         (Goal::Line { .. }, _) if bones.node(&request.bone).is_none() => request.bone.clone(),
@@ -99,11 +101,11 @@ fn convert(args: &RigArgs, request: &mut Request, clip: &mut Option<String>, rep
 fn choose<'a>(
     library: &'a Library,
     own: Option<&str>,
-    options: &Options,
+    options: &BedrockOptions,
     reporter: &Reporter,
 ) -> Result<(Subject<'a>, bool)> {
     let mut log = ReadLog::default();
-    let chosen = bedrock_read::Subject::choose(library, own, options, &mut log)?;
+    let chosen = bedrock::Subject::choose(library, own, options, &mut log)?;
     let geometry = chosen.geometry.ok_or_else(|| {
         Diagnostic::new("no geometry was found, so the bones have no pivots").with_cure("name its file with --geometry")
     })?;
@@ -125,7 +127,7 @@ fn open_packs(into: &Path, behavior: Option<&Path>) -> Result<Library> {
 
 fn install(subject: &Subject, script: &Script, reporter: &Reporter) -> Result<()> {
     let (mut changes, mut warnings, mut paths) = (Changes::default(), Vec::new(), Vec::new());
-    for ((pack, name), bytes) in targeting::install(subject, std::slice::from_ref(script), &mut warnings)? {
+    for ((pack, name), bytes) in animc_targeting::install(subject, std::slice::from_ref(script), &mut warnings)? {
         let path = subject.library.packs()[pack].path_of(&name);
         changes.put(&path, Content::File(bytes))?;
         paths.push(path);

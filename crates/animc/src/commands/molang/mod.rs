@@ -6,8 +6,8 @@ mod show;
 
 use std::path::PathBuf;
 
-use animc_bedrock::targeting::{Direction, Feed, Formula, Goal, Limit, Point, Pole, Request};
 use animc_core::{Length, PIXELS_PER_METRE, Result};
+use animc_targeting::{Direction, Feed, Formula, Goal, Limit, Point, Pole, Request};
 
 use crate::flags::ReadArgs;
 use crate::report::{Reporter, Status};

@@ -1,7 +1,7 @@
 //! A script as pieces to paste, each under a comment that says where.
 
-use animc_bedrock::json::print;
-use animc_bedrock::targeting::Script;
+use animc_files::json::print;
+use animc_targeting::Script;
 use serde_json::{Value, json};
 
 pub fn to_paste(script: &Script, entity: Option<&str>) -> String {

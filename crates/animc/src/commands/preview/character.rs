@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use animc_bedrock::targeting::Point;
-use animc_converter::{Input, Pattern, ReadOptions};
+use animc_converter::{Input, ReadOptions};
 use animc_core::{Asset, Clip, Diagnostic, Result};
+use animc_files::Pattern;
 use animc_mixer::{Character, Graph, Player, SECTION_TAG, Timeline, ZoneKind, bake};
 use animc_preview::{Subject, Target, Zone};
 use animc_project::{Entity, Loader, Project};
+use animc_targeting::Point;
 
 use crate::report::Reporter;
 
@@ -66,7 +67,7 @@ fn subject(entity: &Entity) -> Result<Subject> {
 
 /// The zones of an `.animc` that a project built.
 pub fn stored_zones(input: &Input, asset: &Asset) -> Result<Vec<Zone>> {
-    let file = animc_converter::animc::open(input)?;
+    let file = animc_converter::formats::animc::open(input)?;
     let Some(section) = file.section(SECTION_TAG) else { return Ok(Vec::new()) };
     Ok(zones(&Graph::from_section(section, asset.rig.nodes.len(), asset.clips.len())?, &asset.clips))
 }

@@ -6,10 +6,12 @@ mod subject;
 use std::path::{Path, PathBuf};
 
 use animc_converter::diff::{Side, compare};
-use animc_converter::{Content, Edits, Input, Target, has_extension};
+use animc_converter::{Input, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result};
+use animc_files::{Content, has_extension};
 use animc_preview::{Against, Picture, PictureOptions, Show, View};
+use animc_transform::{Edits, Transforms};
 use serde_json::json;
 
 use self::subject::{Aim, Opened};
@@ -159,18 +161,21 @@ fn output_path(args: &Args) -> PathBuf {
 fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Show> {
     let mut options = args.read.options(true)?;
     options.bedrock.live = args.against.is_none();
-    let mut open = |path: &Path, edits: &Edits| subject::open(path, &options, edits, files, reporter);
-    let Opened { mut subject, format } = open(&args.input, &args.edit.edits())?;
+    let mut open = |path: &Path, edits: Edits| {
+        subject::open(path, &options, &Transforms { edits, ..Transforms::default() }, files, reporter)
+    };
+    let Opened { mut subject, format } = open(&args.input, args.edit.edits())?;
     for aim in &args.targets {
         subject.targets.push(aim.on(&subject.asset.rig)?);
     }
     let markers = !args.no_markers;
     let Some(path) = &args.against else { return Ok(Show { subject, against: None, markers }) };
-    let mut other = open(path, &Edits::default())?;
+    let mut other = open(path, Edits::default())?;
     if other.subject.name == subject.name {
         other.subject.name = path.display().to_string();
     }
-    let target = if format.is_bedrock() || other.format.is_bedrock() { Target::Bedrock } else { Target::Animc };
+    let target =
+        if format.is_bedrock() || other.format.is_bedrock() { OutputFormat::Bedrock } else { OutputFormat::Animc };
     let comparison = compare(
         Side { asset: &subject.asset, format, whole: true },
         Side { asset: &other.subject.asset, format: other.format, whole: false },

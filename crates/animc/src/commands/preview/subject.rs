@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use animc_converter::{Edits, Format, Input, Pattern, ReadOptions, bedrock_read, has_extension};
+use animc_converter::formats::{self, bedrock};
+use animc_converter::{Family, Format, Input, ReadOptions};
 use animc_core::{Diagnostic, Result, Rig};
+use animc_files::{Pattern, has_extension};
 use animc_preview::{Subject, Target};
 use animc_project::config;
+use animc_transform::{Source, Transforms};
 use glam::DVec3;
 
 use super::character;
@@ -14,14 +17,14 @@ use crate::report::Reporter;
 
 pub struct Opened {
     pub subject: Subject,
-    pub format: Format,
+    pub format: &'static Format,
 }
 
 /// Adds all that it reads to `files`.
 pub fn open(
     path: &Path,
     options: &ReadOptions,
-    edits: &Edits,
+    transforms: &Transforms,
     files: &mut Vec<PathBuf>,
     reporter: &Reporter,
 ) -> Result<Opened> {
@@ -29,30 +32,39 @@ pub fn open(
     let project = inside.or_else(|| has_extension(path, &["toml"]).then(|| path.to_owned()));
     let Opened { mut subject, format } = if let Some(project) = project {
         files.push(project.clone());
-        Opened { subject: character::of_project(&project, options, files, reporter)?, format: Format::Animc }
+        let mut subject = character::of_project(&project, options, files, reporter)?;
+        subject.asset = transforms
+            .apply(Source { asset: subject.asset, meshes: Default::default() }, &mut Vec::new())
+            .map_err(|error| error.in_file(path))?;
+        Opened { subject, format: formats::named("animc").unwrap_or(&formats::INPUTS[0]) }
     } else {
         files.push(path.to_owned());
-        read(path, options, files, reporter)?
+        read(path, options, transforms, files, reporter)?
     };
-    subject.asset = edits.apply(subject.asset).map_err(|error| error.in_file(path))?;
-    let scale = edits.scale.unwrap_or(1.0);
+    let scale = transforms.edits.scale.unwrap_or(1.0);
     for zone in &mut subject.zones {
         (zone.ends, zone.radius) = (zone.ends.map(|end| end * scale), zone.radius * scale);
     }
     Ok(Opened { subject, format })
 }
 
-fn read(path: &Path, options: &ReadOptions, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Opened> {
+fn read(
+    path: &Path,
+    options: &ReadOptions,
+    transforms: &Transforms,
+    files: &mut Vec<PathBuf>,
+    reporter: &Reporter,
+) -> Result<Opened> {
     let name = path.file_name().map_or_else(|| Input::stem_of(path), |name| name.to_string_lossy().into_owned());
     let input = Input::open(path)?;
-    let loaded = animc_converter::read(&input, options)?;
+    let loaded = animc_converter::load(&input, options, transforms)?;
     reporter.warn_all(&loaded.warnings);
     files.extend(loaded.files);
     let mut subject = Subject::new(name, loaded.asset);
     if input.format.is_bedrock() {
-        let points = bedrock_read::target_points(&input, &options.bedrock).map_err(|error| error.in_file(path))?;
+        let points = bedrock::target_points(&input, &options.bedrock).map_err(|error| error.in_file(path))?;
         subject.targets.extend(points.into_iter().map(|(label, point)| Target { label, point, node: None }));
-    } else if input.format == Format::Animc {
+    } else if input.format.family == Family::Animc {
         subject.zones = character::stored_zones(&input, &subject.asset).map_err(|error| error.in_file(path))?;
     }
     Ok(Opened { subject, format: input.format })

@@ -1,10 +1,10 @@
 //! A rig that is not Bedrock geometry, as the bones that `convert --to bedrock` gives it.
 
-use animc_bedrock::names::{self, Identifier};
-use animc_bedrock::targeting::unknown;
+use animc_addon::{Addon, Mixing, Packs, Skeleton};
 use animc_converter::WriteOptions;
-use animc_converter::bedrock_write::{Addon, Mixing, Packs, Skeleton};
 use animc_core::{Diagnostic, Result, Validated};
+use animc_files::names::{self, Identifier};
+use animc_targeting::unknown;
 
 pub struct Bones<'a> {
     asset: &'a Validated,
@@ -18,7 +18,8 @@ pub struct Bones<'a> {
 
 impl<'a> Bones<'a> {
     pub fn new(asset: &'a Validated, options: WriteOptions) -> Result<Self> {
-        let (skeleton, names) = (Skeleton::of(asset, &options)?, names::of_nodes(&asset.rig));
+        let (skeleton, names) =
+            (Skeleton::of(asset, &options.bedrock, options.precision())?, names::of_nodes(&asset.rig));
         Ok(Self { asset, options, skeleton, names, kept: Vec::new() })
     }
 
@@ -59,7 +60,7 @@ impl<'a> Bones<'a> {
         if !folded.is_empty() {
             self.options.bedrock.keep.extend(folded.iter().cloned());
             self.kept.extend(folded);
-            self.skeleton = Skeleton::of(self.asset, &self.options)?;
+            self.skeleton = Skeleton::of(self.asset, &self.options.bedrock, self.options.precision())?;
         }
         self.skeleton.bone_of(node).map(str::to_owned).ok_or_else(|| {
             Diagnostic::new(format!("the node {name:?} pairs with no bone of the rig")).with_cure("pair it with --map")
@@ -87,7 +88,7 @@ impl<'a> Bones<'a> {
         let mut addon = Addon::new(identifier, &self.skeleton);
         if let Some((clip, short)) = clip {
             let clips = &self.asset.clips[*clip..=*clip];
-            for animated in self.skeleton.animate(&self.asset.rig, clips, &self.options, Mixing::Alone)? {
+            for animated in self.skeleton.animate(&self.asset.rig, clips, self.options.precision(), Mixing::Alone)? {
                 addon.add_animation(short, &self.skeleton, &clips[0], &animated.keys);
             }
         }

@@ -4,11 +4,13 @@ mod bones;
 
 use std::sync::{Arc, OnceLock};
 
-use animc_bedrock::names::{Identifier, legal};
-use animc_bedrock::targeting::{self, Goal, Point, Request, Script};
-use animc_converter::bedrock_write::{Hook, Packs};
-use animc_converter::{Content, Destination, Target, WriteOptions, Written};
+use animc_addon::{Hook, Packs};
+use animc_converter::{Destination, OutputFormat, WriteOptions};
 use animc_core::{Diagnostic, Result, Validated};
+use animc_files::names::{Identifier, legal};
+use animc_files::{Content, Written};
+use animc_targeting;
+use animc_targeting::{Goal, Point, Request, Script};
 
 pub use bones::Bones;
 
@@ -37,20 +39,20 @@ impl TargetArgs {
         if self.targets.is_empty() {
             return animc_converter::write(asset, options, destination);
         }
-        if options.target == Target::Datapack || options.bedrock.profile.is_some() {
+        if options.format == OutputFormat::Datapack || options.bedrock.profile.is_some() {
             return Err(Diagnostic::new(
                 "--target writes Molang for a Bedrock entity, and this output is for Java Edition",
             )
             .with_cure("leave --target out"));
         }
         let identifier = Identifier::choose(options.name.as_deref(), &destination.stem)?;
-        let is_pack = matches!(options.target, Target::Bedrock | Target::Mcaddon);
-        let usual = WriteOptions { bedrock: options.bedrock.clone(), ..WriteOptions::new(Target::Bedrock) };
+        let is_pack = matches!(options.format, OutputFormat::Bedrock | OutputFormat::Mcaddon);
+        let usual = WriteOptions { bedrock: options.bedrock.clone(), ..WriteOptions::new(OutputFormat::Bedrock) };
         let mut bones = Bones::new(asset, if is_pack { options.clone() } else { usual })?;
         let requests = self.requests(&mut bones, &identifier)?;
 
         // A pack for the user's own rig holds only animations.
-        let has_entity = options.target == Target::Mcaddon || (is_pack && options.bedrock.rig.is_none());
+        let has_entity = options.format == OutputFormat::Mcaddon || (is_pack && options.bedrock.rig.is_none());
         let (scripts, mut written) = if has_entity {
             write_installed(asset, bones.options(), destination, requests)?
         } else {
@@ -64,13 +66,13 @@ impl TargetArgs {
             written.warnings.extend(script.warnings.iter().cloned());
             written.summary.push(format!("{} on target", script.bone));
         }
-        if options.target == Target::Bedrock && scripts.iter().any(|script| !script.properties().is_empty()) {
+        if options.format == OutputFormat::Bedrock && scripts.iter().any(|script| !script.properties().is_empty()) {
             let warning = Diagnostic::new("a resource pack cannot declare the properties that --target reads");
             written.warnings.push(warning.with_cure("copy them from the .molang.json beside it, or use --to mcaddon"));
         }
-        let document = targeting::document(&scripts, Some(&identifier.to_string()));
+        let document = animc_targeting::document(&scripts, Some(&identifier.to_string()));
         written.details.insert("targets".to_owned(), document["miss"].clone());
-        written.beside.push((".molang.json".to_owned(), Content::File(animc_bedrock::json::print(&document).into())));
+        written.beside.push((".molang.json".to_owned(), Content::File(animc_files::json::print(&document).into())));
         Ok(written)
     }
 
@@ -98,7 +100,12 @@ impl TargetArgs {
 }
 
 fn install(packs: &mut Packs, requests: &[Request]) -> Result<Vec<Script>> {
-    targeting::install_requests(&mut packs.resources, &mut packs.behavior, &packs.identifier.to_string(), requests)
+    animc_targeting::install_requests(
+        &mut packs.resources,
+        &mut packs.behavior,
+        &packs.identifier.to_string(),
+        requests,
+    )
 }
 
 fn write_installed(

@@ -1,0 +1,153 @@
+//! The definitions of an add-on, open to edits until they become files.
+
+use std::collections::BTreeMap;
+
+use animc_compactor::bedrock::{Bounds, Keys};
+use animc_core::{Clip, Diagnostic, Texture};
+use animc_files::json::number;
+use animc_files::names::Identifier;
+use serde_json::{Map, Value, json};
+
+use super::events::{self, Listener};
+use super::skeleton::{Look, set_visible_bounds};
+use super::{Skeleton, animation};
+
+/// One kind of entity, in both packs.
+#[derive(Clone, Debug)]
+pub struct Entity {
+    pub identifier: Identifier,
+    /// The `description` of the client entity.
+    pub client: Value,
+    /// What `minecraft:entity` holds: `description`, `components`, `events`.
+    pub behavior: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Geometry {
+    Own(Value),
+    /// The text of the user's file.
+    Given(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Addon {
+    /// The first names the packs and their files.
+    pub entities: Vec<Entity>,
+    /// By id.
+    pub animations: Map<String, Value>,
+    /// By id.
+    pub controllers: Map<String, Value>,
+    /// Modules of the behavior pack by file name, all of which its entry imports.
+    pub scripts: BTreeMap<String, String>,
+    pub texture: Texture,
+    /// Whether the resource pack gets the animations alone, for an entity that the user has.
+    pub animations_only: bool,
+    pub warnings: Vec<Diagnostic>,
+    pub(super) geometry: Geometry,
+    /// The short name of the controller that only shows the clips off.
+    pub(super) switcher: Option<String>,
+    bounds: Bounds,
+}
+
+impl Addon {
+    /// An entity that can be summoned and stands at rest.
+    pub fn new(identifier: Identifier, skeleton: &Skeleton) -> Self {
+        let (geometry_id, geometry) = match &skeleton.look {
+            Look::Given { id, file } => (id.clone(), Geometry::Given(file.clone())),
+            _ => (identifier.geometry(), Geometry::Own(skeleton.geometry(&identifier).unwrap_or_default())),
+        };
+        let bounds = skeleton.rest_bounds();
+        let size = bounds.max - bounds.min;
+        let blocks = |length: f64| number(length.clamp(0.25, 4.0), 2);
+        let client = json!({
+            "identifier": identifier.to_string(),
+            "materials": {"default": "entity_alphatest"},
+            "textures": {"default": texture_path(&identifier)},
+            "geometry": {"default": geometry_id},
+            "render_controllers": ["controller.render.default"],
+        });
+        let behavior = json!({
+            "description": {"identifier": identifier.to_string(), "is_spawnable": false, "is_summonable": true},
+            "components": {
+                "minecraft:physics": {},
+                "minecraft:collision_box": {"width": blocks(size.x.midpoint(size.z)), "height": blocks(bounds.max.y)},
+            },
+        });
+        Self {
+            entities: vec![Entity { identifier, client, behavior }],
+            animations: Map::new(),
+            controllers: Map::new(),
+            scripts: BTreeMap::new(),
+            texture: skeleton.texture.clone(),
+            animations_only: false,
+            warnings: Vec::new(),
+            geometry,
+            switcher: None,
+            bounds,
+        }
+    }
+
+    pub fn identifier(&self) -> &Identifier {
+        &self.entities[0].identifier
+    }
+
+    /// The first entity.
+    pub fn entity(&mut self) -> &mut Entity {
+        &mut self.entities[0]
+    }
+
+    /// Adds a copy of the first entity as it is now, which shares its geometry, texture and animations.
+    pub fn variant(&mut self, identifier: Identifier) -> &mut Entity {
+        let mut entity = Entity { identifier, ..self.entities[0].clone() };
+        entity.client["identifier"] = entity.identifier.to_string().into();
+        entity.behavior["description"]["identifier"] = entity.identifier.to_string().into();
+        let index = self.entities.len();
+        self.entities.push(entity);
+        &mut self.entities[index]
+    }
+
+    /// Adds an animation with the loop mode and the events of `clip`, and gives the first entity its `short` name and
+    /// the effects that it plays. The visible bounds grow to cover it.
+    pub fn add_animation(&mut self, short: &str, skeleton: &Skeleton, clip: &Clip, keys: &Keys) {
+        let id = self.identifier().animation(short);
+        let client = &mut self.entities[0].client;
+        client["animations"][short] = id.as_str().into();
+        let mut entry = animation::entry(skeleton.bones(), keys, clip.looping);
+        events::add(&mut entry, clip, skeleton, Listener::Entity(client), &mut self.warnings);
+        self.animations.insert(id, entry.into());
+        self.cover(keys.bounds);
+    }
+
+    /// Adds a controller, and makes the first entity play it after those before it.
+    pub fn add_controller(&mut self, short: &str, controller: Value) {
+        let id = self.identifier().controller(short);
+        let client = &mut self.entities[0].client;
+        client["animations"][short] = id.as_str().into();
+        match &mut client["scripts"]["animate"] {
+            Value::Array(list) => list.push(short.into()),
+            slot => *slot = json!([short]),
+        }
+        self.controllers.insert(id, controller);
+    }
+
+    /// Undoes [`Self::add_controller`].
+    pub(super) fn remove_controller(&mut self, short: &str) {
+        self.controllers.shift_remove(&self.identifier().controller(short));
+        let client = &mut self.entities[0].client;
+        client["animations"].as_object_mut().map(|names| names.shift_remove(short));
+        client["scripts"]["animate"].as_array_mut().into_iter().for_each(|list| list.retain(|name| name != short));
+    }
+
+    /// Makes the visible bounds cover `bounds` too.
+    pub fn cover(&mut self, bounds: Bounds) {
+        self.bounds = self.bounds.union(bounds);
+        if let Geometry::Own(file) = &mut self.geometry {
+            set_visible_bounds(file, self.bounds);
+        }
+    }
+}
+
+/// Without its extension. The namespace's folder keeps it clear of the user's textures and the game's.
+pub(super) fn texture_path(identifier: &Identifier) -> String {
+    format!("textures/entity/{}/{}", identifier.namespace(), identifier.id())
+}

@@ -1,0 +1,115 @@
+//! `.animc` in and out.
+
+use std::collections::BTreeMap;
+
+use animc_compactor::animc as search;
+use animc_core::{Asset, Diagnostic, Result, Validated};
+use animc_files::{Accuracy, Content, Written};
+use animc_format::File;
+use animc_transform::Source;
+
+use crate::input::{Sizes, Sniffer};
+use crate::{Destination, Input, ReadLog, ReadOptions, WriteOptions};
+
+pub(super) const SNIFFER: Sniffer =
+    Sniffer::Content { signatures: &[&animc_format::MAGIC], owns_key: |_, _| false, resembles: |_, _, _| false };
+
+/// Opens an input as an `.animc` file, without decoding its motion.
+pub fn open(input: &Input) -> Result<File> {
+    File::open(input.bytes.clone()).map_err(|error| error.in_file(&input.path))
+}
+
+pub(crate) fn read(input: &Input, _: &ReadOptions, _: &mut ReadLog) -> Result<Source> {
+    Ok(Source { asset: open(input)?.to_asset()?, meshes: Default::default() })
+}
+
+pub(super) fn sizes(input: &Input, asset: &Asset) -> Result<Sizes> {
+    let file = open(input)?;
+    let mut sizes = Vec::new();
+    for section in file.sections() {
+        let name = match &section.tag {
+            b"META" => "names, clip list and events".to_owned(),
+            b"REST" => "rest pose".to_owned(),
+            b"MODL" => "model".to_owned(),
+            b"MOTN" => {
+                sizes.push(("motion shared by clips".to_owned(), file.shared_motion_bytes() as u64));
+                let own = file.clips().iter().enumerate();
+                sizes.extend(
+                    own.map(|(index, clip)| (format!("clip {}", asset.clip_label(index)), clip.motion_bytes as u64)),
+                );
+                continue;
+            }
+            tag => format!("section {}", tag.escape_ascii()),
+        };
+        sizes.push((name, section.bytes.len() as u64));
+    }
+    Ok((sizes, "header and checksums"))
+}
+
+pub(crate) fn write(asset: &Validated, options: &WriteOptions, _: &Destination) -> Result<Written> {
+    let labels: Vec<String> = (0..asset.rig.nodes.len()).map(|node| asset.rig.label(node)).collect();
+    let mut node_tolerances = BTreeMap::new();
+    for (pattern, tolerance) in &options.animc.node_tolerances {
+        node_tolerances.extend(pattern.select(&labels, "node")?.into_iter().map(|node| (node, *tolerance)));
+    }
+    let search = search::Options {
+        tolerance: options.tolerance,
+        shell: options.shell,
+        effort: options.effort,
+        open_loop: options.animc.open_loop,
+        node_tolerances,
+        from_blender: options.from_blender,
+        with_model: options.animc.with_model,
+        sections: options.animc.sections.clone(),
+    };
+    let compacted = search::compact(asset, &search)?;
+    let tolerance = search.node_tolerances.get(&compacted.worst.node).copied().unwrap_or(options.tolerance);
+    let mut written = Written::new(Content::File(compacted.bytes));
+    written.accuracy = Some(Accuracy::new(asset, compacted.worst, tolerance));
+    if options.animc.with_model && asset.model.is_none() {
+        written.warnings.push(Diagnostic::new("it has no boxes or meshes, so --with-model keeps none"));
+    }
+    Ok(written)
+}
+
+/// The warnings for converting an `.animc` with these options: what of it the output will not hold.
+pub fn losses(input: &Input, options: &WriteOptions) -> Result<Vec<Diagnostic>> {
+    let file = open(input)?;
+    let dropped = |what: String, help| Diagnostic::new(format!("{what} is left out")).with_cure(help);
+    let mut warnings: Vec<Diagnostic> = (file.sections().filter(|section| !section.is_built_in()))
+        .map(|section| dropped(format!("section {}", section.tag.escape_ascii()), "only `animc compact` keeps it"))
+        .collect();
+    if !options.needs_model() && file.model()?.is_some() {
+        warnings.push(dropped("the model".to_owned(), "give --with-model to keep it"));
+    }
+    if options.format.is_lossy() {
+        warnings.push(errors_add_up());
+    }
+    Ok(warnings)
+}
+
+fn errors_add_up() -> Diagnostic {
+    Diagnostic::new("errors add up: the new one is measured against this file, which has its own against its source")
+        .with_code("lossy-twice")
+        .with_cure("convert the source instead, if you have it")
+}
+
+/// Codes an `.animc` again with its model and its other sections. If that is no smaller, it stays as it is.
+pub fn compact(input: &Input, options: &WriteOptions) -> Result<Written> {
+    let file = open(input)?;
+    let asset = file.to_asset()?;
+    let others = file.sections().filter(|section| !section.is_built_in());
+    let mut options = options.clone();
+    options.animc.sections = others.map(|section| (section.tag, section.bytes.to_vec())).collect();
+    options.animc.with_model = asset.model.is_some();
+    // A section of layers masks and mixes the clips.
+    options.animc.open_loop |= !options.animc.sections.is_empty();
+    let mut written = write(&asset, &options, &Destination::default())?.within_tolerance()?;
+    if written.content.bytes() < input.size() {
+        written.warnings.push(errors_add_up());
+        return Ok(written);
+    }
+    let mut kept = Written::new(Content::File(input.bytes.clone()));
+    kept.summary.push("already as small as this tolerance allows".to_owned());
+    Ok(kept)
+}

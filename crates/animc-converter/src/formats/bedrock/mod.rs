@@ -1,0 +1,199 @@
+//! Bedrock geometry and animations out, and in from a file, a pack folder or an archive.
+
+mod bake;
+mod fit;
+mod model;
+mod sizes;
+mod subject;
+mod texture;
+mod thin;
+mod timing;
+mod write;
+
+use std::collections::BTreeSet;
+
+use animc_bedrock::files::{Geometry, PropertyKind};
+use animc_bedrock::player::{NOT_FINITE, Player, Stage};
+use animc_bedrock::space::{model_to_gltf, model_to_gltf_matrix, world_to_model};
+use animc_bedrock::{ENTITY_SCALE, Library, Pack, Skeleton};
+use animc_core::limits::MAX_CLIPS;
+use animc_core::{Asset, Diagnostic, Node, Result, Rig, Role, Transform};
+use animc_transform::Source;
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::input::Sniffer;
+use crate::{BedrockOptions, Input, ReadLog, ReadOptions};
+use bake::{Baked, Baker};
+pub use subject::{Subject, open_with_geometry};
+pub use thin::thin;
+pub use timing::LONGEST as LONGEST_BAKE;
+pub use write::given_rig;
+pub(super) use {sizes::sizes, write::write};
+
+pub(super) const SNIFFER: Sniffer = Sniffer::Content {
+    signatures: &[b"PK\x03\x04", b"PK\x05\x06"],
+    owns_key: |key, value| match key {
+        "format_version" | "animation_controllers" | "render_controllers" => true,
+        "animations" => value.starts_with('{'),
+        _ => key.starts_with("minecraft:") || key.starts_with("geometry."),
+    },
+    resembles: |_, _, _| false,
+};
+
+/// The packs of an input, and the name of the input's own file if it is one JSON file.
+pub fn open(input: &Input) -> Result<(Library, Option<String>)> {
+    let (pack, own) = if input.is_folder() {
+        (Pack::from_folder(&input.path)?, None)
+    } else if input.is_archive() {
+        (Pack::from_bytes(&input.path, input.bytes.clone())?, None)
+    } else {
+        let (pack, own) = Pack::around(&input.path, input.bytes.clone());
+        (pack, Some(own))
+    };
+    Ok((Library::new(pack), own))
+}
+
+pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Source> {
+    let (with_model, options) = (options.model, &options.bedrock);
+    let (library, own) = open_with_geometry(input, options, log)?;
+    let subject = Subject::choose(&library, own.as_deref(), options, log)?;
+    if subject.animations.len() > MAX_CLIPS {
+        return Err(Diagnostic::new(format!("there are more than {MAX_CLIPS} animations")).with_code("limit"));
+    }
+    let (geometry, skeleton) = subject.shape(&library)?;
+    let stage = subject.stage(&library, skeleton.clone())?;
+    let mut first_frame = start(stage.clone(), options)?;
+    let (rig, first_joint) = build_rig(&geometry, &skeleton, first_frame.scale(), log);
+
+    let baker = Baker::new(&subject, &geometry, &stage, (&rig, first_joint), options);
+    let mut baked: Vec<Result<Baked>> =
+        subject.animations.par_iter().map(|(name, found)| baker.animation(name, *found)).collect();
+    if let Some(entity) = subject.entity.filter(|_| options.live) {
+        baked.insert(0, baker.live(stage.clone().animating(&library, entity, &mut log.warnings)?));
+    }
+    let (mut clips, mut unset) = (Vec::new(), BTreeSet::new());
+    for baked in baked {
+        let baked = baked?;
+        clips.push(baked.clip);
+        log.warnings.extend(baked.warnings);
+        unset.extend(baked.unset);
+    }
+    subject.warn_of_missing_bones(&geometry, &skeleton, log);
+
+    let mut asset = Asset::new(rig, clips);
+    if with_model && geometry.bones.iter().any(|bone| !bone.cubes.is_empty()) {
+        let layers = subject.layers(&library, &mut first_frame)?;
+        let image = texture::find(&library, &subject, &layers, options, log)?;
+        asset.model = Some(model::build(&geometry, (&skeleton, first_joint), &layers, image, log)?);
+    }
+    log.warnings.extend(unset.iter().map(|name| unset_warning(name)));
+    Source::new(asset, Default::default())
+}
+
+/// The points that the entity's float properties `NAME_x`, `NAME_y` and `NAME_z` or its scripts give, in glTF space.
+pub fn target_points(input: &Input, options: &BedrockOptions) -> Result<Vec<(String, DVec3)>> {
+    let log = &mut ReadLog::default();
+    let (library, own) = open_with_geometry(input, options, log)?;
+    let subject = Subject::choose(&library, own.as_deref(), options, log)?;
+    let behaviour = subject.entity.and_then(|entity| library.behaviour(&entity.identifier, entity.source));
+    let declared =
+        behaviour.iter().flat_map(|found| &found.item.properties).filter(|it| it.kind == PropertyKind::Float);
+    let given = options.inputs.names().filter_map(|name| name.strip_prefix("query.property('")?.strip_suffix("')"));
+    let names: BTreeSet<&str> = declared.map(|property| property.name.as_str()).chain(given).collect();
+
+    let mut player = start(subject.stage(&library, Skeleton::default())?, options)?;
+    let mut ask = |text: String| {
+        text.parse().ok().and_then(|program| player.evaluate(&program).ok()).map_or(0.0, |value| value.number().into())
+    };
+    let position = DVec3::from_array([0, 1, 2].map(|axis| ask(format!("q.position({axis})"))));
+    let to_model = world_to_model(position, ask("q.body_y_rotation".to_owned()), 1.0);
+    let is_point = |name: &&str| ["y", "z"].iter().all(|axis| names.contains(format!("{name}_{axis}").as_str()));
+    let point = |name: &str| {
+        let world = DVec3::from_array(["x", "y", "z"].map(|axis| ask(format!("q.property('{name}_{axis}')"))));
+        (name.to_owned(), model_to_gltf(to_model.transform_point3(world)))
+    };
+    let mut points: Vec<_> =
+        names.iter().filter_map(|name| name.strip_suffix("_x")).filter(is_point).map(point).collect();
+
+    // The scripts that animc writes keep the way from the entity to their point.
+    let statements = subject.entity.iter().flat_map(|entity| &entity.item.pre_animation);
+    for name in
+        statements.filter_map(|it| it.as_str().split_once(" = ")?.0.strip_prefix("v.animc_")?.strip_suffix("_dx"))
+    {
+        let way = DVec3::from_array(["x", "y", "z"].map(|axis| ask(format!("v.animc_{name}_d{axis}"))));
+        let point = model_to_gltf(to_model.transform_point3(position + way));
+        if points.iter().all(|(_, known)| known.distance(point) > 1e-3) {
+            points.push((name.to_owned(), point));
+        }
+    }
+    Ok(points)
+}
+
+/// A player that has shown its first frame.
+fn start(stage: Stage, options: &BedrockOptions) -> Result<Player> {
+    let mut player = Player::new(stage);
+    player.inputs = options.inputs.clone();
+    player.advance(0.0)?;
+    Ok(player)
+}
+
+/// A node for the entity's scale if it has one, then the joints, then the locators. Gives the node of the first joint.
+fn build_rig(geometry: &Geometry, skeleton: &Skeleton, scale: DVec3, log: &mut ReadLog) -> (Rig, usize) {
+    let mut rig = Rig::default();
+    if scale.cmpeq(DVec3::ZERO).any() {
+        let vanishes = Diagnostic::new("the entity's scale works out as 0, so it is left out");
+        log.warnings.push(vanishes.with_cure("give what its `scale` script reads with --set"));
+    } else if scale != DVec3::ONE {
+        rig.push(
+            Node::new(ENTITY_SCALE, None).with_rest(Transform { scale, ..Transform::IDENTITY }).with_role(Role::Helper),
+        );
+    }
+    let first_joint = rig.nodes.len();
+    for mut node in skeleton.to_rig().nodes {
+        node.parent = node.parent.map(|parent| parent + first_joint).or(first_joint.checked_sub(1));
+        rig.push(node);
+    }
+    let mut unscaled = Vec::new();
+    for (index, joint) in skeleton.joints().iter().enumerate() {
+        let bone = &geometry.bones[joint.bone];
+        for locator in &bone.locators {
+            let rest =
+                Transform::from_affine(&model_to_gltf_matrix(&bone.locator_matrix(locator)), &Transform::IDENTITY);
+            let rest = Transform { scale: DVec3::ONE, ..rest };
+            rig.push(
+                Node::new(locator.name.as_str(), Some(first_joint + index)).with_rest(rest).with_role(Role::Locator),
+            );
+            unscaled.extend(locator.ignore_inherited_scale.then_some(locator.name.as_str()));
+        }
+    }
+    warn_of(log, "these locators take their bones' scale, despite `ignore_inherited_scale`", unscaled);
+    (rig, first_joint)
+}
+
+fn unset_warning(name: &str) -> Diagnostic {
+    if name == NOT_FINITE {
+        let warning = Diagnostic::new("some Molang gives NaN or an infinity, which is baked as 0");
+        return warning.with_cure("clamp what goes into math.sqrt, math.acos and the like");
+    }
+    let flag = if name.contains('(') { format!("\"{name}=1\"") } else { format!("{name}=1") };
+    Diagnostic::new(format!("{name} is not set, so it reads as 0"))
+        .with_code("unset")
+        .with_cure(format!("give it a value, like --set {flag}"))
+}
+
+/// One warning for all `names`, unless there are none.
+fn warn_of<'a>(log: &mut ReadLog, what: &str, names: impl IntoIterator<Item = &'a str>) {
+    let names = list(names);
+    if !names.is_empty() {
+        log.warnings.push(Diagnostic::new(format!("{what}: {names}")));
+    }
+}
+
+/// The first names in order, each once.
+fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 24;
+    let names: BTreeSet<&str> = names.into_iter().collect();
+    let shown = names.iter().copied().take(SHOWN).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+}

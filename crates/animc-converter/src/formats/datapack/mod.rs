@@ -1,0 +1,163 @@
+//! Java Edition data packs out.
+//!
+//! An instance is an empty item display, the root, with one display for each part as its passengers. Functions that
+//! users call only set the root's scores; the tick function sends every pose, so that no two meet in one packet.
+//! No text of the source reaches a command or a path, other than as a legal name.
+
+mod blocks;
+mod camera;
+mod elements;
+mod events;
+mod functions;
+mod game;
+mod instance;
+pub mod options;
+mod pack;
+mod parts;
+mod playback;
+mod resource_pack;
+mod snbt;
+
+use animc_compactor::display::{self, Bounds, Compacted, Part};
+use animc_core::{Diagnostic, LoopMode, Result, Validated};
+use animc_display::{TICKS_PER_SECOND, Ticks};
+use animc_files::names::{self, Identifier};
+use animc_transform::camera_path;
+use serde_json::{Value, json};
+
+use self::functions::Functions;
+use self::instance::{Display, Look};
+use self::options::Parts;
+use self::pack::Pack;
+use crate::{Destination, WriteOptions};
+use animc_files::{Accuracy, Content, Written, warning_listing};
+
+/// Displays in one instance. One command summons them all, and the game takes 2,000,000 characters in a command.
+const MAX_PARTS: usize = 4096;
+/// Parts times ticks, over all clips. It bounds the search's time and the pack's size.
+const MAX_POSES: u64 = 20_000_000;
+/// Ticks in one clip: half an hour.
+const MAX_TICKS: u32 = 36_000;
+
+pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
+    let name = Identifier::choose(options.name.as_deref(), &destination.stem)?;
+    let game = options.datapack.game;
+    let mut warnings = Vec::new();
+    let mut pack = Pack::new(destination.existing.as_deref());
+    let model = parts::drawn_model(asset, &mut warnings);
+    let (parts, looks): (Vec<_>, Vec<_>) = match &options.datapack.parts {
+        Parts::Blocks(block) => {
+            let look = |cube| blocks::look(block.as_ref(), cube, &model.texture);
+            parts::blocks(asset, &model).into_iter().zip(model.cubes.iter().map(look)).unzip()
+        }
+        Parts::Items => {
+            let items = parts::items(asset, &model, game);
+            let looks = resource_pack::write(&mut pack, &name, asset, &items, &model.texture, game)?;
+            items.into_iter().map(|item| item.part).zip(looks).unzip()
+        }
+    };
+    check_size(asset, parts.len())?;
+    let bounds = Bounds { tolerance: options.tolerance.metres(), shell: options.shell.metres() };
+    let compacted = display::compact(asset, &parts, bounds, options.effort);
+
+    let listed: Vec<Value> = parts.iter().zip(&looks).map(|(part, look)| part_json(asset, part, look)).collect();
+    let displays = Display::all(looks, &compacted);
+    let clips = names::of_clips(&asset.clips);
+    let mut functions = Functions::new(&name);
+    instance::write(&mut functions, &displays, game);
+    let (events, event_tags) = events::commands(&mut functions, asset, &mut warnings);
+    let updates = playback::write(&mut functions, asset, &clips, &displays, &compacted, events);
+    let orbit = camera::Orbit::around(asset, &model, options.datapack.orbit_distance);
+    camera::write(&mut functions, &orbit, &clips, &camera_path::of_clips(asset, false, &mut warnings));
+    pack.add_data(&name, functions, game)?;
+
+    warn_of_changes(asset, &clips, &mut warnings);
+    let mirrored = parts.iter().zip(&displays).filter(|(_, display)| display.is_ever_mirrored);
+    let labels = mirrored.map(|(part, _)| asset.rig.label(part.node));
+    warnings.extend(warning_listing(labels, "a negative scale may draw these inside out"));
+
+    let between = Accuracy::new(asset, compacted.between_ticks, options.tolerance);
+    let mut written = Written::new(Content::Folder(pack.into_folder()));
+    written.accuracy = Some(Accuracy::new(asset, compacted.on_ticks, options.tolerance));
+    written.warnings = warnings;
+    let dense = dense_updates(asset, &compacted);
+    written.summary = vec![
+        format!("{} {}", parts.len(), if parts.len() == 1 { "display" } else { "displays" }),
+        format!("{updates} updates in place of {dense}"),
+        format!("between ticks {between}"),
+    ];
+    let details = json!({
+        "name": name.to_string(),
+        "game": game.to_string(),
+        "parts": listed,
+        "functions": (0..clips.len()).map(|clip| json!({"clip": asset.clips[clip].name, "name": clips[clip]})).collect::<Vec<_>>(),
+        "event_tags": event_tags,
+        "updates": updates,
+        "dense_updates": dense,
+        "between_ticks": {"error": between.error.metres(), "clip": between.clip, "node": between.node, "time": between.time},
+    });
+    if let Value::Object(details) = details {
+        written.details = details;
+    }
+    Ok(written)
+}
+
+/// What a plugin needs to draw the same part from an `.animc` file of the same source.
+fn part_json(asset: &Validated, part: &Part, look: &Look) -> Value {
+    let (key, id) = match look {
+        Look::Block(id) => ("block", id),
+        Look::Item(id) => ("item_model", id),
+    };
+    json!({"node": asset.rig.label(part.node), "node_index": part.node, key: id, "matrix": part.frame.to_cols_array()})
+}
+
+fn check_size(asset: &Validated, parts: usize) -> Result<()> {
+    let refuse = |message: String, help: &str| Err(Diagnostic::new(message).with_code("limit").with_cure(help));
+    if parts > MAX_PARTS {
+        let message = format!("{parts} displays are more than the {MAX_PARTS} that one command can summon");
+        return refuse(message, "use --parts items with --game 1.21.11 or later, which draws a bone as one display");
+    }
+    if let Some(clip) = asset.clips.iter().position(|clip| Ticks::of(clip).last() > MAX_TICKS) {
+        let message = format!("the clip {:?} lasts more than the limit of {MAX_TICKS} ticks", asset.clip_label(clip));
+        return refuse(message, "split it into clips of at most half an hour");
+    }
+    let ticks: u64 = asset.clips.iter().map(|clip| u64::from(Ticks::of(clip).last())).sum();
+    if ticks * parts.max(1) as u64 > MAX_POSES {
+        let message = format!("{parts} displays over {ticks} ticks are more than the limit of {MAX_POSES} poses");
+        return refuse(message, "choose fewer clips with --clip");
+    }
+    Ok(())
+}
+
+/// The updates of a pack that sends every moving part on every tick, from 0 to the last.
+fn dense_updates(asset: &Validated, compacted: &Compacted) -> usize {
+    asset
+        .clips
+        .iter()
+        .zip(&compacted.clips)
+        .map(|(clip, done)| done.moving * (Ticks::of(clip).last() as usize + 1))
+        .sum()
+}
+
+fn warn_of_changes(asset: &Validated, clips: &[String], warnings: &mut Vec<Diagnostic>) {
+    let renamed = asset.clips.iter().zip(clips).filter(|(clip, name)| clip.name != **name);
+    let renames = renamed.map(|(clip, name)| format!("{} -> {name}", clip.name));
+    warnings.extend(warning_listing(renames, "these clips have other names as functions"));
+
+    let uneven = asset.clips.iter().enumerate().filter(|(_, clip)| {
+        let period = f64::from(Ticks::of(clip).last()) / TICKS_PER_SECOND;
+        clip.looping == LoopMode::Loop && clip.duration > 0.0 && period - clip.duration > 1e-3
+    });
+    let labels = uneven.map(|(index, _)| asset.clip_label(index));
+    warnings.extend(warning_listing(
+        labels,
+        "these loops last no whole number of ticks, so each pass ends on the next tick",
+    ));
+
+    let tracks = asset.clips.iter().flat_map(|clip| &clip.tracks);
+    let scalars =
+        tracks.flat_map(|(&node, tracks)| tracks.scalars.iter().map(move |(name, curve)| (node, name, curve)));
+    let dropped = scalars.filter(|(_, name, curve)| *name != "lens" && curve.constant_value().is_none());
+    let labels = dropped.map(|(node, name, _)| format!("{} {name}", asset.rig.label(node)));
+    warnings.extend(warning_listing(labels, "displays cannot play these tracks, which are left out"));
+}

@@ -1,0 +1,16 @@
+//! What every format needs: text, JSON, images, legal names and outputs. Internal to animc: it may change freely.
+
+mod disk;
+pub mod image;
+pub mod json;
+mod listing;
+pub mod names;
+mod output;
+mod pattern;
+pub mod strict_json;
+pub mod text;
+
+pub use disk::{MAX_INPUT_BYTES, files_under, has_extension, is_hidden, read_file, read_start};
+pub use listing::warning_listing;
+pub use output::{Accuracy, Content, Folder, Written};
+pub use pattern::Pattern;

@@ -1,0 +1,216 @@
+//! A clip's motion as Molang.
+//!
+//! The keys of each parent are repeated as they are, and the script composes the rotations. A table of matrices would
+//! be shorter, but its error would grow with the distance to the point.
+
+use animc_bedrock::Skeleton;
+use animc_bedrock::files::{Channel, ChannelKind, Expr, Key};
+use animc_bedrock::player::{Motion, Player, Track};
+use animc_bedrock::script::Compiler;
+use animc_core::{Diagnostic, LoopMode, Result};
+use animc_molang::Version;
+use glam::DVec3;
+use serde_json::json;
+
+use super::code::Code;
+use super::proof::{entity_stage, playing};
+use super::term::{Term, Triple};
+use super::{During, Formula};
+
+/// The keys in one channel that a script will repeat.
+const MAX_KEYS: usize = 20_000;
+/// A clip that plays once still shows at its very end, which 32 bits may put this many seconds late.
+const END_SLACK: f64 = 1e-4;
+
+pub(super) struct Clip<'a> {
+    pub during: &'a During,
+    pub length: f64,
+    /// The variable that holds the entity's age when the clip started, and the `anim_time_update` that keeps it so.
+    pub hook: Option<(String, String)>,
+    clock: Term,
+    skeleton: &'a Skeleton,
+}
+
+/// A number or Molang of a pack.
+pub(super) fn formula_of(expr: &Expr, version: Version) -> Result<Formula> {
+    match expr {
+        Expr::Number(number) => Ok((*number).into()),
+        Expr::Molang(text) => Formula::parse(text, version),
+    }
+}
+
+impl<'a> Clip<'a> {
+    pub fn new(during: &'a During, skeleton: &'a Skeleton) -> Result<Self> {
+        let animation = &during.animation;
+        let name = animation.id.trim_start_matches("animation.").to_lowercase();
+        let start = format!("v.animc_{}_clip_start", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        let next = "q.anim_time + q.delta_time";
+        let update = format!("{start} = q.life_time - ({next}); return {next};");
+        let is_ours = |expr: &&Expr| expr.as_molang().is_some_and(|text| text.as_str() == update);
+        let own_clock = animation.anim_time_update.as_ref().filter(|expr| !is_ours(expr));
+        let (clock, hook) = match (&during.time, own_clock) {
+            (Some(time), _) => (time.term(), None),
+            (None, None) => (Term::atom("q.life_time") - Term::atom(&start), Some((start, update))),
+            (None, Some(expr)) => {
+                let is_stateless = |clock: &Formula| !clock.mentions("q.anim_time") && !clock.mentions("this");
+                let clock = formula_of(expr, during.version).ok().filter(is_stateless).ok_or_else(|| {
+                    Diagnostic::new(format!("{} counts its own time, which a script cannot read", animation.id))
+                        .with_cure("keep the time in a variable, use it as anim_time_update, and give it as --time")
+                })?;
+                (clock.term(), None)
+            }
+        };
+        if animation.loop_delay.is_some() && during.time.is_none() {
+            return Err(Diagnostic::new(format!(
+                "{} waits between its rounds, which a script cannot see",
+                animation.id
+            ))
+            .with_cure("put the pause in the clip's keys, or give its time as --time"));
+        }
+        Ok(Self { during, length: animation.length(), hook, clock, skeleton })
+    }
+
+    /// What `q.anim_time` is in the clip.
+    pub fn time(&self, code: &mut Code) -> Term {
+        let clock = code.input("clock", self.clock.clone());
+        let time = match self.during.animation.looping {
+            LoopMode::Loop if self.length > 0.0 => clock.at_least(0.0).modulo(self.length),
+            LoopMode::Hold if self.length > 0.0 => clock.clamp(0.0, self.length),
+            _ => clock,
+        };
+        code.bind("time", time)
+    }
+
+    /// The time after which the bones are back at rest, if they ever are.
+    pub fn end(&self) -> Option<f64> {
+        (self.during.animation.looping == LoopMode::Once && self.length > 0.0).then_some(self.length + END_SLACK)
+    }
+
+    /// The clip's clock, if it stands still.
+    pub fn fixed_time(&self) -> Option<f64> {
+        self.clock.constant()
+    }
+
+    /// The clip for the player, showing the time that `clock` gives.
+    pub fn motion(&self, clock: &str) -> Result<Motion> {
+        let mut animation = self.during.animation.clone();
+        animation.anim_time_update =
+            Some(Expr::Molang(animc_files::json::Text { value: clock.into(), ..Default::default() }));
+        (animation.start_delay, animation.loop_delay) = (None, None);
+        animation.stated_length = Some(self.length);
+        animation.timeline.clear();
+        Motion::new(&animation, self.skeleton, self.compiler()).map_err(|problem| self.refusal(problem.message))
+    }
+
+    fn compiler(&self) -> Compiler<'static> {
+        Compiler { text: "", version: self.during.version }
+    }
+
+    fn refusal(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).about(&self.during.animation.id)
+    }
+
+    /// What the clip writes to one channel at `time`.
+    pub fn channel(&self, joint: usize, kind: ChannelKind, time: &Term) -> Result<Triple> {
+        let (animation, neutral) = (&self.during.animation, Triple::from(kind.neutral()));
+        let combine = |a: &Triple, b: &Triple| if kind == ChannelKind::Scale { a.times(b) } else { a.plus(b) };
+        let mut total = neutral.clone();
+        for bone in animation.bones.iter().filter(|bone| self.skeleton.find(&bone.name) == Some(joint)) {
+            if bone.relative_to_entity {
+                let refusal = self.refusal(format!("bone {} turns relative to the entity", bone.name));
+                return Err(refusal.with_cure("take relative_to out of the clip"));
+            }
+            for channel in bone.channels.iter().filter(|channel| channel.kind == kind) {
+                let this = total.plus(&self.this_at_rest(joint, channel)?.into());
+                let value =
+                    self.curve(channel, time, &this).map_err(|error| error.about(format!("bone {}", bone.name)))?;
+                let weight = animation.blend_weight.as_ref().map(|weight| self.term(weight, time, &0.0.into()));
+                let weight = weight.transpose()?.map_or(1.0.into(), |weight| weight.at_least(0.0));
+                total = combine(&total, &value.minus(&neutral).scaled(&weight).plus(&neutral));
+            }
+        }
+        let Some(end) = self.end() else { return Ok(total) };
+        Ok(Triple::from_fn(|axis| time.split_at(end, total.0[axis].clone(), neutral.0[axis].clone())))
+    }
+
+    /// What the player's `this` holds beyond what animations have written, if a channel has Molang to read it.
+    fn this_at_rest(&self, joint: usize, channel: &Channel) -> Result<DVec3> {
+        if channel.keys.iter().flat_map(Key::molang).next().is_none() {
+            return Ok(DVec3::ZERO);
+        }
+        let probe =
+            json!({ "loop": true, "bones": { &self.skeleton.joints()[joint].name: { channel.kind.name(): "this" } } });
+        let mut player = Player::new(playing(entity_stage(self.skeleton, &[], &[])?, &probe)?);
+        player.advance(0.0)?;
+        Ok(player.offsets()[joint].channel(channel.kind) - channel.kind.neutral())
+    }
+
+    fn term(&self, expr: &Expr, time: &Term, this: &Term) -> Result<Term> {
+        let formula = formula_of(expr, self.during.version).map_err(|error| error.about(&self.during.animation.id))?;
+        if ["q.key_frame_lerp_time", "math.random", "math.random_integer"].iter().any(|word| formula.mentions(word)) {
+            return Err(self
+                .refusal(format!("`{formula}` cannot be repeated in a script"))
+                .with_cure("use a variable"));
+        }
+        Ok(formula.term_with(&[("q.anim_time", time), ("this", this)]))
+    }
+
+    fn curve(&self, channel: &Channel, time: &Term, this: &Triple) -> Result<Triple> {
+        let keys = channel.sorted_keys();
+        if keys.len() > MAX_KEYS {
+            let refusal = self.refusal(format!("{} keys are more than the limit of {MAX_KEYS}", keys.len()));
+            return Err(refusal.with_cure("thin them with animc compact, or shorten the clip"));
+        }
+        let track = Track::new(channel, self.during.animation.looping == LoopMode::Loop, self.compiler());
+        let Some(track) = track.map_err(|problem| self.refusal(problem.message))? else {
+            return Ok(channel.kind.neutral().into());
+        };
+        if !track.is_numeric() && keys.iter().any(|key| key.smooth) {
+            return Err(self.refusal("a smooth channel holds Molang, which the game refuses").with_cure("use numbers"));
+        }
+        let component = |axis: usize| {
+            let term = |expr: &Expr| self.term(expr, time, &this.0[axis]);
+            let mut pieces = vec![(f64::NEG_INFINITY, term(&keys[0].pre().0[axis])?)];
+            for (index, from) in keys.iter().enumerate() {
+                let start = term(&from.post.0[axis])?;
+                pieces.push((
+                    from.time,
+                    match keys.get(index + 1).filter(|to| to.time > from.time) {
+                        None => start,
+                        Some(to) if from.smooth || to.smooth => spline(&track, [from, to], axis, time),
+                        Some(to) => (term(&to.pre().0[axis])? - &start) * along([from, to], time) + start,
+                    },
+                ));
+            }
+            // No clock shows a time before 0.
+            pieces.drain(..pieces.iter().rposition(|piece| piece.0 <= 0.0).unwrap_or(0));
+            pieces.dedup_by(|later, earlier| later.1 == earlier.1);
+            Ok(search(&pieces, time))
+        };
+        Ok(Triple([component(0)?, component(1)?, component(2)?]))
+    }
+}
+
+/// From 0 to 1 between two keys. The subtraction stays first: multiplied out, it would lose bits late in a clip.
+fn along([from, to]: [&Key; 2], time: &Term) -> Term {
+    (time - from.time).sealed() * (to.time - from.time).recip()
+}
+
+/// The cubic that the player draws between two keys, found from four of its points.
+fn spline(track: &Track, keys @ [from, to]: [&Key; 2], axis: usize, time: &Term) -> Term {
+    let inside = |share: f64| track.value(from.time + (to.time - from.time) * share)[axis];
+    let (start, end) = (inside(0.0), track.value_before(to.time)[axis]);
+    let (first, second, step) = (inside(1.0 / 3.0) - start, inside(2.0 / 3.0) - start, end - start);
+    let cubed = 4.5 * (3.0 * first - 3.0 * second + step);
+    let squared = 4.5 * (-5.0 * first + 4.0 * second - step);
+    let share = along(keys, time).sealed();
+    ((&share * cubed + squared) * &share + (step - squared - cubed)) * &share + start
+}
+
+/// The piece that holds at `time`, by bisection: a frame costs a few comparisons, and the nesting stays shallow.
+fn search(pieces: &[(f64, Term)], time: &Term) -> Term {
+    match pieces.split_at(pieces.len() / 2) {
+        ([], only) => only.first().map(|piece| piece.1.clone()).unwrap_or_default(),
+        (earlier, later) => time.split_at(later[0].0, search(earlier, time), search(later, time)),
+    }
+}

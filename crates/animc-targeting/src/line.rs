@@ -1,0 +1,86 @@
+//! `line`: a bone's cubes stretch between two points.
+
+use animc_bedrock::files::{Bone, ChannelKind, FACE_NAMES};
+use animc_bedrock::space::model_to_file;
+use animc_core::{Diagnostic, Result};
+use animc_files::json::vector;
+use glam::DVec3;
+use serde_json::{Value, json};
+
+use super::aim::Gimbal;
+use super::scene::Scene;
+use super::term::{Term, Triple};
+use super::{Direction, Point};
+
+/// In pixels, the length of a bone that is added, and of one that has no cubes.
+const DEFAULT_LENGTH: f64 = 16.0;
+
+/// The middles of the two ends of a bone's cubes, from its pivot.
+pub(super) struct Rod {
+    pub ends: [DVec3; 2],
+    axis: usize,
+}
+
+impl Rod {
+    /// Without a `direction`, it runs along the longest side, away from the pivot.
+    pub fn of(bone: &Bone, direction: Option<Direction>, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let corners = bone.cubes.iter().flat_map(|cube| bone.cube_corners(cube)).map(model_to_file);
+        let bounds = corners.map(|corner| (corner, corner)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (low, high) = bounds.unwrap_or_else(|| {
+            let message = format!("bone {} has no cubes, so it counts as {DEFAULT_LENGTH} px long", bone.name);
+            warnings.push(Diagnostic::new(message).with_cure("name the bone that holds the cube, or a new one"));
+            let end = direction.unwrap_or(Direction::FRONT).vector() * DEFAULT_LENGTH;
+            (end.min(DVec3::ZERO), end.max(DVec3::ZERO))
+        });
+        let (size, middle) = (high - low, (low + high) / 2.0);
+        let leaning = direction.map_or(size + DVec3::Z * 1e-6, |direction| direction.vector().abs());
+        let axis = leaning.max_position();
+        if direction.is_some() && leaning[axis] < 1.0 {
+            return Err(Diagnostic::new("a bone can stretch only along one of its own axes")
+                .with_cure("give --axis as one of +x, -x, +y, -y, +z and -z"));
+        }
+        if size[axis] < 1e-3 {
+            return Err(Diagnostic::new(format!("the cubes of bone {} have no length to stretch", bone.name))
+                .with_cure("choose another --axis, or name a new bone"));
+        }
+        let outward = middle[axis] + [1e-6, 1e-6, -1e-6][axis];
+        let sign = direction.map_or(outward, |direction| direction.vector()[axis]).signum();
+        let half = DVec3::AXES[axis] * (sign * size[axis] / 2.0);
+        Ok(Self { ends: [middle - half, middle + half], axis })
+    }
+}
+
+/// A root bone with one thin cube, which takes its colour from the first texel of the texture.
+pub(super) fn new_bone(name: &str, thickness: f64) -> Value {
+    let faces = FACE_NAMES.map(|face| (face.to_owned(), json!({ "uv": [0, 0], "uv_size": [1, 1] })));
+    let size = DVec3::new(thickness, thickness, DEFAULT_LENGTH);
+    let origin = size * DVec3::new(-0.5, -0.5, -1.0);
+    let cube = json!({ "origin": vector(origin, 5), "size": vector(size, 5), "uv": Value::from_iter(faces) });
+    json!({ "name": name, "pivot": [0, 0, 0], "cubes": [cube] })
+}
+
+pub(super) fn stretch(scene: &mut Scene, joint: usize, rod: &Rod, [from, to]: [&Point; 2]) -> Result<()> {
+    let mut seen = |label, point| -> Result<Triple> {
+        let point = scene.smooth_point(label, point);
+        let seen = scene.seen_from(joint, &point)?;
+        Ok(scene.code.bind_triple(label, &seen))
+    };
+    let (start, end) = (seen("from", from)?, seen("to", to)?);
+    let span = scene.code.bind_triple("span", &end.minus(&start));
+    let (direction, rest_length) = (rod.ends[1] - rod.ends[0]).normalize_and_length();
+    let gimbal = Gimbal::new(scene, joint, direction);
+    let [yaw, pitch] = gimbal.towards(&mut scene.code, &span);
+    let aim = [scene.code.bind("yaw", yaw), scene.code.bind("pitch", pitch)];
+    // The weight thins the line away. Fading back to the rest pose would leave a stick at the entity's feet.
+    let length = scene.code.bind("length", span.dot(&span).sqrt());
+    let scale =
+        Triple::from_fn(|axis| if axis == rod.axis { &length * rest_length.recip() } else { scene.weight.clone() });
+
+    let pivot_to_start = scene.code.turn(&gimbal.turns(&aim), &scale.times(&rod.ends[0].into()));
+    scene.write(joint, ChannelKind::Position, &start.minus(&pivot_to_start));
+    let angles = gimbal.angles(&mut scene.code, &aim);
+    scene.write_angles(joint, &angles, &1.0.into())?;
+    let played = scene.played(joint, ChannelKind::Scale)?;
+    scene.write(joint, ChannelKind::Scale, &scale.times(&played.map(Term::reciprocal)));
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Finding in a pack what a script is written for.
+
+use animc_bedrock::Skeleton;
+use animc_bedrock::files::{Animation, Entity, Expr, Geometry};
+use animc_bedrock::pack::{Found, Library};
+use animc_core::{Diagnostic, Result};
+use animc_molang::did_you_mean;
+
+use super::clip::formula_of;
+use super::{During, Formula};
+
+/// A geometry of a pack, and the client entity that shows it.
+#[derive(Clone, Debug)]
+pub struct Subject<'a> {
+    pub library: &'a Library,
+    pub entity: Option<Found<'a, Entity>>,
+    /// As it is written.
+    pub definition: Found<'a, Geometry>,
+    /// With all that it inherits.
+    pub geometry: Geometry,
+    pub skeleton: Skeleton,
+}
+
+impl<'a> Subject<'a> {
+    /// # Errors
+    /// If the geometry cannot be posed.
+    pub fn new(
+        library: &'a Library,
+        definition: Found<'a, Geometry>,
+        entity: Option<Found<'a, Entity>>,
+    ) -> Result<Self> {
+        let (geometry, skeleton) = library.skeleton(definition)?;
+        Ok(Self { library, entity, definition, geometry, skeleton })
+    }
+
+    /// The client entity with this identifier, on its default geometry.
+    ///
+    /// # Errors
+    /// If either is missing, or the geometry cannot be posed.
+    pub fn of_entity(library: &'a Library, identifier: &str) -> Result<Self> {
+        let known = || library.entities().map(|entity| entity.item.identifier.as_str()).collect();
+        let entity = library.entities().find(|entity| entity.identifier.as_str() == identifier);
+        let entity = entity.ok_or_else(|| unknown("client entity", identifier, known()))?;
+        let definition = library.geometries_of(entity).next().ok_or_else(|| {
+            Diagnostic::new(format!("the geometry of {identifier} is not defined")).with_cure("add its .geo.json")
+        })?;
+        Self::new(library, definition, Some(entity))
+    }
+
+    /// Whether a bone and its parents rest as they do in `other`, or one of the two lacks it.
+    pub fn has_the_pivots_of(&self, other: &Subject, bone: &str) -> bool {
+        let [ours, theirs] = [&self.skeleton, &other.skeleton].map(|skeleton| {
+            let joints = skeleton.lineage(skeleton.find(bone)?).map(|joint| &skeleton.joints()[joint]);
+            Some(joints.map(|joint| (joint.pivot, joint.rotation)).collect::<Vec<_>>())
+        });
+        ours.zip(theirs).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
+    /// The entity's `scale` times its `scaleX`, `scaleY` and `scaleZ`.
+    ///
+    /// # Errors
+    /// If one of them is more than an expression.
+    pub fn entity_scale(&self) -> Result<[Formula; 3]> {
+        let Some(entity) = self.entity else { return Ok([1.0; 3].map(Formula::from)) };
+        let read = |scale: &Expr| formula_of(scale, entity.source.version);
+        let along = |axis: usize| match (&entity.scale, &entity.axis_scales[axis]) {
+            (None, None) => Ok(1.0.into()),
+            (Some(scale), None) | (None, Some(scale)) => read(scale),
+            (Some(whole), Some(scale)) => format!("({}) * ({})", read(whole)?, read(scale)?).parse(),
+        };
+        let all = || Ok([along(0)?, along(1)?, along(2)?]);
+        all().map_err(|error: Diagnostic| {
+            error.about("scale").with_cure("give --entity-scale").in_file(&entity.source.path)
+        })
+    }
+
+    /// The animation that `clip` names: by the entity's short name, by its id, or by the end of its id.
+    ///
+    /// # Errors
+    /// If there is none, or several, or it is not sound.
+    pub fn during(&self, clip: &str, time: Option<Formula>) -> Result<During> {
+        let listed = || self.entity.into_iter().flat_map(|entity| self.library.animations_of(entity));
+        let all = || self.library.all(|file| &file.animations);
+        let end = format!(".{}", clip.to_lowercase());
+        let ends_so = |found: &Found<Animation>| format!(".{}", found.id.to_lowercase()).ends_with(&end);
+        let mut fitting: Vec<_> = listed().filter(|(name, _)| name.eq_ignore_ascii_case(clip)).map(|it| it.1).collect();
+        if fitting.is_empty() {
+            fitting.extend(listed().map(|it| it.1).filter(ends_so));
+            fitting.sort_by_key(|found| (found.source.index, found.span));
+            fitting.dedup_by_key(|found| (found.source.index, found.span));
+        }
+        if fitting.is_empty() {
+            fitting.extend(all().filter(ends_so));
+        }
+        let found = match fitting[..] {
+            [found] => found,
+            [] => {
+                let ends = all().filter(|_| self.entity.is_none()).filter_map(|it| it.item.id.rsplit('.').next());
+                return Err(unknown("clip", clip, listed().map(|(name, _)| name.as_str()).chain(ends).collect()));
+            }
+            _ => {
+                let ids = list(fitting.iter().map(|found| found.item.id.as_str()).collect());
+                return Err(
+                    Diagnostic::new(format!("{clip:?} fits several clips")).with_cure(format!("name one of {ids}"))
+                );
+            }
+        };
+        found.source.require_sound(found.span)?;
+        Ok(During { animation: found.item.clone(), version: found.source.version, time })
+    }
+}
+
+/// The error for a name that is not among the `known` ones.
+pub fn unknown(kind: &str, name: &str, known: Vec<&str>) -> Diagnostic {
+    Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(match did_you_mean(name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean {nearest:?}?"),
+        None if known.is_empty() => format!("give an input that has a {kind}"),
+        None => format!("choose among {}", list(known)),
+    })
+}
+
+pub(super) fn list(names: Vec<&str>) -> String {
+    const SHOWN: usize = 12;
+    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
+    names[..names.len().min(SHOWN)].join(", ") + &more
+}

@@ -1,0 +1,115 @@
+//! The edits of a whole asset.
+
+use std::collections::BTreeSet;
+use std::str::FromStr;
+
+use animc_core::{Asset, Diagnostic, LoopMode, Result, Transform};
+use animc_files::Pattern;
+use glam::DQuat;
+
+/// The way that a source's front points, in glTF's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Facing {
+    #[default]
+    PosZ,
+    NegZ,
+    PosX,
+    NegX,
+}
+
+impl Facing {
+    /// The turn that brings this direction to +Z.
+    fn to_front(self) -> DQuat {
+        let half = std::f64::consts::FRAC_1_SQRT_2;
+        match self {
+            Self::PosZ => DQuat::IDENTITY,
+            Self::NegZ => DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0),
+            Self::PosX => DQuat::from_xyzw(0.0, -half, 0.0, half),
+            Self::NegX => DQuat::from_xyzw(0.0, half, 0.0, half),
+        }
+    }
+}
+
+impl FromStr for Facing {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_lowercase().trim_start_matches('+') {
+            "z" => Ok(Self::PosZ),
+            "-z" => Ok(Self::NegZ),
+            "x" => Ok(Self::PosX),
+            "-x" => Ok(Self::NegX),
+            _ => Err(Diagnostic::new(format!("{text:?} is no facing")).with_cure("give +z, -z, +x or -x")),
+        }
+    }
+}
+
+/// The changes to make to an asset. The default makes none.
+#[derive(Clone, Debug, Default)]
+pub struct Edits {
+    /// Keeps the clips that match any of these; all, if there is none.
+    pub clips: Vec<Pattern>,
+    /// Clips that loop, whatever the source says.
+    pub looping: Vec<Pattern>,
+    /// Multiplies every length.
+    pub scale: Option<f64>,
+    pub facing: Facing,
+}
+
+pub fn edit(asset: &mut Asset, edits: &Edits) -> Result<()> {
+    if !edits.clips.is_empty() {
+        keep_clips(asset, &edits.clips)?;
+    }
+    for clip in select_clips(asset, &edits.looping)? {
+        asset.clips[clip].looping = LoopMode::Loop;
+    }
+    if let Some(factor) = edits.scale {
+        scale(asset, factor)?;
+    }
+    if edits.facing != Facing::PosZ {
+        rotate(asset, edits.facing.to_front());
+    }
+    Ok(())
+}
+
+fn select_clips(asset: &Asset, patterns: &[Pattern]) -> Result<BTreeSet<usize>> {
+    let labels: Vec<String> = (0..asset.clips.len()).map(|clip| asset.clip_label(clip)).collect();
+    let mut selected = BTreeSet::new();
+    for pattern in patterns {
+        selected.extend(pattern.select(&labels, "clip")?);
+    }
+    Ok(selected)
+}
+
+fn keep_clips(asset: &mut Asset, patterns: &[Pattern]) -> Result<()> {
+    let wanted = select_clips(asset, patterns)?;
+    let mut indices = 0..;
+    asset.clips.retain(|_| indices.next().is_some_and(|clip| wanted.contains(&clip)));
+    Ok(())
+}
+
+/// Scales translations and boxes, not the roots, so that no node gains a scale that Minecraft would have to carry.
+fn scale(asset: &mut Asset, factor: f64) -> Result<()> {
+    if !(factor.is_finite() && factor > 0.0) {
+        return Err(Diagnostic::new(format!("the scale {factor} is not a number above 0")));
+    }
+    asset.rig.nodes.iter_mut().for_each(|node| node.rest.translation *= factor);
+    let tracks = asset.clips.iter_mut().flat_map(|clip| clip.tracks.values_mut());
+    tracks.flat_map(|tracks| &mut tracks.translation).for_each(|curve| curve.map_linear(|value| value * factor));
+    for cube in asset.model.iter_mut().flat_map(|model| &mut model.cubes) {
+        cube.center *= factor;
+        cube.size *= factor;
+    }
+    Ok(())
+}
+
+fn rotate(asset: &mut Asset, turn: DQuat) {
+    for (index, node) in asset.rig.nodes.iter_mut().enumerate().filter(|(_, node)| node.parent.is_none()) {
+        let Transform { translation, rotation, .. } = &mut node.rest;
+        (*translation, *rotation) = (turn * *translation, turn * *rotation);
+        for tracks in asset.clips.iter_mut().filter_map(|clip| clip.tracks.get_mut(&index)) {
+            tracks.translation.iter_mut().for_each(|curve| curve.map_linear(|value| turn * value));
+            tracks.rotation.iter_mut().for_each(|curve| curve.map_linear(|value| turn * value));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Which node of one rig drives which bone of another.
+
+use std::path::Path;
+
+use animc_core::{Diagnostic, Result, Rig, Role};
+use animc_files::json::{Json, Problem};
+use animc_files::names;
+use animc_mixer::bone_names::{Bone, match_by_name};
+
+/// Pairs of a source's node and a bone, by name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BoneMap(Vec<(String, String)>);
+
+impl BoneMap {
+    /// Adds `NODE=BONE`, or else the pairs in the JSON file of that name: `{"NODE": "BONE"}`.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or is not such an object.
+    pub fn add(&mut self, pair_or_file: &str) -> Result<()> {
+        let path = Path::new(pair_or_file);
+        match pair_or_file.rsplit_once('=').filter(|_| !path.is_file()) {
+            Some((node, bone)) => self.0.push((node.to_owned(), bone.to_owned())),
+            None => {
+                let bytes =
+                    animc_files::read_file(path).map_err(|error| error.with_cure("give NODE=BONE, or a JSON file"))?;
+                self.0.extend(parse_map(&bytes).map_err(|error| error.in_file(path))?);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn names_bone(&self, name: &str) -> bool {
+        self.0.iter().any(|(_, bone)| bone.eq_ignore_ascii_case(name))
+    }
+
+    /// For each bone of `to`, its node of `rig`: by this map, and then by name.
+    ///
+    /// # Errors
+    /// If the map names what does not exist, or gives a bone two nodes.
+    pub fn pair(&self, rig: &Rig, to: &Rig) -> Result<Vec<Option<usize>>> {
+        let legal = [rig, to].map(names::of_nodes);
+        let mut nodes = self.resolve(rig, &legal[0], to)?;
+        match_by_name(&Bone::all_of(rig, &legal[0]), &Bone::all_of(to, &legal[1]), &mut nodes);
+        Ok(nodes)
+    }
+
+    fn resolve(&self, rig: &Rig, legal: &[String], target: &Rig) -> Result<Vec<Option<usize>>> {
+        let unknown = |kind: &str, name: &str, known: Vec<&str>| {
+            let help = animc_molang::did_you_mean(name, known.iter().copied()).map_or_else(
+                || format!("the first {kind}s are {}", known[..known.len().min(12)].join(", ")),
+                |like| format!("did you mean {like:?}?"),
+            );
+            Diagnostic::new(format!("--map names the {kind} {name:?}, which does not exist")).with_cure(help)
+        };
+        let mut nodes = vec![None; target.nodes.len()];
+        for (from, to) in &self.0 {
+            let spelled = by_preference(rig).find(|&node| rig.nodes[node].name == *from);
+            let node = spelled.or_else(|| legal.iter().position(|name| *name == names::legal(from, "bone")));
+            let node = node.ok_or_else(|| unknown("node", from, rig.nodes.iter().map(|node| &*node.name).collect()))?;
+            let bones = || target.nodes.iter().map(|bone| &*bone.name).collect();
+            let bone = by_preference(target).find(|&bone| target.nodes[bone].name.eq_ignore_ascii_case(to));
+            let bone = bone.ok_or_else(|| unknown("bone", to, bones()))?;
+            if nodes[bone].replace(node).is_some_and(|other| other != node) {
+                let message = format!("--map gives the bone {to:?} two nodes");
+                return Err(Diagnostic::new(message).with_cure("keep the one that it should follow"));
+            }
+        }
+        Ok(nodes)
+    }
+}
+
+fn parse_map(bytes: &[u8]) -> Result<Vec<(String, String)>> {
+    let text = animc_files::text::decode(bytes)?;
+    let root = Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?;
+    let wrong = |json: &Json| {
+        let help = "write it like {\"upper_arm.R\": \"rightArm\"}";
+        Problem::new("structure", json.span, "a bone map is an object of names", help).to_diagnostic(&text)
+    };
+    if !root.is_object() {
+        return Err(wrong(&root));
+    }
+    let pair = |member: &animc_files::json::Member| {
+        Ok((member.key.value.clone(), member.value.as_str().ok_or_else(|| wrong(&member.value))?.to_owned()))
+    };
+    root.members().iter().map(pair).collect()
+}
+
+/// Joints before other nodes, since a mesh often has the name of its joint.
+fn by_preference(rig: &Rig) -> impl Iterator<Item = usize> + '_ {
+    let with =
+        |is_bone: bool| (0..rig.nodes.len()).filter(move |&node| (rig.nodes[node].role == Role::Bone) == is_bone);
+    with(true).chain(with(false))
+}
