@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Function, Name};
+use crate::{Function, Name, Resource};
 
 /// A range of bytes in the text that was parsed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,26 +41,6 @@ pub struct Variable {
     pub name: Name,
     /// `b` and `c` of `v.a.b.c`.
     pub members: Vec<Name>,
-}
-
-/// What a render controller chooses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Resource {
-    Geometry,
-    Material,
-    Texture,
-}
-
-impl Resource {
-    /// The word before the dot.
-    pub fn namespace(self) -> &'static str {
-        match self {
-            Self::Geometry => "geometry",
-            Self::Material => "material",
-            Self::Texture => "texture",
-        }
-    }
 }
 
 /// An operator between two values.

@@ -34,14 +34,14 @@ mod queries;
 mod value;
 mod version;
 
-pub use ast::{Access, Expr, Kind, Operator, Resource, Scope, Span, Variable};
+pub use ast::{Access, Expr, Kind, Operator, Scope, Span, Variable};
 pub use check::Site;
 pub use eval::{Host, NoHost};
 pub use math::Function;
 pub use problem::{Problem, ProblemKind, did_you_mean};
 pub use program::Program;
 pub use queries::{Domain, Query};
-pub use value::{EntityId, Memory, Name, Value};
+pub use value::{EntityId, Memory, Name, Resource, Value};
 pub use version::Version;
 
 /// How deep an expression may nest. A chain such as `a + b + c` takes one level per operator, as in the game.

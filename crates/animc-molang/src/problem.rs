@@ -119,20 +119,20 @@ impl std::error::Error for Problem {}
 /// The candidate that `name` most likely misspells, ignoring case. The first one wins a tie.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_NAME: usize = 200;
-    const MOST_SLIPS: usize = 4;
+    const MAX_EDITS: usize = 4;
     let name = Some(name).filter(|name| name.len() <= LONGEST_NAME)?.to_lowercase();
-    let slips = |candidate: &'a str| {
+    let edit_distance = |candidate: &'a str| {
         let lower = candidate.to_lowercase();
         let (ours, theirs) = differing_parts(&name, &lower);
         let length = ours.chars().count();
-        let allowed = (length / 3).clamp(1, MOST_SLIPS);
-        let strangers = ours.chars().filter(|&letter| !theirs.contains(letter));
-        let is_near = length.abs_diff(theirs.chars().count()) <= allowed && strangers.count() <= allowed;
+        let allowed = (length / 3).clamp(1, MAX_EDITS);
+        let missing = ours.chars().filter(|&letter| !theirs.contains(letter));
+        let is_near = length.abs_diff(theirs.chars().count()) <= allowed && missing.count() <= allowed;
         let distance = is_near.then(|| strsim::osa_distance(ours, theirs))?;
         (distance <= allowed).then_some((distance, candidate))
     };
-    let alike = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= 4 * MOST_SLIPS);
-    alike.filter_map(slips).min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
+    let alike = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= 4 * MAX_EDITS);
+    alike.filter_map(edit_distance).min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
 }
 
 /// Two ids or paths without the parts that they share at both ends, which would make any two of a kind look alike.

@@ -5,7 +5,25 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::Resource;
+/// What a render controller chooses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Resource {
+    Geometry,
+    Material,
+    Texture,
+}
+
+impl Resource {
+    /// The word before the dot.
+    pub fn namespace(self) -> &'static str {
+        match self {
+            Self::Geometry => "geometry",
+            Self::Material => "material",
+            Self::Texture => "texture",
+        }
+    }
+}
 
 /// An identifier in lower case. It carries a hash, so that looking it up compares integers.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

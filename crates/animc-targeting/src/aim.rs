@@ -1,11 +1,11 @@
-//! Pointing a bone: by a yaw about its parent's upright axis, then a pitch. `look-at` is this with limits.
+//! An aim constraint: a yaw about the parent's upright axis, then a pitch. `look-at` is this with limits.
 
 use animc_bedrock::files::ChannelKind;
 use animc_core::Result;
 use glam::{DMat3, DVec3};
 
-use super::code::{Code, Turn, angles_to_file};
-use super::scene::Scene;
+use super::builder::ScriptBuilder;
+use super::code::{Code, Rotation, angles_to_file};
 use super::term::{Term, Triple, min_angle};
 use super::{Limit, Point};
 
@@ -22,8 +22,8 @@ pub(super) fn yaw_and_pitch(code: &mut Code, direction: &Triple) -> [Term; 2] {
 }
 
 /// The rotation by a yaw and a pitch.
-pub(super) fn turns([yaw, pitch]: &[Term; 2]) -> [Turn; 2] {
-    [Turn::About(1, yaw.clone()), Turn::About(0, -pitch)]
+pub(super) fn rotations([yaw, pitch]: &[Term; 2]) -> [Rotation; 2] {
+    [Rotation::About(1, yaw.clone()), Rotation::About(0, -pitch)]
 }
 
 /// How one bone is mounted: its rotation is `base`, a yaw, a pitch, and `twist`.
@@ -39,10 +39,10 @@ pub(super) struct Gimbal {
 
 impl Gimbal {
     /// `axis` is in the bone's own frame.
-    pub fn new(scene: &Scene, joint: usize, axis: DVec3) -> Self {
-        let rest_angles = scene.rest_angles(joint);
+    pub fn new(builder: &ScriptBuilder, joint: usize, axis: DVec3) -> Self {
+        let rest_angles = builder.rest_angles(joint);
         let own = angles_to_file(rest_angles);
-        let model_up = own * scene.rest_pose()[joint].matrix3.transpose() * DVec3::Y;
+        let model_up = own * builder.rest_pose()[joint].matrix3.transpose() * DVec3::Y;
         let candidates = [DVec3::Y, DVec3::NEG_Y, DVec3::NEG_Z, DVec3::Z, DVec3::X, DVec3::NEG_X];
         let up = (candidates.into_iter().filter(|up| up.dot(own * axis).abs() < TOO_PARALLEL))
             .reduce(|best, up| if up.dot(model_up) > best.dot(model_up) + 1e-6 { up } else { best })
@@ -58,9 +58,9 @@ impl Gimbal {
         yaw_and_pitch(code, &direction.transformed(&self.base.transpose()))
     }
 
-    pub fn turns(&self, aim: &[Term; 2]) -> [Turn; 4] {
-        let [yaw, pitch] = turns(aim);
-        [Turn::Fixed(self.base), yaw, pitch, Turn::Fixed(self.twist)]
+    pub fn rotations(&self, aim: &[Term; 2]) -> [Rotation; 4] {
+        let [yaw, pitch] = rotations(aim);
+        [Rotation::Fixed(self.base), yaw, pitch, Rotation::Fixed(self.twist)]
     }
 
     /// The bone's angles, its rest angles included.
@@ -68,7 +68,7 @@ impl Gimbal {
         if [self.base, self.twist].iter().all(|matrix| matrix.abs_diff_eq(DMat3::IDENTITY, 1e-9)) {
             return Triple([aim[1].clone(), aim[0].clone(), Term::default()]);
         }
-        code.angles(&self.turns(aim), self.rest_angles)
+        code.angles(&self.rotations(aim), self.rest_angles)
     }
 
     /// Where the bone should aim when the point lies along `direction`: there, unless a limit is in the way.
@@ -92,36 +92,36 @@ fn rotation([yaw, pitch]: [f64; 2]) -> DMat3 {
 }
 
 pub(super) fn look_at(
-    scene: &mut Scene,
+    builder: &mut ScriptBuilder,
     joint: usize,
     gimbal: &Gimbal,
     at: &Point,
     limits: [Option<Limit>; 2],
 ) -> Result<()> {
-    let point = scene.exact_point("at", at);
-    let direction = scene.seen_from(joint, &point)?;
-    let wanted = gimbal.towards(&mut scene.code, &direction);
+    let point = builder.exact_point("at", at);
+    let direction = builder.in_parent_space(joint, &point)?;
+    let wanted = gimbal.towards(&mut builder.code, &direction);
     let aim = [0, 1].map(|index| {
         let (label, rest) = (["yaw", "pitch"][index], gimbal.rest[index]);
         let turn = &wanted[index] - rest;
         let turn = if index == 0 && rest.abs() > 1e-9 { turn.min_angle() } else { turn };
         let goal = limits[index].map_or(turn.clone(), |limit| turn.clamp(limit.least, limit.most));
-        let goal = scene.code.bind(label, goal);
-        let turn = follow(scene, label, goal, index == 0 && limits[index].is_none());
+        let goal = builder.code.bind(label, goal);
+        let turn = follow(builder, label, goal, index == 0 && limits[index].is_none());
         // Fading these two, and not the three angles, keeps the way there straight.
-        scene.code.bind(label, &scene.weight * turn) + rest
+        builder.code.bind(label, &builder.weight * turn) + rest
     });
-    let angles = gimbal.angles(&mut scene.code, &aim);
-    let played = scene.played(joint, ChannelKind::Rotation)?.scaled(&scene.weight);
-    scene.write(joint, ChannelKind::Rotation, &scene.offsets_to(joint, &angles).minus(&played));
+    let angles = gimbal.angles(&mut builder.code, &aim);
+    let played = builder.played(joint, ChannelKind::Rotation)?.scaled(&builder.weight);
+    builder.write(joint, ChannelKind::Rotation, &builder.offsets_to(joint, &angles).minus(&played));
     Ok(())
 }
 
 /// With smoothing, an angle that closes in on `goal`. Only one that is free to go all the way round takes the short way.
-fn follow(scene: &mut Scene, label: &str, goal: Term, goes_round: bool) -> Term {
-    let Some(decay) = &scene.decay else { return goal };
+fn follow(builder: &mut ScriptBuilder, label: &str, goal: Term, goes_round: bool) -> Term {
+    let Some(decay) = &builder.decay else { return goal };
     let wrap = |angle: Term| if goes_round { angle.min_angle() } else { angle };
-    let now = scene.code.variable(&format!("smooth{label}"));
-    scene.code.set(&now, &wrap(&goal + wrap(&now - &goal) * decay));
+    let now = builder.code.variable(&format!("smooth{label}"));
+    builder.code.set(&now, &wrap(&goal + wrap(&now - &goal) * decay));
     now
 }

@@ -4,16 +4,17 @@
 //! be shorter, but its error would grow with the distance to the point.
 
 use animc_bedrock::Skeleton;
-use animc_bedrock::files::{Channel, ChannelKind, Expr, Key};
-use animc_bedrock::player::{Motion, Player, Track};
+use animc_bedrock::files::{Channel, ChannelKind, Definitions, Expr, Key};
+use animc_bedrock::pack::{Library, Pack};
+use animc_bedrock::player::{BoundAnimation, CompiledEntity, Player, Track};
 use animc_bedrock::script::Compiler;
 use animc_core::{Diagnostic, LoopMode, Result};
+use animc_files::json::print;
 use animc_molang::Version;
 use glam::DVec3;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::code::Code;
-use super::proof::{entity_stage, playing};
 use super::term::{Term, Triple};
 use super::{During, Formula};
 
@@ -39,6 +40,25 @@ pub(super) fn formula_of(expr: &Expr, version: Version) -> Result<Formula> {
     }
 }
 
+/// A client entity that runs these scripts.
+pub(super) fn compile_entity(
+    skeleton: &Skeleton,
+    initialize: &[String],
+    pre_animation: &[String],
+) -> Result<CompiledEntity> {
+    let scripts = json!({ "initialize": initialize, "pre_animation": pre_animation });
+    let file = json!({ "minecraft:client_entity": { "description": { "identifier": "a:b", "scripts": scripts } } });
+    let library = Library::new(Pack::from_files([("script.json".to_owned(), print(&file).into_bytes())]));
+    let entity = library.entities().next().ok_or_else(|| Diagnostic::new("the script cannot be played"))?;
+    CompiledEntity::with_scripts(skeleton.clone(), &library, entity)
+}
+
+/// `entity`, also playing an animation that is read from its text.
+pub(super) fn playing(entity: CompiledEntity, animation: &Value) -> Result<CompiledEntity> {
+    let file = json!({ "animations": { "animation.script": animation } });
+    entity.playing(&Definitions::parse(print(&file).as_bytes())?.animations)
+}
+
 impl<'a> Clip<'a> {
     pub fn new(during: &'a During, skeleton: &'a Skeleton) -> Result<Self> {
         let animation = &during.animation;
@@ -61,11 +81,10 @@ impl<'a> Clip<'a> {
             }
         };
         if animation.loop_delay.is_some() && during.time.is_none() {
-            return Err(Diagnostic::new(format!(
-                "{} waits between its rounds, which a script cannot see",
-                animation.id
-            ))
-            .with_cure("put the pause in the clip's keys, or give its time as --time"));
+            let message = format!("{} waits between its rounds, which a script cannot see", animation.id);
+            return Err(
+                Diagnostic::new(message).with_cure("put the pause in the clip's keys, or give its time as --time")
+            );
         }
         Ok(Self { during, length: animation.length(), hook, clock, skeleton })
     }
@@ -92,14 +111,14 @@ impl<'a> Clip<'a> {
     }
 
     /// The clip for the player, showing the time that `clock` gives.
-    pub fn motion(&self, clock: &str) -> Result<Motion> {
+    pub fn motion(&self, clock: &str) -> Result<BoundAnimation> {
         let mut animation = self.during.animation.clone();
         animation.anim_time_update =
             Some(Expr::Molang(animc_files::json::Text { value: clock.into(), ..Default::default() }));
         (animation.start_delay, animation.loop_delay) = (None, None);
         animation.stated_length = Some(self.length);
         animation.timeline.clear();
-        Motion::new(&animation, self.skeleton, self.compiler()).map_err(|problem| self.refusal(problem.message))
+        BoundAnimation::new(&animation, self.skeleton, self.compiler()).map_err(|problem| self.refusal(problem.message))
     }
 
     fn compiler(&self) -> Compiler<'static> {
@@ -140,7 +159,7 @@ impl<'a> Clip<'a> {
         }
         let probe =
             json!({ "loop": true, "bones": { &self.skeleton.joints()[joint].name: { channel.kind.name(): "this" } } });
-        let mut player = Player::new(playing(entity_stage(self.skeleton, &[], &[])?, &probe)?);
+        let mut player = Player::new(playing(compile_entity(self.skeleton, &[], &[])?, &probe)?);
         player.advance(0.0)?;
         Ok(player.offsets()[joint].channel(channel.kind) - channel.kind.neutral())
     }
@@ -193,7 +212,7 @@ impl<'a> Clip<'a> {
 
 /// From 0 to 1 between two keys. The subtraction stays first: multiplied out, it would lose bits late in a clip.
 fn along([from, to]: [&Key; 2], time: &Term) -> Term {
-    (time - from.time).sealed() * (to.time - from.time).recip()
+    (time - from.time).as_atom() * (to.time - from.time).recip()
 }
 
 /// The cubic that the player draws between two keys, found from four of its points.
@@ -203,7 +222,7 @@ fn spline(track: &Track, keys @ [from, to]: [&Key; 2], axis: usize, time: &Term)
     let (first, second, step) = (inside(1.0 / 3.0) - start, inside(2.0 / 3.0) - start, end - start);
     let cubed = 4.5 * (3.0 * first - 3.0 * second + step);
     let squared = 4.5 * (-5.0 * first + 4.0 * second - step);
-    let share = along(keys, time).sealed();
+    let share = along(keys, time).as_atom();
     ((&share * cubed + squared) * &share + (step - squared - cubed)) * &share + start
 }
 

@@ -1,4 +1,4 @@
-//! The statements of a script while it is being written.
+//! Straight-line code for a script, with common subexpression and dead code elimination.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,19 +14,19 @@ pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 pub(super) struct Statement {
     pub variable: String,
     pub value: String,
-    /// For a value that the user wrote, what it stands for. The proof tries its own values there.
+    /// For a value that the user wrote, what it stands for. Verification tries its own values there.
     pub input: Option<String>,
 }
 
 /// One factor of a rotation of file space.
 #[derive(Clone, Debug)]
-pub(super) enum Turn {
+pub(super) enum Rotation {
     /// By degrees about an axis, as the usual matrix does it.
     About(usize, Term),
     Fixed(DMat3),
 }
 
-impl Turn {
+impl Rotation {
     /// The factors of the rotation that a file's angles mean, outermost first.
     pub fn of_angles(Triple([x, y, z]): &Triple) -> [Self; 3] {
         [Self::About(2, -z), Self::About(1, y.clone()), Self::About(0, -x)]
@@ -126,22 +126,22 @@ impl Code {
     }
 
     /// `vector` turned by the product of `turns`.
-    pub fn turn(&mut self, turns: &[Turn], vector: &Triple) -> Triple {
-        turns.iter().rev().fold(vector.clone(), |vector, turn| match turn {
-            Turn::About(axis, degrees) => self.turn_about(*axis, degrees, vector),
-            Turn::Fixed(matrix) => vector.transformed(matrix),
+    pub fn rotate(&mut self, rotations: &[Rotation], vector: &Triple) -> Triple {
+        rotations.iter().rev().fold(vector.clone(), |vector, turn| match turn {
+            Rotation::About(axis, degrees) => self.rotate_about(*axis, degrees, vector),
+            Rotation::Fixed(matrix) => vector.transformed(matrix),
         })
     }
 
-    /// The inverse of [`Self::turn`].
-    pub fn turn_back(&mut self, turns: &[Turn], vector: &Triple) -> Triple {
-        turns.iter().fold(vector.clone(), |vector, turn| match turn {
-            Turn::About(axis, degrees) => self.turn_about(*axis, &-degrees, vector),
-            Turn::Fixed(matrix) => vector.transformed(&matrix.transpose()),
+    /// The inverse of [`Self::rotate`].
+    pub fn unrotate(&mut self, rotations: &[Rotation], vector: &Triple) -> Triple {
+        rotations.iter().fold(vector.clone(), |vector, turn| match turn {
+            Rotation::About(axis, degrees) => self.rotate_about(*axis, &-degrees, vector),
+            Rotation::Fixed(matrix) => vector.transformed(&matrix.transpose()),
         })
     }
 
-    fn turn_about(&mut self, axis: usize, degrees: &Term, mut vector: Triple) -> Triple {
+    fn rotate_about(&mut self, axis: usize, degrees: &Term, mut vector: Triple) -> Triple {
         let (sin, cos) = self.sin_cos(degrees);
         let plane = [(axis + 1) % 3, (axis + 2) % 3];
         let [a, b] = plane.map(|axis| match (vector.0[axis].clone(), degrees.constant()) {
@@ -154,9 +154,9 @@ impl Code {
     }
 
     /// The angles of a file that mean the product of `turns`, on the same side of gimbal lock as `near`.
-    pub fn angles(&mut self, turns: &[Turn], near: DVec3) -> Triple {
+    pub fn angles(&mut self, rotations: &[Rotation], near: DVec3) -> Triple {
         let [first, second, third] = DVec3::AXES.map(|axis| {
-            let column = self.turn(turns, &axis.into());
+            let column = self.rotate(rotations, &axis.into());
             self.bind_triple("axis", &column).0
         });
         let side = libm::cos(near.y.to_radians()).signum();

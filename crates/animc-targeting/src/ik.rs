@@ -1,15 +1,15 @@
-//! `ik`: a limb of two segments reaches a point.
+//! `ik`: analytic two-bone inverse kinematics. The joints are named as those of a leg, and the knee bends to the pole.
 //!
 //! It is solved in a frame where the limb points to the front, bends up and hinges about X. A yaw and a pitch aim
-//! that frame at the point and a roll turns it to the pole, so it is a rotation even where one of them is undefined.
+//! that frame at the point, a roll turns it to the pole, and the law of cosines gives the angles at hip and knee.
 
 use animc_bedrock::files::ChannelKind;
 use animc_core::{Diagnostic, Result};
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::aim::{turns, yaw_and_pitch};
-use super::code::Turn;
-use super::scene::Scene;
+use super::aim::{rotations, yaw_and_pitch};
+use super::builder::ScriptBuilder;
+use super::code::Rotation;
 use super::term::{Term, Triple};
 use super::{Point, Pole};
 
@@ -19,7 +19,6 @@ const SAME_PIVOT: f64 = 0.01;
 const HINT_OF_BEND: f64 = 2.0;
 const CLEAR_BEND: f64 = 20.0;
 
-/// The joints of a limb, named as those of a leg.
 pub(super) struct Limb {
     pub hip: usize,
     knee: usize,
@@ -28,19 +27,18 @@ pub(super) struct Limb {
 }
 
 impl Limb {
-    pub fn ending_at(scene: &Scene, foot: usize, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
-        let (rest, joints) = (scene.rest_pose(), scene.skeleton.joints());
+    pub fn ending_at(builder: &ScriptBuilder, foot: usize, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let (rest, joints) = (builder.rest_pose(), builder.skeleton.joints());
         let above = |joint: usize| {
             let is_apart =
                 |&ancestor: &usize| rest[ancestor].translation.distance(rest[joint].translation) > SAME_PIVOT;
-            scene.skeleton.lineage(joint).find(is_apart)
+            builder.skeleton.lineage(joint).find(is_apart)
         };
         let Some((knee, hip)) = above(foot).and_then(|knee| Some((knee, above(knee)?))) else {
             let name = &joints[foot].name;
-            return Err(Diagnostic::new(format!(
-                "bone {name:?} has no parent and grandparent with pivots of their own"
-            ))
-            .with_cure("name the bone at the end of the limb, such as the foot; for one segment, use look-at"));
+            let message = format!("bone {name:?} has no parent and grandparent with pivots of their own");
+            let help = "name the bone at the end of the limb, such as the foot; for one segment, use look-at";
+            return Err(Diagnostic::new(message).with_cure(help));
         };
         if joints[foot].parent != Some(knee) || joints[knee].parent != Some(hip) {
             let [foot, knee, hip] = [foot, knee, hip].map(|joint| &joints[joint].name);
@@ -63,12 +61,12 @@ impl Limb {
     }
 
     /// From the model at rest to the frame of a joint's parent.
-    fn model_to_parent(&self, scene: &Scene, joint: usize) -> DMat3 {
-        scene.skeleton.joints()[joint].parent.map_or(DMat3::IDENTITY, |parent| self.rest[parent].matrix3.transpose())
+    fn model_to_parent(&self, builder: &ScriptBuilder, joint: usize) -> DMat3 {
+        builder.skeleton.joints()[joint].parent.map_or(DMat3::IDENTITY, |parent| self.rest[parent].matrix3.transpose())
     }
 
     /// The way that the limb points at rest, the way that its knee faces, and the way that it is asked to face.
-    fn bearing(&self, wish: Option<DVec3>) -> Result<[DVec3; 3]> {
+    fn rest_directions(&self, wish: Option<DVec3>) -> Result<[DVec3; 3]> {
         let [upper, lower] = self.segments().map(DVec3::normalize);
         let along = self.segments().iter().sum::<DVec3>().try_normalize().unwrap_or(upper);
         let across = |way: DVec3, least: f64| {
@@ -91,55 +89,58 @@ fn frame(segment: DVec3, hinge: DVec3) -> DMat3 {
     DMat3::from_cols(side, back.cross(side), back)
 }
 
-pub(super) fn reach(scene: &mut Scene, limb: &Limb, at: &Point, pole: Option<&Pole>) -> Result<()> {
-    let point = scene.smooth_point("at", at);
-    let to = scene.seen_from(limb.hip, &point)?;
-    let to = scene.code.bind_triple("to", &to);
-    let squared = scene.code.bind("squared", to.dot(&to));
-    let [yaw, pitch] = yaw_and_pitch(&mut scene.code, &to);
-    let [yaw, pitch] = turns(&[scene.code.bind("yaw", yaw), scene.code.bind("pitch", pitch)]);
+pub(super) fn reach(builder: &mut ScriptBuilder, limb: &Limb, at: &Point, pole: Option<&Pole>) -> Result<()> {
+    let point = builder.smooth_point("at", at);
+    let to = builder.in_parent_space(limb.hip, &point)?;
+    let to = builder.code.bind_triple("to", &to);
+    let squared = builder.code.bind("squared", to.dot(&to));
+    let [yaw, pitch] = yaw_and_pitch(&mut builder.code, &to);
+    let [yaw, pitch] = rotations(&[builder.code.bind("yaw", yaw), builder.code.bind("pitch", pitch)]);
 
     let wish = if let Some(Pole::Direction(direction)) = pole { Some(direction.vector()) } else { None };
-    let [along, facing, wished] = limb.bearing(wish)?;
+    let [along, facing, wished] = limb.rest_directions(wish)?;
     let towards_pole = if let Some(Pole::Point(point)) = pole {
-        let point = scene.smooth_point("pole", point);
-        scene.seen_from(limb.hip, &point)?
+        let point = builder.smooth_point("pole", point);
+        builder.in_parent_space(limb.hip, &point)?
     } else {
         // The wished way, swung by the shortest arc from the rest pose to the point, less a part along the limb.
-        let [along, wished] = [along, wished].map(|way| Triple::from(limb.model_to_parent(scene, limb.hip) * way));
-        let ahead = scene.code.bind("ahead", squared.sqrt() + along.dot(&to));
-        wished.scaled(&ahead).minus(&along.scaled(&scene.code.bind("aside", wished.dot(&to))))
+        let [along, wished] = [along, wished].map(|way| Triple::from(limb.model_to_parent(builder, limb.hip) * way));
+        let ahead = builder.code.bind("ahead", squared.sqrt() + along.dot(&to));
+        wished.scaled(&ahead).minus(&along.scaled(&builder.code.bind("aside", wished.dot(&to))))
     };
-    let Triple([pole_x, pole_y, _]) = scene.code.turn_back(&[yaw.clone(), pitch.clone()], &towards_pole);
-    let roll = Turn::About(2, scene.code.bind("roll", (-pole_x).atan2(&pole_y)));
+    let Triple([pole_x, pole_y, _]) = builder.code.unrotate(&[yaw.clone(), pitch.clone()], &towards_pole);
+    let roll = Rotation::About(2, builder.code.bind("roll", (-pole_x).atan2(&pole_y)));
 
-    let [lift, bend] = triangle(scene, limb, &squared);
+    let [lift, bend] = triangle(builder, limb, &squared);
     let [upper, lower] = limb.segments().map(|segment| frame(segment, along.cross(facing)));
-    let into = |frame: DMat3, joint: usize| Turn::Fixed(frame.transpose() * limb.rest[joint].matrix3);
-    let hip = [yaw, pitch, roll, Turn::About(0, lift), into(upper, limb.hip)];
-    let knee =
-        [Turn::Fixed(limb.model_to_parent(scene, limb.knee) * upper), Turn::About(0, -bend), into(lower, limb.knee)];
-    for (joint, turns) in [(limb.hip, &hip[..]), (limb.knee, &knee[..])] {
-        let angles = scene.code.angles(turns, scene.rest_angles(joint));
-        scene.write_angles(joint, &angles, &scene.weight.clone())?;
+    let into = |frame: DMat3, joint: usize| Rotation::Fixed(frame.transpose() * limb.rest[joint].matrix3);
+    let hip = [yaw, pitch, roll, Rotation::About(0, lift), into(upper, limb.hip)];
+    let knee = [
+        Rotation::Fixed(limb.model_to_parent(builder, limb.knee) * upper),
+        Rotation::About(0, -bend),
+        into(lower, limb.knee),
+    ];
+    for (joint, rotations) in [(limb.hip, &hip[..]), (limb.knee, &knee[..])] {
+        let angles = builder.code.angles(rotations, builder.rest_angles(joint));
+        builder.write_angles(joint, &angles, &builder.weight.clone())?;
     }
-    hold_rigid(scene, limb)
+    cancel_stretch(builder, limb)
 }
 
 /// The angle at the hip and the bend at the knee, for a foot at the root of `squared`. Heron's product keeps its
 /// precision where the limb is straight or folded, as `acos` would not, and is 0 for a point that is out of reach.
-fn triangle(scene: &mut Scene, limb: &Limb, squared: &Term) -> [Term; 2] {
+fn triangle(builder: &mut ScriptBuilder, limb: &Limb, squared: &Term) -> [Term; 2] {
     let [upper, lower] = limb.segments().map(DVec3::length);
     let (least, most) = limb.reach();
     let area = ((-squared + most * most).at_least(0.0) * (squared - least * least).at_least(0.0)).sqrt();
-    let bend = scene.code.bind("bend", area.atan2(&(squared - (upper * upper + lower * lower))));
-    let (sin, cos) = scene.code.sin_cos(&bend);
-    [scene.code.bind("lift", (sin * lower).atan2(&(cos * lower + upper))), bend]
+    let bend = builder.code.bind("bend", area.atan2(&(squared - (upper * upper + lower * lower))));
+    let (sin, cos) = builder.code.sin_cos(&bend);
+    [builder.code.bind("lift", (sin * lower).atan2(&(cos * lower + upper))), bend]
 }
 
 /// Takes back whatever the clip does to the lengths of the segments.
-fn hold_rigid(scene: &mut Scene, limb: &Limb) -> Result<()> {
-    let inside = scene.skeleton.lineage(limb.foot).take_while(|&joint| joint != limb.hip).chain([limb.hip]);
+fn cancel_stretch(builder: &mut ScriptBuilder, limb: &Limb) -> Result<()> {
+    let inside = builder.skeleton.lineage(limb.foot).take_while(|&joint| joint != limb.hip).chain([limb.hip]);
     for joint in inside.collect::<Vec<_>>() {
         for kind in ChannelKind::ALL {
             let matters = match kind {
@@ -148,10 +149,10 @@ fn hold_rigid(scene: &mut Scene, limb: &Limb) -> Result<()> {
                 ChannelKind::Scale => joint != limb.foot,
             };
             let neutral = Triple::from(kind.neutral());
-            let played = if matters { scene.played(joint, kind)? } else { neutral.clone() };
+            let played = if matters { builder.played(joint, kind)? } else { neutral.clone() };
             if played != neutral {
                 let undone = played.map(|value| if kind == ChannelKind::Scale { value.reciprocal() } else { -value });
-                scene.write(joint, kind, &undone.minus(&neutral).scaled(&scene.weight).plus(&neutral));
+                builder.write(joint, kind, &undone.minus(&neutral).scaled(&builder.weight).plus(&neutral));
             }
         }
     }

@@ -4,6 +4,7 @@
 //! pack, and [`install`] puts scripts there. [`install_requests`] does all three for packs that are in memory.
 
 mod aim;
+mod builder;
 mod clip;
 mod code;
 mod formula;
@@ -11,14 +12,13 @@ mod ik;
 mod install;
 mod line;
 mod locate;
-mod proof;
-mod scene;
 mod script;
 mod server;
 mod subject;
 mod term;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 use std::borrow::Cow;
 
@@ -27,8 +27,7 @@ use glam::DVec3;
 
 pub use formula::{Direction, Formula, Limit, Point, Pole, split_at_top_level_commas};
 pub use install::{Changed, Files, install, install_requests};
-pub use proof::Miss;
-pub use script::{Script, document};
+pub use script::{MaxError, Script, document};
 pub use server::Feed;
 pub use subject::{Subject, unknown};
 
@@ -37,10 +36,10 @@ use animc_bedrock::Skeleton;
 use animc_bedrock::files::{Animation, ChannelKind, Definitions, Geometry};
 use animc_bedrock::space::model_to_file;
 use animc_files::{json, names};
+use builder::ScriptBuilder;
 use clip::Clip;
 use ik::Limb;
-use line::Rod;
-use scene::Scene;
+use line::LineShape;
 
 /// What a bone is to do.
 #[derive(Clone, Debug)]
@@ -148,15 +147,15 @@ impl Request {
     }
 }
 
-/// What was worked out about the bone, by which the proof judges a pose.
-enum Plan {
+/// What was worked out about the bone, by which verification judges a pose.
+enum Constraint {
     Target,
     LookAt {
         gimbal: Box<Gimbal>,
         axis: DVec3,
         limits: [Option<Limit>; 2],
     },
-    Line(Rod),
+    Line(LineShape),
     Ik(Limb),
     /// The place in the bone's frame, in file space.
     Locate(DVec3),
@@ -177,40 +176,40 @@ pub fn generate(geometry: &Geometry, request: &Request) -> Result<Script> {
     script.bone = skeleton.joints()[joint].name.clone();
 
     let clip = request.during.as_ref().map(|during| Clip::new(during, &skeleton)).transpose()?;
-    let mut scene = Scene::new(&script.name, &skeleton, request, clip.as_ref());
-    let plan = match &request.goal {
+    let mut builder = ScriptBuilder::new(&script.name, &skeleton, request, clip.as_ref());
+    let constraint = match &request.goal {
         Goal::Target { at } => {
-            let point = scene.smooth_point("at", at);
-            let offset = scene.seen_from(joint, &point)?.scaled(&scene.weight);
-            scene.write(joint, ChannelKind::Position, &offset);
-            Plan::Target
+            let point = builder.smooth_point("at", at);
+            let offset = builder.in_parent_space(joint, &point)?.scaled(&builder.weight);
+            builder.write(joint, ChannelKind::Position, &offset);
+            Constraint::Target
         }
         Goal::LookAt { at, axis, yaw_limit, pitch_limit } => {
-            let (gimbal, limits) = (Gimbal::new(&scene, joint, axis.vector()), [*yaw_limit, *pitch_limit]);
-            aim::look_at(&mut scene, joint, &gimbal, at, limits)?;
-            Plan::LookAt { gimbal: Box::new(gimbal), axis: axis.vector(), limits }
+            let (gimbal, limits) = (Gimbal::new(&builder, joint, axis.vector()), [*yaw_limit, *pitch_limit]);
+            aim::look_at(&mut builder, joint, &gimbal, at, limits)?;
+            Constraint::LookAt { gimbal: Box::new(gimbal), axis: axis.vector(), limits }
         }
         Goal::Line { from, to, axis, .. } => {
-            let rod = Rod::of(&geometry.bones[skeleton.joints()[joint].bone], *axis, &mut script.warnings)?;
-            line::stretch(&mut scene, joint, &rod, [from, to])?;
-            Plan::Line(rod)
+            let shape = LineShape::of(&geometry.bones[skeleton.joints()[joint].bone], *axis, &mut script.warnings)?;
+            line::stretch(&mut builder, joint, &shape, [from, to])?;
+            Constraint::Line(shape)
         }
         Goal::Ik { at, pole } => {
-            let limb = Limb::ending_at(&scene, joint, &mut script.warnings)?;
-            ik::reach(&mut scene, &limb, at, pole.as_ref())?;
-            Plan::Ik(limb)
+            let limb = Limb::ending_at(&builder, joint, &mut script.warnings)?;
+            ik::reach(&mut builder, &limb, at, pole.as_ref())?;
+            Constraint::Ik(limb)
         }
         Goal::Locate => {
-            script.variables = Some(locate::variables(&mut scene, joint, place)?);
-            Plan::Locate(place)
+            script.variables = Some(locate::variables(&mut builder, joint, place)?);
+            Constraint::Locate(place)
         }
     };
-    let statements = script.take_code(&scene, clip.as_ref());
-    script.describe_points(request, scene.rest_pose()[joint].translation);
-    let trials = proof::Trials::new(&skeleton, request, clip.as_ref(), joint);
-    script.miss = trials.prove(&script, &statements, &plan)?;
-    if let Plan::Locate(place) = plan {
-        script.module = Some(locate::module(&trials, place, &mut script.warnings)?);
+    let statements = script.take_code(&builder, clip.as_ref());
+    script.describe_points(request, builder.rest_pose()[joint].translation);
+    let verifier = verify::Verifier { skeleton: &skeleton, request, clip: clip.as_ref(), joint };
+    script.miss = verifier.verify(&script, &statements, &constraint)?;
+    if let Constraint::Locate(place) = constraint {
+        script.module = Some(locate::module(&verifier, place, &mut script.warnings)?);
     }
     Ok(script)
 }

@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::aim::Gimbal;
-use super::scene::Scene;
+use super::builder::ScriptBuilder;
 use super::term::{Term, Triple};
 use super::{Direction, Point};
 
@@ -16,12 +16,12 @@ use super::{Direction, Point};
 const DEFAULT_LENGTH: f64 = 16.0;
 
 /// The middles of the two ends of a bone's cubes, from its pivot.
-pub(super) struct Rod {
+pub(super) struct LineShape {
     pub ends: [DVec3; 2],
     axis: usize,
 }
 
-impl Rod {
+impl LineShape {
     /// Without a `direction`, it runs along the longest side, away from the pivot.
     pub fn of(bone: &Bone, direction: Option<Direction>, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
         let corners = bone.cubes.iter().flat_map(|cube| bone.cube_corners(cube)).map(model_to_file);
@@ -59,28 +59,28 @@ pub(super) fn new_bone(name: &str, thickness: f64) -> Value {
     json!({ "name": name, "pivot": [0, 0, 0], "cubes": [cube] })
 }
 
-pub(super) fn stretch(scene: &mut Scene, joint: usize, rod: &Rod, [from, to]: [&Point; 2]) -> Result<()> {
+pub(super) fn stretch(builder: &mut ScriptBuilder, joint: usize, shape: &LineShape, ends: [&Point; 2]) -> Result<()> {
     let mut seen = |label, point| -> Result<Triple> {
-        let point = scene.smooth_point(label, point);
-        let seen = scene.seen_from(joint, &point)?;
-        Ok(scene.code.bind_triple(label, &seen))
+        let point = builder.smooth_point(label, point);
+        let seen = builder.in_parent_space(joint, &point)?;
+        Ok(builder.code.bind_triple(label, &seen))
     };
-    let (start, end) = (seen("from", from)?, seen("to", to)?);
-    let span = scene.code.bind_triple("span", &end.minus(&start));
-    let (direction, rest_length) = (rod.ends[1] - rod.ends[0]).normalize_and_length();
-    let gimbal = Gimbal::new(scene, joint, direction);
-    let [yaw, pitch] = gimbal.towards(&mut scene.code, &span);
-    let aim = [scene.code.bind("yaw", yaw), scene.code.bind("pitch", pitch)];
+    let (start, end) = (seen("from", ends[0])?, seen("to", ends[1])?);
+    let span = builder.code.bind_triple("span", &end.minus(&start));
+    let (direction, rest_length) = (shape.ends[1] - shape.ends[0]).normalize_and_length();
+    let gimbal = Gimbal::new(builder, joint, direction);
+    let [yaw, pitch] = gimbal.towards(&mut builder.code, &span);
+    let aim = [builder.code.bind("yaw", yaw), builder.code.bind("pitch", pitch)];
     // The weight thins the line away. Fading back to the rest pose would leave a stick at the entity's feet.
-    let length = scene.code.bind("length", span.dot(&span).sqrt());
+    let length = builder.code.bind("length", span.dot(&span).sqrt());
     let scale =
-        Triple::from_fn(|axis| if axis == rod.axis { &length * rest_length.recip() } else { scene.weight.clone() });
+        Triple::from_fn(|axis| if axis == shape.axis { &length * rest_length.recip() } else { builder.weight.clone() });
 
-    let pivot_to_start = scene.code.turn(&gimbal.turns(&aim), &scale.times(&rod.ends[0].into()));
-    scene.write(joint, ChannelKind::Position, &start.minus(&pivot_to_start));
-    let angles = gimbal.angles(&mut scene.code, &aim);
-    scene.write_angles(joint, &angles, &1.0.into())?;
-    let played = scene.played(joint, ChannelKind::Scale)?;
-    scene.write(joint, ChannelKind::Scale, &scale.times(&played.map(Term::reciprocal)));
+    let pivot_to_start = builder.code.rotate(&gimbal.rotations(&aim), &scale.times(&shape.ends[0].into()));
+    builder.write(joint, ChannelKind::Position, &start.minus(&pivot_to_start));
+    let angles = gimbal.angles(&mut builder.code, &aim);
+    builder.write_angles(joint, &angles, &1.0.into())?;
+    let played = builder.played(joint, ChannelKind::Scale)?;
+    builder.write(joint, ChannelKind::Scale, &scale.times(&played.map(Term::reciprocal)));
     Ok(())
 }

@@ -7,48 +7,48 @@ use animc_files::json::number;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::code::{AXES, Turn};
-use super::proof::Trials;
-use super::scene::Scene;
+use super::builder::ScriptBuilder;
+use super::code::{AXES, Rotation};
 use super::server;
 use super::term::Triple;
+use super::verify::Verifier;
 
 /// Samples in a second, and in a whole clip, before those that sharp turns add.
 const RATE: f64 = 120.0;
 const MAX_SAMPLES: f64 = 50_000.0;
 /// In seconds: how long before a key the table holds the value that it may jump from.
 const INSTANT: f64 = 1e-5;
-/// Rows that are thinned together, which bounds the time that takes.
-const STRETCH: usize = 512;
+/// Rows that are decimated together, which bounds the time that takes.
+const BATCH: usize = 512;
 
 /// The three variables that hold a place of a joint's frame in world coordinates.
-pub(super) fn variables(scene: &mut Scene, joint: usize, place: DVec3) -> Result<[String; 3]> {
+pub(super) fn variables(builder: &mut ScriptBuilder, joint: usize, place: DVec3) -> Result<[String; 3]> {
     let mut point = Triple::from(place);
-    for link in scene.skeleton.lineage(joint) {
-        let angles = scene.played(link, ChannelKind::Rotation)?.plus(&scene.rest_angles(link).into());
-        let scaled = point.times(&scene.played(link, ChannelKind::Scale)?);
-        let pivot = scene.played(link, ChannelKind::Position)?.plus(&scene.skeleton.pivot_from_parent(link).into());
-        let moved = scene.code.turn(&Turn::of_angles(&angles), &scaled).plus(&pivot);
-        point = scene.code.shorten(moved);
+    for link in builder.skeleton.lineage(joint) {
+        let angles = builder.played(link, ChannelKind::Rotation)?.plus(&builder.rest_angles(link).into());
+        let scaled = point.times(&builder.played(link, ChannelKind::Scale)?);
+        let pivot = builder.played(link, ChannelKind::Position)?.plus(&builder.skeleton.pivot_from_parent(link).into());
+        let moved = builder.code.rotate(&Rotation::of_angles(&angles), &scaled).plus(&pivot);
+        point = builder.code.shorten(moved);
     }
-    let world = scene.model_to_world(&point);
-    Ok([0, 1, 2].map(|axis| scene.code.name(&format!("world{}", AXES[axis]), &world.0[axis]).bare()))
+    let world = builder.model_to_world(&point);
+    Ok([0, 1, 2].map(|axis| builder.code.name(&format!("world{}", AXES[axis]), &world.0[axis]).bare()))
 }
 
 /// A time and a point of file space.
 type Row = (f64, DVec3);
 
 /// A script-API module that tells the same from a table.
-pub(super) fn module(trials: &Trials, place: DVec3, warnings: &mut Vec<Diagnostic>) -> Result<String> {
-    let (request, mut player) = (trials.request, trials.clip_player()?);
+pub(super) fn module(verifier: &Verifier, place: DVec3, warnings: &mut Vec<Diagnostic>) -> Result<String> {
+    let (request, mut player) = (verifier.request, verifier.clip_player()?);
     let scale = server::constant_scale(request, warnings);
     let allowed = request.allowed_miss() / scale.abs().max_element();
     let mut row_at = |time: f64| -> Result<Row> {
-        let pose = Trials::pose_at(&mut player, time)?;
-        Ok((time, model_to_file(pose[trials.joint].transform_point3(file_to_model(place)))))
+        let pose = Verifier::pose_at(&mut player, time)?;
+        Ok((time, model_to_file(pose[verifier.joint].transform_point3(file_to_model(place)))))
     };
     let mut rows = vec![row_at(0.0)?];
-    for time in sample_times(trials) {
+    for time in sample_times(verifier) {
         let mut ahead = vec![row_at(time)?];
         while let (Some(&last), Some(&next)) = (rows.last(), ahead.last()) {
             let middle = row_at((last.0 + next.0) / 2.0)?;
@@ -61,11 +61,11 @@ pub(super) fn module(trials: &Trials, place: DVec3, warnings: &mut Vec<Diagnosti
     }
     let mut kept = vec![rows[0]];
     (0..rows.len())
-        .step_by(STRETCH)
-        .for_each(|at| thin(&rows[at..rows.len().min(at + STRETCH + 1)], allowed / 2.0, &mut kept));
+        .step_by(BATCH)
+        .for_each(|at| decimate(&rows[at..rows.len().min(at + BATCH + 1)], allowed / 2.0, &mut kept));
 
-    let (length, fixed_time) = trials.clip.map_or((0.0, None), |clip| (clip.length, clip.fixed_time()));
-    if let Some(end) = trials.clip.and_then(|clip| clip.end()) {
+    let (length, fixed_time) = verifier.clip.map_or((0.0, None), |clip| (clip.length, clip.fixed_time()));
+    if let Some(end) = verifier.clip.and_then(|clip| clip.end()) {
         kept.extend([(end, kept[kept.len() - 1].1), (end, row_at(end + 1.0)?.1)]);
     }
     if length == 0.0 && row_at(0.37)?.1.distance(kept[0].1) > allowed {
@@ -75,7 +75,7 @@ pub(super) fn module(trials: &Trials, place: DVec3, warnings: &mut Vec<Diagnosti
     for name in player.unset() {
         warnings.push(Diagnostic::new(format!("the script-API module takes {name} as 0")));
     }
-    let loops = trials.clip.is_some_and(|clip| clip.during.animation.looping == LoopMode::Loop);
+    let loops = verifier.clip.is_some_and(|clip| clip.during.animation.looping == LoopMode::Loop);
     let row =
         |&(time, point): &Row| json!([number(time, 6), number(point.x, 4), number(point.y, 4), number(point.z, 4)]);
     let constants = [
@@ -88,11 +88,12 @@ pub(super) fn module(trials: &Trials, place: DVec3, warnings: &mut Vec<Diagnosti
 }
 
 /// Rising times after 0: a grid, each key of the bone and its parents, and the instant before each.
-fn sample_times(trials: &Trials) -> Vec<f64> {
-    let Some(clip) = trials.clip else { return Vec::new() };
-    let lineage: Vec<_> = trials.skeleton.lineage(trials.joint).collect();
+fn sample_times(verifier: &Verifier) -> Vec<f64> {
+    let Some(clip) = verifier.clip else { return Vec::new() };
+    let lineage: Vec<_> = verifier.skeleton.lineage(verifier.joint).collect();
     let channels = clip.during.animation.channels();
-    let channels = channels.filter(|(bone, _)| trials.skeleton.find(&bone.name).is_some_and(|j| lineage.contains(&j)));
+    let channels =
+        channels.filter(|(bone, _)| verifier.skeleton.find(&bone.name).is_some_and(|j| lineage.contains(&j)));
     let keys = channels.flat_map(|(_, channel)| &channel.keys).flat_map(|key| [key.time - INSTANT, key.time]);
     let steps = (clip.length * RATE).ceil().min(MAX_SAMPLES);
     let grid = (1..=steps as usize).map(|step| clip.length * step as f64 / steps);
@@ -109,12 +110,12 @@ fn gap(from: Row, to: Row, row: Row) -> f64 {
     from.1.lerp(to.1, (row.0 - from.0) / (to.0 - from.0)).distance(row.1)
 }
 
-/// Adds those rows after the first that are needed to stay within `allowed` of all (Douglas and Peucker).
-fn thin(rows: &[Row], allowed: f64, kept: &mut Vec<Row>) {
+/// Adds those rows after the first that are needed to stay within `allowed` of all (Ramer-Douglas-Peucker).
+fn decimate(rows: &[Row], allowed: f64, kept: &mut Vec<Row>) {
     let &[first, ref inner @ .., last] = rows else { return };
     let gaps = inner.iter().enumerate().map(|(index, &row)| (gap(first, last, row), index + 1));
     match gaps.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|worst| worst.0 > allowed) {
-        Some((_, split)) => [&rows[..=split], &rows[split..]].iter().for_each(|half| thin(half, allowed, kept)),
+        Some((_, split)) => [&rows[..=split], &rows[split..]].iter().for_each(|half| decimate(half, allowed, kept)),
         None => kept.push(last),
     }
 }

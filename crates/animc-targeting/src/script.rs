@@ -1,5 +1,7 @@
 //! A finished script, and its forms as JSON.
 
+use std::fmt;
+
 use animc_bedrock::files::ChannelKind;
 use animc_core::{Diagnostic, PIXELS_PER_METRE};
 use animc_files::json::decimal;
@@ -7,14 +9,30 @@ use animc_files::names::legal;
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 
+use super::builder::ScriptBuilder;
 use super::clip::Clip;
 use super::code::Statement;
-use super::scene::Scene;
 use super::server::Synced;
-use super::{Miss, Point, Request};
+use super::{Point, Request};
 
 /// In bytes. The game runs all of a script on every frame, for every such entity.
 const LONG_SCRIPT: usize = 64_000;
+
+/// The worst that a script did when it was played.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MaxError {
+    pub worst: f64,
+    /// `px` or `degrees`.
+    pub unit: &'static str,
+    /// How many placements were judged.
+    pub trials: usize,
+}
+
+impl fmt::Display for MaxError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "worst miss {} {} in {} trials", decimal(self.worst, 5), self.unit, self.trials)
+    }
+}
 
 /// What ties one bone to the world.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +57,7 @@ pub struct Script {
     pub variables: Option<[String; 3]>,
     /// Of `locate`: the script-API module.
     pub module: Option<String>,
-    pub miss: Miss,
+    pub miss: MaxError,
     pub warnings: Vec<Diagnostic>,
     /// The points that the server sets.
     pub(super) synced: Vec<Synced>,
@@ -49,12 +67,12 @@ pub struct Script {
 
 impl Script {
     /// Fills in the Molang, and gives its statements.
-    pub(super) fn take_code(&mut self, scene: &Scene, clip: Option<&Clip>) -> Vec<Statement> {
-        let name_of = |joint: usize| scene.skeleton.joints()[joint].name.clone();
+    pub(super) fn take_code(&mut self, builder: &ScriptBuilder, clip: Option<&Clip>) -> Vec<Statement> {
+        let name_of = |joint: usize| builder.skeleton.joints()[joint].name.clone();
         self.channels =
-            scene.channels.iter().map(|(joint, kind, value)| (name_of(*joint), *kind, value.clone())).collect();
+            builder.channels.iter().map(|(joint, kind, value)| (name_of(*joint), *kind, value.clone())).collect();
         let results = self.channels.iter().map(|channel| &channel.2).chain(&self.variables).flatten();
-        let statements = scene.code.needed_for(results);
+        let statements = builder.code.needed_for(results);
         self.pre_animation = statements.iter().map(|line| format!("{} = {};", line.variable, line.value)).collect();
 
         let is_followed = |hook: &&(String, String)| statements.iter().any(|line| line.value.contains(&hook.0));
@@ -147,7 +165,7 @@ pub fn document(scripts: &[Script], entity: Option<&str>) -> Value {
         }
         script.new_bone.iter().for_each(|bone| document["new_bone"] = bone.clone());
         script.variables.iter().for_each(|variables| document["variables"] = json!(variables));
-        let Miss { worst, unit, trials } = script.miss;
+        let MaxError { worst, unit, trials } = script.miss;
         document["miss"][&script.bone] =
             json!({ "worst": animc_files::json::number(worst, 6), "unit": unit, "trials": trials });
     }

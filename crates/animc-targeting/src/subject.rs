@@ -100,9 +100,8 @@ impl<'a> Subject<'a> {
             }
             _ => {
                 let ids = list(fitting.iter().map(|found| found.item.id.as_str()).collect());
-                return Err(
-                    Diagnostic::new(format!("{clip:?} fits several clips")).with_cure(format!("name one of {ids}"))
-                );
+                let message = format!("{clip:?} fits several clips");
+                return Err(Diagnostic::new(message).with_cure(format!("name one of {ids}")));
             }
         };
         found.source.require_sound(found.span)?;

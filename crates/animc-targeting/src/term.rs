@@ -1,5 +1,5 @@
-//! Arithmetic that yields Molang. Whatever is known now is worked out now, so a chain of resting bones becomes one
-//! matrix, and an unrotated bone costs nothing.
+//! Symbolic arithmetic with constant folding, which yields Molang. A chain of resting bones becomes one matrix, and an
+//! unrotated bone costs nothing.
 
 use std::fmt;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -46,7 +46,7 @@ impl Term {
     }
 
     /// The same value as one atom, so that no factor is multiplied into it.
-    pub fn sealed(&self) -> Self {
+    pub fn as_atom(&self) -> Self {
         if self.parts.is_empty() { self.clone() } else { Self::atom(self.to_string()) }
     }
 

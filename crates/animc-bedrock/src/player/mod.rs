@@ -4,13 +4,13 @@
 //! matrices only at the end. An animation or a state shows its time 0 in the frame in which it starts. Transitions are
 //! tried before a frame's animations move on, so `q.all_animations_finished` tells of the frame before.
 
+mod animation;
+mod compiled;
+mod controller;
+mod frame;
 mod inputs;
-mod machine;
-mod motion;
 mod render;
-mod stage;
 mod track;
-mod world;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -19,18 +19,19 @@ use animc_core::{Diagnostic, Result};
 use animc_molang::{Memory, Program, Value};
 use glam::{DAffine3, DVec3};
 
+pub use animation::{BoundAnimation, BoundBone, Clock};
+pub use compiled::CompiledEntity;
+pub use frame::Cue;
 pub use inputs::Inputs;
-pub use motion::{BoneMotion, Clock, Cue, Motion};
 pub use render::{Layer, matches_bone};
-pub use stage::Stage;
 pub use track::Track;
 
 use crate::files::Entity;
 use crate::pack::{Found, Library};
 use crate::{Offsets, Skeleton};
-use machine::{Progress, play_slots};
-use stage::{Part, Slot};
-use world::{Frame, World};
+use compiled::{Playable, Slot};
+use controller::{Progress, play_slots};
+use frame::{Frame, Queries};
 
 /// Stands in [`Player::unset`] once an expression has given NaN or an infinity, which plays as 0.
 pub const NOT_FINITE: &str = "not finite";
@@ -45,7 +46,7 @@ pub struct Player {
     pub inputs: Inputs,
     /// The entity's variables.
     pub memory: Memory,
-    stage: Arc<Stage>,
+    entity: Arc<CompiledEntity>,
     /// `None` before the first frame.
     life_time: Option<f64>,
     progress: Vec<Progress>,
@@ -57,12 +58,12 @@ pub struct Player {
 
 impl Player {
     /// A player at rest. Its first [`Self::advance`] runs `initialize` and shows time 0, whatever the step.
-    pub fn new(stage: Stage) -> Self {
+    pub fn new(entity: CompiledEntity) -> Self {
         Self {
             inputs: Inputs::default(),
             memory: Memory::default().with_step_limit(STEP_LIMIT),
-            offsets: stage.skeleton.rest_offsets(),
-            stage: Arc::new(stage),
+            offsets: entity.rig.skeleton.rest_offsets(),
+            entity: Arc::new(entity),
             life_time: None,
             progress: Vec::new(),
             scale: DVec3::ONE,
@@ -85,8 +86,9 @@ impl Player {
         })?;
         let (_, skeleton) = library.skeleton(geometry)?;
         let mut warnings = Vec::new();
-        let stage = Stage::with_scripts(skeleton, library, entity)?.animating(library, entity, &mut warnings)?;
-        Ok((Self::new(stage), warnings))
+        let compiled =
+            CompiledEntity::with_scripts(skeleton, library, entity)?.animating(library, entity, &mut warnings)?;
+        Ok((Self::new(compiled), warnings))
     }
 
     /// Plays the next frame, `seconds` after the last.
@@ -99,18 +101,18 @@ impl Player {
         self.life_time = Some(self.life_time() + step);
         self.cues.clear();
         self.offsets.fill(Offsets::REST);
+        let entity = Arc::clone(&self.entity);
         self.scale = self.in_frame(step, |frame, progress, offsets| {
-            let stage = frame.world.stage;
             frame.refresh_inputs()?;
             if is_first {
-                frame.run(&stage.initialize)?;
+                frame.run(&entity.initialize)?;
                 frame.pin_variables();
             }
-            frame.run(&stage.pre_animation)?;
+            frame.run(&entity.pre_animation)?;
             frame.pin_variables();
-            play_slots(&stage.animate, progress, frame, 1.0, offsets)?;
+            play_slots(&entity.animate, progress, frame, 1.0, offsets)?;
             let [all, x, y, z] =
-                stage.scales.each_ref().map(|scale| scale.as_ref().map_or(Ok(1.0), |scale| frame.number(scale, 1.0)));
+                entity.scales.each_ref().map(|scale| scale.as_ref().map_or(Ok(1.0), |scale| frame.number(scale, 1.0)));
             Ok(DVec3::new(x?, y?, z?) * all?)
         })?;
         Ok(())
@@ -141,8 +143,8 @@ impl Player {
         act: impl FnOnce(&mut Frame<'_>, &mut Vec<Progress>, &mut [Offsets]) -> Result<T>,
     ) -> Result<T> {
         let life_time = self.life_time();
-        let world = World {
-            stage: &self.stage,
+        let queries = Queries {
+            rig: &self.entity.rig,
             inputs: &mut self.inputs,
             unset: &mut self.unset,
             life_time,
@@ -153,12 +155,12 @@ impl Player {
             finished: (false, false),
             arrays: Vec::new(),
         };
-        let mut frame = Frame { world, memory: &mut self.memory, cues: &mut self.cues, played: 0 };
+        let mut frame = Frame { queries, memory: &mut self.memory, cues: &mut self.cues, played: 0 };
         act(&mut frame, &mut self.progress, &mut self.offsets)
     }
 
     pub fn skeleton(&self) -> &Skeleton {
-        &self.stage.skeleton
+        &self.entity.rig.skeleton
     }
 
     /// The seconds since the first frame.
@@ -173,7 +175,7 @@ impl Player {
 
     /// The matrix of each joint in model space, without [`Self::scale`].
     pub fn pose(&self) -> Vec<DAffine3> {
-        self.stage.skeleton.pose(&self.offsets)
+        self.entity.rig.skeleton.pose(&self.offsets)
     }
 
     /// The entity's `scale` times its `scaleX`, `scaleY` and `scaleZ`.
@@ -191,25 +193,25 @@ impl Player {
         &self.unset
     }
 
-    /// The clock of the stage's animation number `index`.
+    /// The clock of the entity's animation number `index`.
     pub fn clock(&self, index: usize) -> Clock {
         self.progress.get(index).map(|progress| progress.clock).unwrap_or_default()
     }
 
     /// The state that the controller with this short name is in.
     pub fn state(&self, controller: &str) -> Option<&str> {
-        state_among(&self.stage.animate, &self.progress, controller)
+        state_among(&self.entity.animate, &self.progress, controller)
     }
 }
 
 fn state_among<'a>(slots: &'a [Slot], progress: &[Progress], name: &str) -> Option<&'a str> {
     slots.iter().zip(progress).find_map(|(slot, progress)| {
-        let (Part::Machine(machine), Some(visit)) = (&slot.part, &progress.current) else { return None };
-        let state = &machine.states[visit.state];
+        let (Playable::Controller(controller), Some(active)) = (&slot.plays, &progress.current) else { return None };
+        let state = &controller.states[active.state];
         if slot.name.eq_ignore_ascii_case(name) {
             Some(&*state.name)
         } else {
-            state_among(&state.slots, &visit.slots, name)
+            state_among(&state.slots, &active.slots, name)
         }
     })
 }

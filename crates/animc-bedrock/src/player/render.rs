@@ -71,7 +71,7 @@ impl Player {
                 let items =
                     array.items.iter().map(|item| frame.evaluate(&compile(item)?, 0.0)).collect::<Result<_>>()?;
                 let name = array.name.split_once('.').map_or(array.name.as_str(), |(_, name)| name);
-                frame.world.arrays.push((name.to_lowercase(), items));
+                frame.queries.arrays.push((name.to_lowercase(), items));
             }
             let mut choose = |text: Option<&Text>, table: &'a [ShortName]| -> Result<_> {
                 Ok(match text.map(|text| frame.evaluate(&compile(text)?, 0.0)).transpose()? {

@@ -7,7 +7,7 @@ use std::fs;
 
 use animc_bedrock::Skeleton;
 use animc_bedrock::files::Definitions;
-use animc_bedrock::player::{Player, Stage};
+use animc_bedrock::player::{CompiledEntity, Player};
 use animc_files::json::Json;
 use glam::{DAffine3, DMat4};
 
@@ -28,7 +28,7 @@ fn every_pose_matches_blockbench() {
         let text = fs::read_to_string(&path).unwrap();
         let (case, files) = (Json::parse(&text).unwrap(), Definitions::parse(text.as_bytes()).unwrap());
         let by_id = |id: &Json| files.animations.iter().find(|animation| Some(&*animation.id) == id.as_str()).unwrap();
-        let stage = Stage::new(Skeleton::new(&files.geometries[0]).unwrap());
+        let stage = CompiledEntity::new(Skeleton::new(&files.geometries[0]).unwrap());
         let mut start = Player::new(stage.playing(case.get("play").unwrap().items().iter().map(by_id)).unwrap());
         for (name, value) in
             case.get("script").and_then(Json::as_str).unwrap().split(';').filter_map(|set| set.split_once('='))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use animc_bedrock::files::{Animation, ChannelKind, Geometry};
-use animc_bedrock::player::Motion;
+use animc_bedrock::player::BoundAnimation;
 use animc_bedrock::script::Compiler;
 use animc_bedrock::{Offsets, Skeleton};
 use animc_core::measure::{axis_lengths, shell_offsets, times_around_keys};
@@ -68,7 +68,7 @@ impl<'a> Body<'a> {
             let refusal = Diagnostic::new(format!("{count} bones at {} times are too many to measure", times.len()));
             return Err(refusal.with_code("limit").with_cure("split the animation"));
         }
-        let motion = Motion::new(animation, skeleton, Compiler::default())
+        let motion = BoundAnimation::new(animation, skeleton, Compiler::default())
             .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help))?;
         let (weight, mut offsets) =
             (motion.constant_weight().unwrap_or(1.0).max(1.0), vec![Offsets::REST; count * times.len()]);

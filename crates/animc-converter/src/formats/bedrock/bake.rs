@@ -6,7 +6,7 @@ use std::sync::Arc;
 use animc_bedrock::Skeleton;
 use animc_bedrock::files::{Animation, ChannelKind, Geometry, ShortName};
 use animc_bedrock::pack::Found;
-use animc_bedrock::player::{Cue, Motion, Player, Stage, Track};
+use animc_bedrock::player::{BoundAnimation, CompiledEntity, Cue, Player, Track};
 use animc_bedrock::space::{angles_to_gltf, file_to_gltf};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{
@@ -16,7 +16,7 @@ use animc_core::{
 use animc_files::json::{Problem, decimal};
 use glam::{DQuat, DVec3};
 
-use super::fit::{Budget, Refiner, Sample, thin};
+use super::fit::{Budget, Refiner, Sample, decimate};
 use super::start;
 use super::subject::Subject;
 use super::timing::{self, DEFAULT_LENGTH, LONGEST};
@@ -25,7 +25,7 @@ use crate::BedrockOptions;
 /// How far one channel may put anything that its bone carries from where Bedrock has it, in px.
 const PRECISION: f64 = 0.001;
 /// The widest turn between two keys, in degrees. Blender blends quaternions per component, which is right only nearby.
-const WIDEST_TURN: f64 = 15.0;
+const MAX_ANGLE: f64 = 15.0;
 
 pub(super) struct Baked {
     pub clip: Clip,
@@ -35,7 +35,7 @@ pub(super) struct Baked {
 
 pub(super) struct Baker<'a> {
     subject: &'a Subject<'a>,
-    stage: &'a Stage,
+    compiled: &'a CompiledEntity,
     rig: &'a Rig,
     first_joint: usize,
     options: &'a BedrockOptions,
@@ -57,7 +57,7 @@ impl Precision {
 
     fn rotation(self, from: &DQuat, to: &DQuat, fraction: f64, value: &DQuat) -> bool {
         angle_between(KeyValue::lerp(*from, *to, fraction), *value) <= self.relative
-            && angle_between(*from, *to) <= WIDEST_TURN.to_radians() + 1e-9
+            && angle_between(*from, *to) <= MAX_ANGLE.to_radians() + 1e-9
     }
 
     fn scale(self, from: &DVec3, to: &DVec3, fraction: f64, value: &DVec3) -> bool {
@@ -75,33 +75,33 @@ impl<'a> Baker<'a> {
     pub fn new(
         subject: &'a Subject<'a>,
         geometry: &Geometry,
-        stage: &'a Stage,
+        compiled: &'a CompiledEntity,
         (rig, first_joint): (&'a Rig, usize),
         options: &'a BedrockOptions,
     ) -> Self {
-        let precisions = stage
+        let precisions = compiled
             .skeleton()
             .reaches(geometry, DEFAULT_SHELL.px())
             .into_iter()
             .map(|reach| Precision { relative: (PRECISION / reach).max(1e-6) });
-        Self { subject, stage, rig, first_joint, options, precisions: precisions.collect(), budget: Budget::new() }
+        Self { subject, compiled, rig, first_joint, options, precisions: precisions.collect(), budget: Budget::new() }
     }
 
     fn skeleton(&self) -> &Skeleton {
-        self.stage.skeleton()
+        self.compiled.skeleton()
     }
 
-    fn player(&self, motion: &Motion) -> Result<Player> {
-        start(self.stage.clone().playing_motion(Arc::new(motion.clone())), self.options)
+    fn player(&self, bound: &BoundAnimation) -> Result<Player> {
+        start(self.compiled.clone().playing_bound(Arc::new(bound.clone())), self.options)
     }
 
     /// The whole entity with its controllers, from the moment that it appears.
-    pub fn live(&self, stage: Stage) -> Result<Baked> {
+    pub fn live(&self, compiled: CompiledEntity) -> Result<Baked> {
         let mut baked = Baked { clip: Clip::new("(entity)"), warnings: Vec::new(), unset: BTreeSet::new() };
         (baked.clip.duration, baked.clip.looping) =
             (self.options.bake_length.unwrap_or(DEFAULT_LENGTH), LoopMode::Loop);
         let joints: Vec<usize> = (0..self.skeleton().joints().len()).collect();
-        let cues = self.bake_scripted(start(stage, self.options)?, &joints, &[], &mut baked)?;
+        let cues = self.bake_scripted(start(compiled, self.options)?, &joints, &[], &mut baked)?;
         baked.clip.events = cues.iter().map(|(time, cue)| self.event(*time, cue)).collect();
         Ok(baked)
     }
@@ -109,27 +109,27 @@ impl<'a> Baker<'a> {
     pub fn animation(&self, name: &str, found: Found<'_, Animation>) -> Result<Baked> {
         let Found { source, item: animation } = found;
         source.require_sound(animation.span)?;
-        let motion =
-            Motion::new(animation, self.skeleton(), source.compiler()).map_err(|problem| source.diagnose(&problem))?;
+        let bound = BoundAnimation::new(animation, self.skeleton(), source.compiler())
+            .map_err(|problem| source.diagnose(&problem))?;
         let mut baked = Baked { clip: Clip::new(name), warnings: Vec::new(), unset: BTreeSet::new() };
         baked.clip.looping = animation.looping;
         let place = source.diagnose(&Problem::new("", animation.id.span, "", "")).place().cloned();
         let locate = |diagnostic: Diagnostic| {
             place.iter().cloned().fold(diagnostic, Diagnostic::at).about(&animation.id).in_file(&source.path)
         };
-        self.bake(motion, animation, &mut baked).map_err(locate)?;
+        self.bake(bound, animation, &mut baked).map_err(locate)?;
         Ok(Baked { warnings: baked.warnings.into_iter().map(locate).collect(), ..baked })
     }
 
-    fn bake(&self, mut motion: Motion, animation: &Animation, baked: &mut Baked) -> Result<()> {
-        let is_stuck = animation.anim_time_update.is_some() && timing::stands_still(self.player(&motion)?)?;
+    fn bake(&self, mut bound: BoundAnimation, animation: &Animation, baked: &mut Baked) -> Result<()> {
+        let is_stuck = animation.anim_time_update.is_some() && timing::stands_still(self.player(&bound)?)?;
         if is_stuck {
-            baked.unset.extend(self.player(&motion)?.unset().iter().cloned());
-            motion.count_seconds();
+            baked.unset.extend(self.player(&bound)?.unset().iter().cloned());
+            bound.count_seconds();
         }
-        let weight = motion.constant_weight().filter(|_| !motion.has_own_clock());
+        let weight = bound.constant_weight().filter(|_| !bound.has_own_clock());
         let mut by_joint: BTreeMap<usize, (bool, Vec<&Track>)> = BTreeMap::new();
-        for bone in &motion.bones {
+        for bone in &bound.bones {
             let (is_scripted, tracks) = by_joint.entry(bone.joint).or_default();
             tracks.extend(&bone.tracks);
             let is_doubled =
@@ -139,7 +139,7 @@ impl<'a> Baker<'a> {
         }
         let scripted: Vec<usize> =
             by_joint.iter().filter(|(_, (is_scripted, _))| *is_scripted).map(|(&joint, _)| joint).collect();
-        let (duration, looping) = self.timing(&motion, !scripted.is_empty(), baked)?;
+        let (duration, looping) = self.timing(&bound, !scripted.is_empty(), baked)?;
         baked.clip.duration = duration;
         if is_stuck && duration > 0.0 {
             let warning =
@@ -153,14 +153,14 @@ impl<'a> Baker<'a> {
                 .iter()
                 .try_for_each(|track| self.bake_numeric(joint, track, weight.unwrap_or(1.0), &mut baked.clip))?;
         }
-        let mut cues: Vec<(f64, Cue)> = motion.cues().map(|(time, cue)| (time, cue.clone())).collect();
-        if !scripted.is_empty() || motion.has_own_clock() {
+        let mut cues: Vec<(f64, Cue)> = bound.cues().map(|(time, cue)| (time, cue.clone())).collect();
+        if !scripted.is_empty() || bound.has_own_clock() {
             let key_times = scripted.iter().flat_map(|joint| &by_joint[joint].1).flat_map(|track| track.times());
-            let key_times: Vec<f64> = key_times.copied().filter(|_| !motion.has_own_clock()).collect();
-            let mut played = motion.clone();
+            let key_times: Vec<f64> = key_times.copied().filter(|_| !bound.has_own_clock()).collect();
+            let mut played = bound.clone();
             played.looping = looping;
             let fired = self.bake_scripted(self.player(&played)?, &scripted, &key_times, baked)?;
-            if motion.has_own_clock() {
+            if bound.has_own_clock() {
                 cues = fired;
             }
         }
@@ -173,7 +173,7 @@ impl<'a> Baker<'a> {
         let pause = animation.loop_delay.as_ref().filter(|_| animation.looping == LoopMode::Loop && duration > 0.0);
         if let Some(pause) = pause {
             let program = pause.as_molang().and_then(|text| text.parse().ok());
-            let scripted = program.map(|program| self.player(&motion)?.evaluate(&program)).transpose()?;
+            let scripted = program.map(|program| self.player(&bound)?.evaluate(&program)).transpose()?;
             baked.clip.duration += scripted
                 .map(|value| value.number().into())
                 .or(pause.as_number())
@@ -183,14 +183,14 @@ impl<'a> Baker<'a> {
     }
 
     /// The seconds to bake, and the loop mode to play with so that the last of them still shows the end.
-    fn timing(&self, motion: &Motion, is_scripted: bool, baked: &mut Baked) -> Result<(f64, LoopMode)> {
-        let key_times = motion.bones.iter().flat_map(|bone| &bone.tracks).flat_map(Track::times).copied();
-        let last_key = key_times.chain(motion.cues().map(|(time, _)| time)).fold(0.0, f64::max);
-        let mut held = motion.clone();
+    fn timing(&self, bound: &BoundAnimation, is_scripted: bool, baked: &mut Baked) -> Result<(f64, LoopMode)> {
+        let key_times = bound.bones.iter().flat_map(|bone| &bone.tracks).flat_map(Track::times).copied();
+        let last_key = key_times.chain(bound.cues().map(|(time, _)| time)).fold(0.0, f64::max);
+        let mut held = bound.clone();
         held.looping = LoopMode::Hold;
-        let end = match motion.length {
+        let end = match bound.length {
             0.0 => Some(last_key).filter(|_| !is_scripted),
-            _ if motion.has_own_clock() => timing::finish(self.player(&held)?)?,
+            _ if bound.has_own_clock() => timing::finish(self.player(&held)?)?,
             length => Some(length),
         };
         if let Some(end) = end.filter(|&end| !is_scripted || end <= LONGEST) {
@@ -199,7 +199,7 @@ impl<'a> Baker<'a> {
         let given = self
             .options
             .bake_length
-            .map_or_else(|| timing::period(self.player(motion)?), |seconds| Ok(Some(seconds)))?;
+            .map_or_else(|| timing::period(self.player(bound)?), |seconds| Ok(Some(seconds)))?;
         let seconds = given.unwrap_or(DEFAULT_LENGTH);
         let cut_short = match (end, given) {
             (Some(_), _) if self.options.bake_length.is_none() => Some(format!("lasts over {LONGEST} s")),
@@ -210,7 +210,7 @@ impl<'a> Baker<'a> {
             let warning = Diagnostic::new(format!("it {why}, so its first {} s are baked", decimal(seconds, 3)));
             baked.warnings.push(warning.with_cure("choose another length with --bake-length"));
         }
-        Ok((seconds, motion.looping))
+        Ok((seconds, bound.looping))
     }
 
     fn bake_numeric(&self, joint: usize, track: &Track, weight: f64, clip: &mut Clip) -> Result<()> {
@@ -254,7 +254,7 @@ impl<'a> Baker<'a> {
             let (known, arrival) = (samples.len(), track.value_before(to));
             // Whole turns look like standing still, so a wide one is cut up before it is tried.
             let degrees = (arrival - track.value(from)).abs().element_sum();
-            let parts = if track.kind == ChannelKind::Rotation { (degrees / WIDEST_TURN).ceil().max(1.0) } else { 1.0 };
+            let parts = if track.kind == ChannelKind::Rotation { (degrees / MAX_ANGLE).ceil().max(1.0) } else { 1.0 };
             self.budget.spend(parts as usize)?;
             for time in (1..parts as usize).map(|part| from + (to - from) * part as f64 / parts) {
                 let before = samples.len();
@@ -314,14 +314,12 @@ impl<'a> Baker<'a> {
         for (at, &joint) in joints.iter().enumerate() {
             let (precision, node) = (self.precisions[joint], self.first_joint + joint);
             let (rest, tracks) = (&self.rig.nodes[node].rest, baked.clip.tracks_mut(node));
-            let translations = column(&samples, |pose| pose[at].translation);
-            tracks.translation =
-                unless_resting(thin(&translations, |a, b, u, v| precision.translation(a, b, u, v)), rest.translation);
-            let rotations = column(&samples, |pose| pose[at].rotation);
-            tracks.rotation =
-                unless_resting(thin(&rotations, |a, b, u, v| precision.rotation(a, b, u, v)), rest.rotation);
-            let scales = column(&samples, |pose| pose[at].scale);
-            tracks.scale = unless_resting(thin(&scales, |a, b, u, v| precision.scale(a, b, u, v)), rest.scale);
+            let curve = fit(&samples, |pose| pose[at].translation, |a, b, u, v| precision.translation(a, b, u, v));
+            tracks.translation = unless_resting(curve, rest.translation);
+            let curve = fit(&samples, |pose| pose[at].rotation, |a, b, u, v| precision.rotation(a, b, u, v));
+            tracks.rotation = unless_resting(curve, rest.rotation);
+            let curve = fit(&samples, |pose| pose[at].scale, |a, b, u, v| precision.scale(a, b, u, v));
+            tracks.scale = unless_resting(curve, rest.scale);
         }
         baked.unset.extend(player.unset().iter().cloned());
         Ok(cues)
@@ -342,8 +340,12 @@ impl<'a> Baker<'a> {
     }
 }
 
-fn column<P, T>(samples: &[Sample<P>], pick: impl Fn(&P) -> T) -> Vec<Sample<T>> {
-    samples.iter().map(|(time, pose)| (*time, pick(pose))).collect()
+fn fit<P, T: KeyValue>(
+    poses: &[Sample<P>],
+    pick: impl Fn(&P) -> T,
+    fits: impl Fn(&T, &T, f64, &T) -> bool,
+) -> Curve<T> {
+    decimate(&poses.iter().map(|(time, pose)| (*time, pick(pose))).collect::<Vec<_>>(), fits)
 }
 
 fn unless_resting<T: KeyValue>(curve: Curve<T>, rest: T) -> Option<Curve<T>> {

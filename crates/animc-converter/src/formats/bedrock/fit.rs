@@ -1,4 +1,4 @@
-//! Straight segments through a function of time.
+//! Piecewise-linear fitting: adaptive subdivision samples a function of time, and decimation drops needless samples.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -65,7 +65,7 @@ impl<T: Clone> Refiner<'_, T> {
 }
 
 /// A linear curve through `samples`, without those that their neighbours account for.
-pub(super) fn thin<T: KeyValue>(samples: &[Sample<T>], lies_between: impl Fn(&T, &T, f64, &T) -> bool) -> Curve<T> {
+pub(super) fn decimate<T: KeyValue>(samples: &[Sample<T>], lies_between: impl Fn(&T, &T, f64, &T) -> bool) -> Curve<T> {
     let spans = |from: usize, to: usize| {
         let ((start, first), (end, last)) = (&samples[from], &samples[to]);
         let inner = &samples[from + 1..to];
@@ -100,7 +100,7 @@ mod tests {
         let refiner = Refiner { sample: &|time| Ok(function(time)), lies_between: &lies_between, thorough: true };
         let mut samples = vec![(0.0, function(0.0))];
         refiner.extend(&mut samples, (2.0, function(2.0))).unwrap();
-        thin(&samples, lies_between)
+        decimate(&samples, lies_between)
     }
 
     #[test]

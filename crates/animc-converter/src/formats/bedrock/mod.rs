@@ -13,7 +13,7 @@ mod write;
 use std::collections::BTreeSet;
 
 use animc_bedrock::files::{Geometry, PropertyKind};
-use animc_bedrock::player::{NOT_FINITE, Player, Stage};
+use animc_bedrock::player::{CompiledEntity, NOT_FINITE, Player};
 use animc_bedrock::space::{model_to_gltf, model_to_gltf_matrix, world_to_model};
 use animc_bedrock::{ENTITY_SCALE, Library, Pack, Skeleton};
 use animc_core::limits::MAX_CLIPS;
@@ -62,15 +62,15 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
         return Err(Diagnostic::new(format!("there are more than {MAX_CLIPS} animations")).with_code("limit"));
     }
     let (geometry, skeleton) = subject.shape(&library)?;
-    let stage = subject.stage(&library, skeleton.clone())?;
-    let mut first_frame = start(stage.clone(), options)?;
+    let compiled = subject.compiled(&library, skeleton.clone())?;
+    let mut first_frame = start(compiled.clone(), options)?;
     let (rig, first_joint) = build_rig(&geometry, &skeleton, first_frame.scale(), log);
 
-    let baker = Baker::new(&subject, &geometry, &stage, (&rig, first_joint), options);
+    let baker = Baker::new(&subject, &geometry, &compiled, (&rig, first_joint), options);
     let mut baked: Vec<Result<Baked>> =
         subject.animations.par_iter().map(|(name, found)| baker.animation(name, *found)).collect();
     if let Some(entity) = subject.entity.filter(|_| options.live) {
-        baked.insert(0, baker.live(stage.clone().animating(&library, entity, &mut log.warnings)?));
+        baked.insert(0, baker.live(compiled.clone().animating(&library, entity, &mut log.warnings)?));
     }
     let (mut clips, mut unset) = (Vec::new(), BTreeSet::new());
     for baked in baked {
@@ -102,7 +102,7 @@ pub fn target_points(input: &Input, options: &BedrockOptions) -> Result<Vec<(Str
     let given = options.inputs.names().filter_map(|name| name.strip_prefix("query.property('")?.strip_suffix("')"));
     let names: BTreeSet<&str> = declared.map(|property| property.name.as_str()).chain(given).collect();
 
-    let mut player = start(subject.stage(&library, Skeleton::default())?, options)?;
+    let mut player = start(subject.compiled(&library, Skeleton::default())?, options)?;
     let mut ask = |text: String| {
         text.parse().ok().and_then(|program| player.evaluate(&program).ok()).map_or(0.0, |value| value.number().into())
     };
@@ -131,8 +131,8 @@ pub fn target_points(input: &Input, options: &BedrockOptions) -> Result<Vec<(Str
 }
 
 /// A player that has shown its first frame.
-fn start(stage: Stage, options: &BedrockOptions) -> Result<Player> {
-    let mut player = Player::new(stage);
+fn start(compiled: CompiledEntity, options: &BedrockOptions) -> Result<Player> {
+    let mut player = Player::new(compiled);
     player.inputs = options.inputs.clone();
     player.advance(0.0)?;
     Ok(player)

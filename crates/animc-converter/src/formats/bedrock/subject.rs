@@ -6,7 +6,7 @@ use std::path::Path;
 
 use animc_bedrock::files::{Animation, Bone, Entity, Geometry, ShortName};
 use animc_bedrock::pack::{FOLDERS, Found, Source};
-use animc_bedrock::player::{Layer, Player, Stage};
+use animc_bedrock::player::{CompiledEntity, Layer, Player};
 use animc_bedrock::{Library, Pack, Skeleton};
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{Problem, Span};
@@ -105,11 +105,8 @@ impl<'a> Subject<'a> {
             (None, _, Some(Ok(geometry))) => owner_of(library, *geometry),
             (None, [], _) | (None, _, Some(Err(_))) => None,
             (None, several, None) => {
-                return Err(choice(
-                    "client entities",
-                    several.iter().map(|found| found.item.identifier.as_str()),
-                    "--entity",
-                ));
+                let names = several.iter().map(|found| found.item.identifier.as_str());
+                return Err(choice("client entities", names, "--entity"));
             }
         };
         if let Some(entity) = entity {
@@ -159,11 +156,8 @@ impl<'a> Subject<'a> {
         if let Some(item) = first_geometry {
             let geometry = Found { source, item };
             if file.geometries.len() > 1 && options.geometry.is_none() {
-                let others = file
-                    .geometries
-                    .iter()
-                    .map(|other| other.identifier.as_str())
-                    .filter(|&id| id != item.identifier.as_str());
+                let ids = file.geometries.iter().map(|other| other.identifier.as_str());
+                let others = ids.filter(|&id| id != item.identifier.as_str());
                 let message = format!("{} is read, and these are not: {}", item.identifier, list(others));
                 log.warnings.push(Diagnostic::new(message).with_cure("choose another with --geometry"));
             }
@@ -203,7 +197,7 @@ impl<'a> Subject<'a> {
 
     fn follow_render_controllers(&mut self, library: &'a Library, options: &BedrockOptions) -> Result<()> {
         let Some(entity) = self.entity.filter(|entity| entity.geometries.len() > 1) else { return Ok(()) };
-        let layers = start(self.stage(library, Skeleton::default())?, options)?.layers(library, entity)?;
+        let layers = start(self.compiled(library, Skeleton::default())?, options)?.layers(library, entity)?;
         let chosen = layers.iter().find_map(|layer| library.geometry(&layer.geometry?.target, entity.source));
         self.geometry = chosen.or(self.geometry);
         Ok(())
@@ -226,10 +220,10 @@ impl<'a> Subject<'a> {
     }
 
     /// A geometry file by itself is read as it stands, without the scripts and the scale of an entity.
-    pub fn stage(&self, library: &Library, skeleton: Skeleton) -> Result<Stage> {
+    pub fn compiled(&self, library: &Library, skeleton: Skeleton) -> Result<CompiledEntity> {
         match self.entity.filter(|_| self.is_whole || !self.animations.is_empty()) {
-            Some(entity) => Stage::with_scripts(skeleton, library, entity),
-            None => Ok(Stage::new(skeleton)),
+            Some(entity) => CompiledEntity::with_scripts(skeleton, library, entity),
+            None => Ok(CompiledEntity::new(skeleton)),
         }
     }
 
@@ -292,11 +286,9 @@ pub(super) fn named_geometry<'a>(
     let all = || library.all(|file| &file.geometries);
     if library.packs().len() > 1 && Path::new(wanted).is_file() {
         let in_file = |source: &Source| library.roots()[source.root].pack > 0;
-        library
-            .sources()
-            .iter()
-            .filter(|source| in_file(source))
-            .try_for_each(|source| source.json.as_ref().map(drop).map_err(Clone::clone))?;
+        for source in library.sources().iter().filter(|source| in_file(source)) {
+            source.json.as_ref().map_err(Clone::clone)?;
+        }
         let missing = || Diagnostic::new("this file holds no geometry").with_cure("name a .geo.json").in_file(wanted);
         return all().find(|found| in_file(found.source)).ok_or_else(missing);
     }

@@ -7,12 +7,12 @@ use animc_core::{PIXELS_PER_METRE, Result};
 use glam::{DAffine3, DVec3};
 
 use super::clip::Clip;
-use super::code::{AXES, Code, Turn, model_to_file_axes};
+use super::code::{AXES, Code, Rotation, model_to_file_axes};
 use super::term::{Term, Triple};
 use super::{Point, Request};
 
 /// A script that is being written for one entity. All vectors are in file space.
-pub(super) struct Scene<'a> {
+pub(super) struct ScriptBuilder<'a> {
     pub code: Code,
     pub skeleton: &'a Skeleton,
     /// From 0 to 1.
@@ -24,15 +24,15 @@ pub(super) struct Scene<'a> {
     clip: Option<(&'a Clip<'a>, Term)>,
     scale: Triple,
     /// From the model to the world, but for the mirror in Z.
-    heading: [Turn; 2],
+    heading: [Rotation; 2],
     /// 0 on the first frame and 1 after it.
     started: Term,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> ScriptBuilder<'a> {
     pub fn new(name: &str, skeleton: &'a Skeleton, request: &Request, clip: Option<&'a Clip<'a>>) -> Self {
         let mut code = Code::new(name);
-        // Even a number is kept in a variable, for the proof to play at full weight.
+        // Even a number is kept in a variable, for verification to play at full weight.
         let weight = request.weight.as_ref().map(|weight| Term::atom(weight.term().clamp(0.0, 1.0).to_string()));
         let weight = weight.map_or(1.0.into(), |weight| code.input("weight", weight));
         let pitch = request.body_pitch.as_ref().map(|pitch| code.input("bodypitch", pitch.term())).unwrap_or_default();
@@ -46,7 +46,7 @@ impl<'a> Scene<'a> {
         code.set(&started, &running);
         code.set(&running, &1.0.into());
         let clip = clip.map(|clip| (clip, clip.time(&mut code)));
-        let heading = [Turn::About(1, Term::atom("q.body_y_rotation")), Turn::About(0, -pitch)];
+        let heading = [Rotation::About(1, Term::atom("q.body_y_rotation")), Rotation::About(0, -pitch)];
         Self { code, skeleton, weight, decay, channels: Vec::new(), clip, scale, heading, started }
     }
 
@@ -69,9 +69,9 @@ impl<'a> Scene<'a> {
             // Subtracting comes first, while both numbers are exact: far from the origin, few bits are left.
             self.code.bind(&format!("d{}", AXES[axis]), now - entity_position(axis) + lag.unwrap_or_default())
         });
-        let turned = self.code.turn_back(&self.heading, &from_entity.times(&MIRROR.into()));
+        let turned = self.code.unrotate(&self.heading, &from_entity.times(&MIRROR.into()));
         let to_pixels = self.scale.map(|scale| self.code.bind("unit", scale.reciprocal()) * PIXELS_PER_METRE);
-        let model = Triple::from_fn(|axis| &to_pixels.0[axis] * turned.0[axis].sealed());
+        let model = Triple::from_fn(|axis| &to_pixels.0[axis] * turned.0[axis].as_atom());
         self.code.bind_triple("model", &model)
     }
 
@@ -85,7 +85,7 @@ impl<'a> Scene<'a> {
 
     pub fn model_to_world(&mut self, point: &Triple) -> Triple {
         let in_blocks = point.times(&self.scale).scaled(&PIXELS_PER_METRE.recip().into());
-        self.code.turn(&self.heading, &in_blocks).times(&MIRROR.into()).plus(&Triple::from_fn(entity_position))
+        self.code.rotate(&self.heading, &in_blocks).times(&MIRROR.into()).plus(&Triple::from_fn(entity_position))
     }
 
     /// What the clip writes to a channel.
@@ -95,7 +95,7 @@ impl<'a> Scene<'a> {
     }
 
     /// A point of the model as seen from where `joint`'s pivot is, along the axes of its parent.
-    pub fn seen_from(&mut self, joint: usize, point: &Triple) -> Result<Triple> {
+    pub fn in_parent_space(&mut self, joint: usize, point: &Triple) -> Result<Triple> {
         let lineage: Vec<usize> = self.skeleton.lineage(joint).collect();
         let mut point = point.clone();
         for &link in lineage.iter().rev() {
@@ -104,7 +104,7 @@ impl<'a> Scene<'a> {
             if link != joint {
                 let angles = self.played(link, ChannelKind::Rotation)?.plus(&self.rest_angles(link).into());
                 let shrink = self.played(link, ChannelKind::Scale)?.map(Term::reciprocal);
-                let inside = self.code.turn_back(&Turn::of_angles(&angles), &point).times(&shrink);
+                let inside = self.code.unrotate(&Rotation::of_angles(&angles), &point).times(&shrink);
                 point = self.code.shorten(inside);
             }
         }

@@ -1,22 +1,18 @@
-//! Plays a script as the game would, for many placements of the entity and the point, and measures its miss.
+//! Randomised verification: plays a script for many placements of the entity and the point, and measures its miss.
 
-use std::fmt;
 use std::sync::Arc;
 
 use animc_bedrock::Skeleton;
-use animc_bedrock::files::Definitions;
-use animc_bedrock::pack::{Library, Pack};
-use animc_bedrock::player::{NOT_FINITE, Player, Stage};
+use animc_bedrock::player::{CompiledEntity, NOT_FINITE, Player};
 use animc_bedrock::space::{angles_to_model, file_to_model, model_to_file, model_to_world};
 use animc_core::{Diagnostic, PIXELS_PER_METRE, Result};
-use animc_files::json::{decimal, print};
+use animc_files::json::decimal;
 use animc_molang::Memory;
 use glam::{DAffine3, DVec3};
-use serde_json::{Value, json};
 
-use super::clip::Clip;
+use super::clip::{Clip, compile_entity, playing};
 use super::code::{AXES, Statement};
-use super::{Plan, Point, Request, Script};
+use super::{Constraint, MaxError, Point, Request, Script};
 
 /// In degrees, how far a bone may aim off.
 const ALLOWED_ANGLE: f64 = 0.05;
@@ -27,23 +23,7 @@ const DISTANCES: (f64, f64) = (4.0, 160.0);
 /// Below this scale a bone counts as hidden, and has no place to be judged by.
 const HIDDEN: f64 = 0.02;
 
-/// The worst that a script did when it was played.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Miss {
-    pub worst: f64,
-    /// `px` or `degrees`.
-    pub unit: &'static str,
-    /// How many placements were judged.
-    pub trials: usize,
-}
-
-impl fmt::Display for Miss {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "worst miss {} {} in {} trials", decimal(self.worst, 5), self.unit, self.trials)
-    }
-}
-
-pub(super) struct Trials<'a> {
+pub(super) struct Verifier<'a> {
     pub skeleton: &'a Skeleton,
     pub request: &'a Request,
     pub clip: Option<&'a Clip<'a>>,
@@ -63,7 +43,7 @@ impl Trial {
 
     /// `fixed` if there is such a number; else `free`, which the script is given under `label`.
     fn choose(&mut self, label: &str, fixed: Option<f64>, free: f64) -> f64 {
-        self.player.memory.set(&format!("proof_{label}"), free as f32);
+        self.player.memory.set(&format!("verify_{label}"), free as f32);
         fixed.unwrap_or(as_in_game(free))
     }
 
@@ -76,76 +56,53 @@ fn as_in_game(number: f64) -> f64 {
     f64::from(number as f32)
 }
 
-/// A client entity that runs these scripts.
-pub(super) fn entity_stage(skeleton: &Skeleton, initialize: &[String], pre_animation: &[String]) -> Result<Stage> {
-    let scripts = json!({ "initialize": initialize, "pre_animation": pre_animation });
-    let file = json!({ "minecraft:client_entity": { "description": { "identifier": "a:b", "scripts": scripts } } });
-    let library = Library::new(Pack::from_files([("script.json".to_owned(), print(&file).into_bytes())]));
-    let entity = library.entities().next().ok_or_else(|| Diagnostic::new("the script cannot be played"))?;
-    Stage::with_scripts(skeleton.clone(), &library, entity)
-}
-
-/// `stage`, also playing an animation that is read from its text.
-pub(super) fn playing(stage: Stage, animation: &Value) -> Result<Stage> {
-    let file = json!({ "animations": { "animation.script": animation } });
-    stage.playing(&Definitions::parse(print(&file).as_bytes())?.animations)
-}
-
-impl<'a> Trials<'a> {
-    pub fn new(skeleton: &'a Skeleton, request: &'a Request, clip: Option<&'a Clip<'a>>, joint: usize) -> Self {
-        Self { skeleton, request, clip, joint }
-    }
-
+impl Verifier<'_> {
     /// An entity that runs these scripts, and plays the clip.
-    fn stage(&self, initialize: &[String], pre_animation: &[String]) -> Result<Stage> {
-        let stage = entity_stage(self.skeleton, initialize, pre_animation)?;
-        let motion = self.clip.map(|clip| clip.motion("v.proof_clock")).transpose()?;
-        Ok(motion.into_iter().map(Arc::new).fold(stage, Stage::playing_motion))
+    fn entity(&self, initialize: &[String], pre_animation: &[String]) -> Result<CompiledEntity> {
+        let entity = compile_entity(self.skeleton, initialize, pre_animation)?;
+        let motion = self.clip.map(|clip| clip.motion("v.verify_clock")).transpose()?;
+        Ok(motion.into_iter().map(Arc::new).fold(entity, CompiledEntity::playing_bound))
     }
 
     /// A player of the clip alone, for [`Self::pose_at`].
     pub fn clip_player(&self) -> Result<Player> {
-        Ok(Player::new(self.stage(&[], &[])?))
+        Ok(Player::new(self.entity(&[], &[])?))
     }
 
     pub fn pose_at(player: &mut Player, time: f64) -> Result<Vec<DAffine3>> {
         // Rounding down would show the instant before a key that jumps.
         let rounded = time as f32;
-        player.memory.set("proof_clock", if f64::from(rounded) < time { rounded.next_up() } else { rounded });
+        player.memory.set("verify_clock", if f64::from(rounded) < time { rounded.next_up() } else { rounded });
         player.advance(0.0)?;
         Ok(player.pose())
     }
 
     /// # Errors
     /// If the script misses by more than is allowed, or gives a number that is not finite.
-    pub fn prove(&self, script: &Script, statements: &[Statement], plan: &Plan) -> Result<Miss> {
+    pub fn verify(&self, script: &Script, statements: &[Statement], constraint: &Constraint) -> Result<MaxError> {
         let line = |Statement { variable, value, input }: &Statement| match input {
-            Some(label) => format!("{variable} = v.proof_{label};"),
+            Some(label) => format!("{variable} = v.verify_{label};"),
             None => format!("{variable} = {value};"),
         };
-        let stage = self.stage(&script.initialize, &statements.iter().map(line).collect::<Vec<_>>())?;
-        let (player, mut clip_player) = (Player::new(playing(stage, &script.animation())?), self.clip_player()?);
+        let entity = self.entity(&script.initialize, &statements.iter().map(line).collect::<Vec<_>>())?;
+        let (player, mut clip_player) = (Player::new(playing(entity, &script.animation())?), self.clip_player()?);
 
-        let is_angle = matches!(plan, Plan::LookAt { .. });
+        let is_angle = matches!(constraint, Constraint::LookAt { .. });
         let (unit, allowed) = if is_angle { ("degrees", ALLOWED_ANGLE) } else { ("px", self.request.allowed_miss()) };
-        let mut miss = Miss { unit, ..Miss::default() };
+        let mut miss = MaxError { unit, ..MaxError::default() };
         for index in 0..if self.clip.is_some() { 256 } else { 64 } {
             let mut trial = Trial { random: Memory::default().with_seed(index), player: player.clone() };
-            let found = self.run(&mut trial, index, &mut clip_player, script, plan)?;
+            let found = self.run(&mut trial, index, &mut clip_player, script, constraint)?;
             if trial.player.unset().contains(NOT_FINITE) || found.is_some_and(f64::is_nan) {
-                return Err(Diagnostic::new(format!(
-                    "the script for {:?} gives a number that is not finite",
-                    script.bone
-                ))
-                .with_cure("check the pivots, and the Molang of the clip"));
+                let message = format!("the script for {:?} gives a number that is not finite", script.bone);
+                return Err(Diagnostic::new(message).with_cure("check the pivots, and the Molang of the clip"));
             }
             miss.trials += usize::from(found.is_some());
             miss.worst = miss.worst.max(found.unwrap_or_default());
         }
         if miss.trials == 0 {
-            return Err(
-                Diagnostic::new(format!("the clip hides {:?} all the time", script.bone)).with_cure("name another")
-            );
+            let message = format!("the clip hides {:?} all the time", script.bone);
+            return Err(Diagnostic::new(message).with_cure("name another"));
         }
         if miss.worst > allowed {
             let message =
@@ -164,7 +121,7 @@ impl<'a> Trials<'a> {
         index: u64,
         clip_player: &mut Player,
         script: &Script,
-        plan: &Plan,
+        constraint: &Constraint,
     ) -> Result<Option<f64>> {
         let request = self.request;
         let time =
@@ -183,8 +140,8 @@ impl<'a> Trials<'a> {
         let mut to_world = model_to_world(DVec3::ZERO, yaw, 1.0) * body;
 
         // The first two trials put the point on the pivot and straight above it.
-        let (anchor, (near, far)) = match plan {
-            Plan::Ik(limb) => (limb.hip, (0.05 * limb.reach().1, 1.3 * limb.reach().1)),
+        let (anchor, (near, far)) = match constraint {
+            Constraint::Ik(limb) => (limb.hip, (0.05 * limb.reach().1, 1.3 * limb.reach().1)),
             _ => (self.joint, DISTANCES),
         };
         let mut offset = || {
@@ -214,16 +171,18 @@ impl<'a> Trials<'a> {
             pose = trial.player.pose();
         }
         let is_hidden = |joint: usize| DVec3::AXES.iter().any(|&axis| (before[joint].matrix3 * axis).length() < HIDDEN);
-        if !matches!(plan, Plan::Locate(_)) && (index < 2 || self.skeleton.lineage(self.joint).any(is_hidden)) {
+        if !matches!(constraint, Constraint::Locate(_))
+            && (index < 2 || self.skeleton.lineage(self.joint).any(is_hidden))
+        {
             return Ok(None);
         }
         let told = |variable: &String| trial.player.memory.get(&variable[2..]).map_or(f64::NAN, |v| v.number().into());
         let points = script.variables.as_ref().map_or(points, |names| vec![names.each_ref().map(told).into()]);
-        Ok(Some(self.judge(plan, &pose, &to_world, &points)))
+        Ok(Some(self.judge(constraint, &pose, &to_world, &points)))
     }
 
     /// `points` are in the world, in the order of [`super::Goal::points`].
-    fn judge(&self, plan: &Plan, pose: &[DAffine3], to_world: &DAffine3, points: &[DVec3]) -> f64 {
+    fn judge(&self, constraint: &Constraint, pose: &[DAffine3], to_world: &DAffine3, points: &[DVec3]) -> f64 {
         let bone = *to_world * pose[self.joint];
         let off =
             |place: DVec3, point: DVec3| bone.transform_point3(file_to_model(place)).distance(point) * PIXELS_PER_METRE;
@@ -232,18 +191,16 @@ impl<'a> Trials<'a> {
             let parent = self.skeleton.joints()[joint].parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
             *to_world * DAffine3 { translation: pose[joint].translation, ..parent }
         };
-        match plan {
-            Plan::Target => off(DVec3::ZERO, points[0]),
-            Plan::Locate(place) => off(*place, points[0]),
-            Plan::Line(rod) => off(rod.ends[1], points[0]).max(off(rod.ends[0], points[1])),
-            Plan::Ik(limb) => {
+        match constraint {
+            Constraint::Target => off(DVec3::ZERO, points[0]),
+            Constraint::Locate(place) => off(*place, points[0]),
+            Constraint::Line(shape) => off(shape.ends[1], points[0]).max(off(shape.ends[0], points[1])),
+            Constraint::Ik(limb) => {
                 let ((least, most), hip) = (limb.reach(), mount(limb.hip));
-                off(
-                    DVec3::ZERO,
-                    hip.transform_point3(hip.inverse().transform_point3(points[0]).clamp_length(least, most)),
-                )
+                let reachable = hip.inverse().transform_point3(points[0]).clamp_length(least, most);
+                off(DVec3::ZERO, hip.transform_point3(reachable))
             }
-            Plan::LookAt { gimbal, axis, limits } => {
+            Constraint::LookAt { gimbal, axis, limits } => {
                 let mount = mount(self.joint);
                 let allowed = gimbal.allowed(model_to_file(mount.inverse().transform_point3(points[0])), *limits);
                 let wanted = mount.transform_vector3(file_to_model(allowed));

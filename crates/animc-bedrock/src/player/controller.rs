@@ -1,10 +1,11 @@
-//! Plays lists of animations and controllers, frame by frame.
+//! Plays lists of animations and controllers. A controller is a finite state machine with cross-fades: on each frame
+//! it takes the first transition that holds, and plays its state beside the one that is fading out.
 
 use animc_core::{Diagnostic, Result};
 
-use super::motion::Clock;
-use super::stage::{Machine, MachineState, Part, Slot};
-use super::world::Frame;
+use super::animation::Clock;
+use super::compiled::{CompiledState, Playable, Slot, StateMachine};
+use super::frame::Frame;
 use crate::Offsets;
 use crate::space::nearest_turns;
 
@@ -16,14 +17,14 @@ const MAX_PLAYED: usize = 10_000;
 pub(super) struct Progress {
     /// Of an animation; a controller uses only `finished`.
     pub clock: Clock,
-    pub current: Option<Visit>,
+    pub current: Option<ActiveState>,
     /// The state that is fading out. A transition during a fade drops it.
-    left: Option<Visit>,
+    left: Option<ActiveState>,
 }
 
 /// One stay in a state.
 #[derive(Clone, Debug)]
-pub(super) struct Visit {
+pub(super) struct ActiveState {
     pub state: usize,
     time: f64,
     pub slots: Vec<Progress>,
@@ -43,54 +44,54 @@ pub(super) fn play_slots(
     }
     progress.resize_with(slots.len(), Progress::default);
     for (slot, progress) in slots.iter().zip(progress) {
-        frame.world.anim_time = progress.clock.time;
+        frame.queries.anim_time = progress.clock.time;
         let own = frame.number(&slot.weight, 0.0)?;
-        match &slot.part {
+        match &slot.plays {
             // A weight of 0 stops the clock.
             _ if own == 0.0 => {}
-            Part::Motion(motion) => motion.play(&mut progress.clock, frame, weight * own, offsets)?,
-            Part::Machine(machine) => {
-                let outer = (frame.world.state_time, frame.world.finished);
-                play_machine(machine, progress, frame, weight * own, offsets)?;
-                (frame.world.state_time, frame.world.finished) = outer;
+            Playable::Animation(animation) => animation.play(&mut progress.clock, frame, weight * own, offsets)?,
+            Playable::Controller(machine) => {
+                let outer = (frame.queries.state_time, frame.queries.finished);
+                play_controller(machine, progress, frame, weight * own, offsets)?;
+                (frame.queries.state_time, frame.queries.finished) = outer;
             }
         }
     }
     Ok(())
 }
 
-fn play_machine(
-    machine: &Machine,
+fn play_controller(
+    machine: &StateMachine,
     progress: &mut Progress,
     frame: &mut Frame<'_>,
     weight: f64,
     offsets: &mut [Offsets],
 ) -> Result<()> {
-    let step = frame.world.delta_time;
-    let mut visit = match progress.current.take() {
-        Some(visit) => Visit { time: visit.time + step, ..visit },
-        None => Visit::enter(machine, machine.initial, frame)?,
+    let step = frame.queries.delta_time;
+    let mut active = match progress.current.take() {
+        Some(active) => ActiveState { time: active.time + step, ..active },
+        None => ActiveState::enter(machine, machine.initial, frame)?,
     };
     progress.left.iter_mut().for_each(|left| left.time += step);
-    visit.show_to(frame);
-    let state = &machine.states[visit.state];
+    active.expose(frame);
+    let state = &machine.states[active.state];
     for (target, condition) in &state.transitions {
         if frame.number(condition, 0.0)? != 0.0 {
             frame.run(&state.on_exit)?;
-            progress.left = Some(std::mem::replace(&mut visit, Visit::enter(machine, *target, frame)?));
+            progress.left = Some(std::mem::replace(&mut active, ActiveState::enter(machine, *target, frame)?));
             break;
         }
     }
-    progress.left.take_if(|left| visit.time >= machine.states[left.state].fade.seconds());
+    progress.left.take_if(|left| active.time >= machine.states[left.state].fade.seconds());
     match &mut progress.left {
-        None => visit.play(machine, frame, weight, offsets)?,
+        None => active.play(machine, frame, weight, offsets)?,
         Some(left) => {
             let old = &machine.states[left.state];
-            let share = remap(&old.fade.0, visit.time);
+            let share = remap(&old.fade.0, active.time);
             if old.via_shortest_path {
                 let mut from = offsets.to_vec();
                 left.play(machine, frame, weight, &mut from)?;
-                visit.play(machine, frame, weight, offsets)?;
+                active.play(machine, frame, weight, offsets)?;
                 for (to, from) in offsets.iter_mut().zip(from) {
                     to.position = to.position.lerp(from.position, share);
                     to.rotation = to.rotation.lerp(nearest_turns(from.rotation, to.rotation), share);
@@ -98,18 +99,18 @@ fn play_machine(
                 }
             } else {
                 left.play(machine, frame, weight * share, offsets)?;
-                visit.play(machine, frame, weight * (1.0 - share), offsets)?;
+                active.play(machine, frame, weight * (1.0 - share), offsets)?;
             }
         }
     }
-    (progress.clock.finished, progress.clock.time) = (visit.finished().0, visit.time);
-    progress.current = Some(visit);
+    (progress.clock.finished, progress.clock.time) = (active.finished().0, active.time);
+    progress.current = Some(active);
     Ok(())
 }
 
-impl Visit {
-    fn enter(machine: &Machine, state: usize, frame: &mut Frame<'_>) -> Result<Self> {
-        let MachineState { on_entry, cues, slots, .. } = &machine.states[state];
+impl ActiveState {
+    fn enter(machine: &StateMachine, state: usize, frame: &mut Frame<'_>) -> Result<Self> {
+        let CompiledState { on_entry, cues, slots, .. } = &machine.states[state];
         frame.run(on_entry)?;
         frame.cues.extend_from_slice(cues);
         Ok(Self { state, time: 0.0, slots: vec![Progress::default(); slots.len()] })
@@ -121,13 +122,20 @@ impl Visit {
         (self.slots.iter().all(finished), self.slots.iter().any(finished))
     }
 
-    fn show_to(&self, frame: &mut Frame<'_>) {
-        (frame.world.state_time, frame.world.anim_time, frame.world.finished) = (self.time, self.time, self.finished());
+    fn expose(&self, frame: &mut Frame<'_>) {
+        (frame.queries.state_time, frame.queries.anim_time, frame.queries.finished) =
+            (self.time, self.time, self.finished());
     }
 
-    fn play(&mut self, machine: &Machine, frame: &mut Frame<'_>, weight: f64, offsets: &mut [Offsets]) -> Result<()> {
+    fn play(
+        &mut self,
+        machine: &StateMachine,
+        frame: &mut Frame<'_>,
+        weight: f64,
+        offsets: &mut [Offsets],
+    ) -> Result<()> {
         let state = &machine.states[self.state];
-        self.show_to(frame);
+        self.expose(frame);
         for variable in &state.variables {
             let value = remap(&variable.curve, frame.number(&variable.input, 0.0)?);
             frame.memory.set(&variable.name, value as f32);

@@ -7,7 +7,8 @@ use animc_core::{Diagnostic, EventKind, Result};
 use animc_files::json::{Kind, Problem, Text};
 use animc_molang::{Memory, NoHost, Program, Value};
 
-use super::motion::{Cue, Motion};
+use super::animation::BoundAnimation;
+use super::frame::{Cue, EntityRig};
 use super::track::Number;
 use crate::Skeleton;
 use crate::files::{Animation, Controller, Entity, Expr, Fade, Play, Property, PropertyKind, ShortName, State};
@@ -18,16 +19,12 @@ use crate::script::Compiler;
 const MAX_NESTING: usize = 32;
 
 #[derive(Clone, Debug, Default)]
-pub struct Stage {
-    pub(super) skeleton: Skeleton,
-    /// Whether `this` holds a bone's rest position, as it does in the game. Blockbench leaves that out.
-    pub(super) is_entity: bool,
+pub struct CompiledEntity {
+    pub(super) rig: EntityRig,
     pub(super) initialize: Vec<Program>,
     pub(super) pre_animation: Vec<Program>,
     /// `scale`, then `scaleX`, `scaleY` and `scaleZ`.
     pub(super) scales: [Option<Number>; 4],
-    /// The default of each entity property.
-    pub(super) properties: BTreeMap<String, Value>,
     pub(super) animate: Vec<Slot>,
 }
 
@@ -35,24 +32,24 @@ pub struct Stage {
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
     pub name: String,
-    pub part: Part,
+    pub plays: Playable,
     pub weight: Number,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Part {
-    Motion(Arc<Motion>),
-    Machine(Arc<Machine>),
+pub(super) enum Playable {
+    Animation(Arc<BoundAnimation>),
+    Controller(Arc<StateMachine>),
 }
 
 #[derive(Debug)]
-pub(super) struct Machine {
+pub(super) struct StateMachine {
     pub initial: usize,
-    pub states: Vec<MachineState>,
+    pub states: Vec<CompiledState>,
 }
 
 #[derive(Debug)]
-pub(super) struct MachineState {
+pub(super) struct CompiledState {
     pub name: String,
     pub slots: Vec<Slot>,
     pub transitions: Vec<(usize, Number)>,
@@ -71,10 +68,10 @@ pub(super) struct Remap {
     pub curve: Vec<(f64, f64)>,
 }
 
-impl Stage {
+impl CompiledEntity {
     /// A skeleton with no client entity, on which nothing plays yet.
     pub fn new(skeleton: Skeleton) -> Self {
-        Self { skeleton, ..Self::default() }
+        Self { rig: EntityRig { skeleton, ..EntityRig::default() }, ..Self::default() }
     }
 
     /// A skeleton with the scripts and the properties of a client entity, on which nothing plays yet.
@@ -83,6 +80,9 @@ impl Stage {
     /// If the entity is not sound, or its Molang does not parse.
     pub fn with_scripts(skeleton: Skeleton, library: &Library, entity: Found<'_, Entity>) -> Result<Self> {
         entity.source.require_sound(entity.span)?;
+        let behaviour = library.behaviour(&entity.identifier, entity.source);
+        let properties = behaviour.iter().flat_map(|found| &found.item.properties);
+        let properties = properties.map(|property| (property.name.value.clone(), default_of(property))).collect();
         let compiler = entity.source.compiler();
         let compile = || {
             let [x, y, z] = entity.axis_scales.each_ref().map(|scale| Number::optional(scale.as_ref(), compiler));
@@ -90,15 +90,11 @@ impl Stage {
                 initialize: compile_script(&entity.initialize, compiler)?,
                 pre_animation: compile_script(&entity.pre_animation, compiler)?,
                 scales: [Number::optional(entity.scale.as_ref(), compiler)?, x?, y?, z?],
-                is_entity: true,
-                ..Self::new(skeleton)
+                rig: EntityRig { skeleton, is_entity: true, properties },
+                animate: Vec::new(),
             })
         };
-        let mut stage = compile().map_err(|problem| entity.source.diagnose(&problem))?;
-        let behaviour = library.behaviour(&entity.identifier, entity.source);
-        let properties = behaviour.iter().flat_map(|found| &found.item.properties);
-        stage.properties = properties.map(|property| (property.name.value.clone(), default_of(property))).collect();
-        Ok(stage)
+        compile().map_err(|problem| entity.source.diagnose(&problem))
     }
 
     /// Also plays what the entity lists in `animate`. As in the game, a name that leads nowhere plays nothing: each
@@ -113,11 +109,11 @@ impl Stage {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         let mut binder =
-            Binder { library, entity, skeleton: &self.skeleton, parts: BTreeMap::new(), depth: 0, warnings };
+            Binder { library, entity, skeleton: self.skeleton(), bound: BTreeMap::new(), depth: 0, warnings };
         let mut slots = Vec::new();
         for ShortName { name, target } in &entity.legacy_controllers {
-            let slot = |part| Slot { name: name.value.clone(), part, weight: Number::Constant(1.0) };
-            slots.extend(binder.part(target)?.map(slot));
+            let slot = |plays| Slot { name: name.value.clone(), plays, weight: Number::Constant(1.0) };
+            slots.extend(binder.bind(target)?.map(slot));
         }
         slots.extend(binder.slots(&entity.animate, entity.source)?);
         self.animate.extend(slots);
@@ -129,22 +125,23 @@ impl Stage {
     /// # Errors
     /// If their Molang does not parse.
     pub fn playing<'a>(self, animations: impl IntoIterator<Item = &'a Animation>) -> Result<Self> {
-        animations.into_iter().try_fold(self, |stage, animation| {
-            let motion = Motion::new(animation, &stage.skeleton, Compiler::default())
+        animations.into_iter().try_fold(self, |compiled, animation| {
+            let bound = BoundAnimation::new(animation, compiled.skeleton(), Compiler::default())
                 .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help).about(&animation.id))?;
-            Ok(stage.playing_motion(Arc::new(motion)))
+            Ok(compiled.playing_bound(Arc::new(bound)))
         })
     }
 
-    /// Also plays a motion that was made for [`Self::skeleton`].
+    /// Also plays an animation that is bound to [`Self::skeleton`].
     #[must_use]
-    pub fn playing_motion(mut self, motion: Arc<Motion>) -> Self {
-        self.animate.push(Slot { name: String::new(), part: Part::Motion(motion), weight: Number::Constant(1.0) });
+    pub fn playing_bound(mut self, bound: Arc<BoundAnimation>) -> Self {
+        let plays = Playable::Animation(bound);
+        self.animate.push(Slot { name: String::new(), plays, weight: Number::Constant(1.0) });
         self
     }
 
     pub fn skeleton(&self) -> &Skeleton {
-        &self.skeleton
+        &self.rig.skeleton
     }
 }
 
@@ -173,7 +170,7 @@ struct Binder<'a> {
     library: &'a Library,
     entity: Found<'a, Entity>,
     skeleton: &'a Skeleton,
-    parts: BTreeMap<String, Option<Part>>,
+    bound: BTreeMap<String, Option<Playable>>,
     depth: usize,
     warnings: &'a mut Vec<Diagnostic>,
 }
@@ -190,38 +187,34 @@ impl Binder<'_> {
                 continue;
             };
             let weight = Number::new(weight, source.compiler()).map_err(|problem| source.diagnose(&problem))?;
-            slots.extend(self.part(&entry.target)?.map(|part| Slot { name: name.value.clone(), part, weight }));
+            slots.extend(self.bind(&entry.target)?.map(|plays| Slot { name: name.value.clone(), plays, weight }));
         }
         Ok(slots)
     }
 
-    fn part(&mut self, id: &Text) -> Result<Option<Part>> {
-        if let Some(part) = self.parts.get(id.as_str()) {
-            return Ok(part.clone());
+    fn bind(&mut self, id: &Text) -> Result<Option<Playable>> {
+        if let Some(plays) = self.bound.get(id.as_str()) {
+            return Ok(plays.clone());
         }
         let (library, from) = (self.library, self.entity.source);
-        let part = if let Some(Found { source, item }) = library.animation(id, from) {
+        let plays = if let Some(Found { source, item }) = library.animation(id, from) {
             source.require_sound(item.span)?;
-            let motion =
-                Motion::new(item, self.skeleton, source.compiler()).map_err(|problem| source.diagnose(&problem))?;
-            Some(Part::Motion(Arc::new(motion)))
+            let bound = BoundAnimation::new(item, self.skeleton, source.compiler())
+                .map_err(|problem| source.diagnose(&problem))?;
+            Some(Playable::Animation(Arc::new(bound)))
         } else if let Some(controller) = library.controller(id, from) {
-            self.machine(controller)?.map(|machine| Part::Machine(Arc::new(machine)))
+            self.controller(controller)?.map(|compiled| Playable::Controller(Arc::new(compiled)))
         } else {
             let message = format!("{id} is not defined, so it is not played");
-            self.warnings.push(from.diagnose(&Problem::new(
-                "missing-animation",
-                id.span,
-                message,
-                "add the pack that defines it",
-            )));
+            let problem = Problem::new("missing-animation", id.span, message, "add the pack that defines it");
+            self.warnings.push(from.diagnose(&problem));
             None
         };
-        self.parts.insert(id.value.clone(), part.clone());
-        Ok(part)
+        self.bound.insert(id.value.clone(), plays.clone());
+        Ok(plays)
     }
 
-    fn machine(&mut self, controller: Found<'_, Controller>) -> Result<Option<Machine>> {
+    fn controller(&mut self, controller: Found<'_, Controller>) -> Result<Option<StateMachine>> {
         controller.source.require_sound(controller.span)?;
         if self.depth == MAX_NESTING {
             let message = format!("{} plays itself, or nests more than {MAX_NESTING} deep", controller.id);
@@ -233,34 +226,32 @@ impl Binder<'_> {
         let states: Vec<_> =
             controller.states.iter().map(|state| self.state(state, controller)).collect::<Result<_>>()?;
         self.depth -= 1;
-        Ok((!states.is_empty()).then(|| Machine { initial: controller.initial().unwrap_or_default(), states }))
+        Ok((!states.is_empty()).then(|| StateMachine { initial: controller.initial().unwrap_or_default(), states }))
     }
 
-    fn state(&mut self, state: &State, controller: Found<'_, Controller>) -> Result<MachineState> {
+    fn state(&mut self, state: &State, controller: Found<'_, Controller>) -> Result<CompiledState> {
         let (slots, compiler) = (self.slots(&state.animations, controller.source)?, controller.source.compiler());
         let number = |expr: &Expr| Number::new(expr, compiler);
-        let targets = state.transitions.iter().filter_map(|way| Some((controller.state(&way.target)?, &way.condition)));
+        let targets = state.transitions.iter().filter_map(|to| Some((controller.state(&to.target)?, &to.condition)));
         let sounds = state.sounds.iter().map(|effect| Cue::of_effect(EventKind::Sound, effect));
+        let particles = state.particles.iter().map(|effect| Cue::of_effect(EventKind::Particle, effect));
         let compile = || {
             let mut variables = Vec::new();
             for variable in &state.variables {
                 let (name, curve) = (variable.name.value.clone(), variable.remap_curve.clone());
                 variables.push(Remap { name, input: number(&variable.input)?, curve });
             }
-            Ok(MachineState {
+            let transitions = targets.map(|(to, when)| Ok((to, number(when)?))).collect::<Result<_, Problem>>()?;
+            Ok(CompiledState {
                 name: state.name.value.clone(),
                 slots,
-                transitions: targets
-                    .map(|(to, condition)| Ok((to, number(condition)?)))
-                    .collect::<Result<_, Problem>>()?,
+                transitions,
                 fade: state.fade.clone(),
                 via_shortest_path: state.via_shortest_path,
                 on_entry: compile_script(&state.on_entry, compiler)?,
                 on_exit: compile_script(&state.on_exit, compiler)?,
                 variables,
-                cues: sounds
-                    .chain(state.particles.iter().map(|effect| Cue::of_effect(EventKind::Particle, effect)))
-                    .collect(),
+                cues: sounds.chain(particles).collect(),
             })
         };
         compile().map_err(|problem| controller.source.diagnose(&problem))

@@ -1,25 +1,49 @@
 //! What Molang sees during one frame.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use animc_core::{Diagnostic, PIXELS_PER_METRE, Result};
+use animc_core::{Diagnostic, EventKind, PIXELS_PER_METRE, Result};
 use animc_molang::{Host, Memory, Program, Value, Variable};
 use glam::DVec3;
 
 use super::inputs::{Inputs, spell_query, spell_variable};
-use super::motion::Cue;
-use super::stage::Stage;
 use super::track::Number;
-use crate::files::ChannelKind;
+use crate::Skeleton;
+use crate::files::{ChannelKind, Effect};
 
 /// The height in px from which the game counts the position of a root bone.
 const MODEL_HEIGHT: f64 = 24.0;
 /// A script can make up any number of arguments, and each would be remembered.
 const MAX_UNSET: usize = 256;
 
-pub(super) struct World<'a> {
-    pub stage: &'a Stage,
+/// A sound, a particle effect or a timeline entry.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cue {
+    pub kind: EventKind,
+    /// The short name of the effect, or the Molang.
+    pub payload: String,
+    pub locator: Option<String>,
+}
+
+impl Cue {
+    pub(super) fn of_effect(kind: EventKind, effect: &Effect) -> Self {
+        Self { kind, payload: effect.effect.value.clone(), locator: effect.locator.as_deref().map(str::to_owned) }
+    }
+}
+
+/// What queries and `this` tell of an entity, whatever it plays.
+#[derive(Clone, Debug, Default)]
+pub(super) struct EntityRig {
+    pub skeleton: Skeleton,
+    /// Whether `this` holds a bone's rest position, as it does in the game. Blockbench leaves that out.
+    pub is_entity: bool,
+    /// The default of each entity property.
+    pub properties: BTreeMap<String, Value>,
+}
+
+pub(super) struct Queries<'a> {
+    pub rig: &'a EntityRig,
     pub inputs: &'a mut Inputs,
     pub unset: &'a mut BTreeSet<String>,
     pub life_time: f64,
@@ -33,7 +57,7 @@ pub(super) struct World<'a> {
     pub arrays: Vec<(String, Arc<[Value]>)>,
 }
 
-impl World<'_> {
+impl Queries<'_> {
     fn miss(&mut self, name: String) -> Option<Value> {
         if self.unset.len() < MAX_UNSET {
             self.unset.insert(name);
@@ -42,7 +66,7 @@ impl World<'_> {
     }
 
     fn bone_query(&self, name: &str, arguments: &[Value]) -> Option<Value> {
-        let skeleton = &self.stage.skeleton;
+        let skeleton = &self.rig.skeleton;
         let joint = &skeleton.joints()[skeleton.find(arguments.first()?.text()?)?];
         let vector =
             |v: DVec3| Value::structure(["x", "y", "z"].into_iter().zip(v.to_array().map(|part| (part as f32).into())));
@@ -55,7 +79,7 @@ impl World<'_> {
     }
 }
 
-impl Host for World<'_> {
+impl Host for Queries<'_> {
     fn query(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
         let clock = match name {
             "anim_time" => Some(self.anim_time),
@@ -74,7 +98,7 @@ impl Host for World<'_> {
         if let Some(value) = values.get(&spelled).or_else(|| values.get(&spell_query(name, &[]))) {
             return Some(value.clone());
         }
-        let default = || self.stage.properties.get(arguments.first()?.text()?).cloned();
+        let default = || self.rig.properties.get(arguments.first()?.text()?).cloned();
         let known = match name {
             "model_scale" => Some((1.0 / PIXELS_PER_METRE as f32).into()),
             "frame_alpha" => Some(Value::ZERO),
@@ -101,7 +125,7 @@ impl Host for World<'_> {
 }
 
 pub(super) struct Frame<'a> {
-    pub world: World<'a>,
+    pub queries: Queries<'a>,
     pub memory: &'a mut Memory,
     pub cues: &'a mut Vec<Cue>,
     /// How many animations and controllers have played in this frame.
@@ -110,7 +134,7 @@ pub(super) struct Frame<'a> {
 
 impl Frame<'_> {
     pub fn evaluate(&mut self, program: &Program, this: f64) -> Result<Value> {
-        program.evaluate(self.memory, &mut self.world, this as f32).map_err(|problem| {
+        program.evaluate(self.memory, &mut self.queries, this as f32).map_err(|problem| {
             Diagnostic::new(format!("{problem}, in `{:.80}`", program.to_string()))
                 .with_code("limit")
                 .with_cure("make the script do less")
@@ -124,7 +148,7 @@ impl Frame<'_> {
             Number::Program(program) => self.evaluate(program, this)?.number(),
         };
         if !value.is_finite() {
-            self.world.unset.insert(super::NOT_FINITE.to_owned());
+            self.queries.unset.insert(super::NOT_FINITE.to_owned());
         }
         Ok(if value.is_finite() { value.into() } else { 0.0 })
     }
@@ -135,20 +159,20 @@ impl Frame<'_> {
 
     /// Runs the inputs that are Molang.
     pub fn refresh_inputs(&mut self) -> Result<()> {
-        let scripts = std::mem::take(&mut self.world.inputs.scripts);
+        let scripts = std::mem::take(&mut self.queries.inputs.scripts);
         let outcome = scripts.iter().try_for_each(|(name, program)| {
             let value = self.evaluate(program, 0.0)?;
-            self.world.inputs.values.insert(name.clone(), value);
+            self.queries.inputs.values.insert(name.clone(), value);
             self.pin_variables();
             Ok(())
         });
-        self.world.inputs.scripts = scripts;
+        self.queries.inputs.scripts = scripts;
         self.pin_variables();
         outcome
     }
 
     pub fn pin_variables(&mut self) {
-        for (name, value) in &self.world.inputs.values {
+        for (name, value) in &self.queries.inputs.values {
             if let Some(path) = name.strip_prefix("variable.") {
                 self.memory.set(path, value.clone());
             }
@@ -157,10 +181,10 @@ impl Frame<'_> {
 
     /// What `this` holds of a channel before any animation has added to it.
     pub fn rest(&self, joint: usize, kind: ChannelKind) -> DVec3 {
-        let skeleton = &self.world.stage.skeleton;
+        let skeleton = &self.queries.rig.skeleton;
         match kind {
             ChannelKind::Rotation => skeleton.joints()[joint].rotation,
-            ChannelKind::Position if self.world.stage.is_entity => {
+            ChannelKind::Position if self.queries.rig.is_entity => {
                 let is_root = skeleton.joints()[joint].parent.is_none();
                 skeleton.pivot_from_parent(joint) - DVec3::Y * if is_root { MODEL_HEIGHT } else { 0.0 }
             }

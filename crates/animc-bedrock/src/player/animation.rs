@@ -5,19 +5,19 @@ use animc_files::json::Problem;
 use animc_molang::Program;
 use glam::DVec3;
 
+use super::frame::{Cue, Frame};
 use super::track::{Number, SAME_TIME, Track, Triple};
-use super::world::Frame;
-use crate::files::{Animation, ChannelKind, Effect};
+use crate::files::{Animation, ChannelKind};
 use crate::script::Compiler;
 use crate::{Offsets, Skeleton};
 
 /// An animation that is ready to play on one skeleton. Bones that the skeleton lacks are left out, as in the game.
 #[derive(Clone, Debug)]
-pub struct Motion {
+pub struct BoundAnimation {
     pub looping: LoopMode,
     /// With a length of 0 it never ends, and its clock runs on.
     pub length: f64,
-    pub bones: Vec<BoneMotion>,
+    pub bones: Vec<BoundBone>,
     override_previous: bool,
     time_update: Option<Number>,
     start_delay: Option<Number>,
@@ -28,28 +28,13 @@ pub struct Motion {
 }
 
 #[derive(Clone, Debug)]
-pub struct BoneMotion {
+pub struct BoundBone {
     pub joint: usize,
     pub relative_to_entity: bool,
     pub tracks: Vec<Track>,
 }
 
-/// A sound, a particle effect or a timeline entry.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Cue {
-    pub kind: EventKind,
-    /// The short name of the effect, or the Molang.
-    pub payload: String,
-    pub locator: Option<String>,
-}
-
-impl Cue {
-    pub(super) fn of_effect(kind: EventKind, effect: &Effect) -> Self {
-        Self { kind, payload: effect.effect.value.clone(), locator: effect.locator.as_deref().map(str::to_owned) }
-    }
-}
-
-/// Where one playing of a [`Motion`] has got to.
+/// Where one playing of a [`BoundAnimation`] has got to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Clock {
     /// `q.anim_time`.
@@ -63,7 +48,7 @@ pub struct Clock {
     fired: usize,
 }
 
-impl Motion {
+impl BoundAnimation {
     /// # Errors
     /// If its Molang does not parse.
     pub fn new(animation: &Animation, skeleton: &Skeleton, compiler: Compiler<'_>) -> Result<Self, Problem> {
@@ -73,18 +58,15 @@ impl Motion {
             let tracks =
                 bone.channels.iter().map(|channel| Track::new(channel, animation.looping == LoopMode::Loop, compiler));
             let tracks = tracks.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-            bones.push(BoneMotion { joint, relative_to_entity: bone.relative_to_entity, tracks });
+            bones.push(BoundBone { joint, relative_to_entity: bone.relative_to_entity, tracks });
         }
         let mut cues = Vec::new();
         for line in &animation.timeline {
             // Commands and entity events run on the server.
             let is_molang = !line.value.starts_with(['/', '@']);
             let program = is_molang.then(|| compiler.expression(&line.value)).transpose()?.map(|parsed| parsed.program);
-            cues.push((
-                line.time,
-                Cue { kind: EventKind::Molang, payload: line.value.value.clone(), locator: None },
-                program,
-            ));
+            let cue = Cue { kind: EventKind::Molang, payload: line.value.value.clone(), locator: None };
+            cues.push((line.time, cue, program));
         }
         for (kind, effects) in [(EventKind::Sound, &animation.sounds), (EventKind::Particle, &animation.particles)] {
             cues.extend(effects.iter().map(|effect| (effect.time, Cue::of_effect(kind, &effect.value), None)));
@@ -149,7 +131,7 @@ impl Motion {
                 let value = track.between(track.next_key(clock.time), clock.time, |triple, along| match triple {
                     Triple::Constant(value) => Ok(*value),
                     Triple::Scripted(parts) => {
-                        frame.world.key_frame_lerp_time = along;
+                        frame.queries.key_frame_lerp_time = along;
                         let mut part = |axis: usize| frame.number(&parts[axis], this[axis]);
                         Ok(DVec3::new(part(0)?, part(1)?, part(2)?))
                     }
@@ -165,8 +147,8 @@ impl Motion {
         let delay = |delay: &Option<Number>, frame: &mut Frame<'_>| {
             delay.as_ref().map_or(Ok(0.0), |delay| frame.number(delay, 0.0).map(|seconds| seconds.max(0.0)))
         };
-        frame.world.anim_time = clock.time;
-        let mut step = frame.world.delta_time;
+        frame.queries.anim_time = clock.time;
+        let mut step = frame.queries.delta_time;
         if !clock.started {
             (clock.started, clock.wait, step) = (true, delay(&self.start_delay, frame)?, 0.0);
         }
@@ -176,15 +158,15 @@ impl Motion {
                 // Between two rounds the last pose stays.
                 return Ok(clock.finished);
             } else if clock.finished {
-                (clock.time, frame.world.anim_time) = (0.0, 0.0);
+                (clock.time, frame.queries.anim_time) = (0.0, 0.0);
             }
         }
         clock.time = match &self.time_update {
             None => clock.time + step,
             Some(update) => {
-                let whole = std::mem::replace(&mut frame.world.delta_time, step);
+                let whole = std::mem::replace(&mut frame.queries.delta_time, step);
                 let time = frame.number(update, clock.time)?;
-                frame.world.delta_time = whole;
+                frame.queries.delta_time = whole;
                 time
             }
         };
@@ -198,7 +180,7 @@ impl Motion {
             let is_new_round = self.time_update.is_none() || beyond < self.length;
             clock.fired = if is_new_round { 0 } else { clock.fired };
             if pause > beyond.max(0.0) {
-                (clock.wait, clock.time, frame.world.anim_time) = (pause - beyond, self.length, self.length);
+                (clock.wait, clock.time, frame.queries.anim_time) = (pause - beyond, self.length, self.length);
                 return Ok(true);
             }
             clock.time = ((clock.time - pause + SAME_TIME).rem_euclid(self.length) - SAME_TIME).max(0.0);
@@ -207,7 +189,7 @@ impl Motion {
         if self.length > 0.0 && self.looping == LoopMode::Hold {
             clock.time = clock.time.min(self.length);
         }
-        frame.world.anim_time = clock.time;
+        frame.queries.anim_time = clock.time;
         self.fire(clock, if is_over { self.length } else { clock.time }, frame)?;
         Ok(!is_over || self.looping == LoopMode::Hold)
     }
