@@ -122,7 +122,7 @@ pub fn bedrock(data: &[u8]) -> bool {
     fs::write(&file, &bytes).unwrap();
     drop(report::text(&validate(&[file.path().to_owned()], &Settings::default())));
     let WriteOptions { tolerance, shell, .. } = WriteOptions::new(OutputFormat::Bedrock);
-    drop(bedrock::thin(&Input::open(file.path()).unwrap(), None, tolerance, shell));
+    drop(bedrock::decimate(&Input::open(file.path()).unwrap(), None, tolerance, shell));
     write_back(read("a.mcpack", bytes))
 }
 

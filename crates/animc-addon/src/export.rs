@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use animc_bedrock::ENTITY_SCALE;
-use animc_core::measure::Worst;
+use animc_core::measure::MaxError;
 use animc_core::{Diagnostic, Node, Result, Role, Validated};
 use animc_files::names::{self, Identifier};
 use animc_files::{Accuracy, Content, Folder, Written, warning_listing};
@@ -119,7 +119,7 @@ impl Conversion<'_> {
 
     fn report(&self, content: Content, precision: Precision) -> Written {
         let Self { asset, identifier, skeleton, shorts, animated } = self;
-        let worst = animated.iter().map(|clip| clip.worst).reduce(Worst::max);
+        let worst = animated.iter().map(|clip| clip.worst).reduce(MaxError::max);
         let keys: usize = animated.iter().map(|clip| clip.keys.count()).sum();
         let counts = [(skeleton.bones().len(), "bone"), (skeleton.cube_count(), "cube"), (keys, "key")];
         let counts = counts.into_iter().filter(|&(count, noun)| count > 0 || noun == "key");

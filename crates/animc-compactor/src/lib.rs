@@ -2,7 +2,7 @@
 
 pub mod animc;
 pub mod bedrock;
-pub mod bedrock_thin;
+pub mod decimate;
 pub mod display;
 
 /// How long a search may take. The tolerance holds at each.

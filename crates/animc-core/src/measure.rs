@@ -1,7 +1,7 @@
-//! The error of an output: the largest world-space distance between source and playback.
+//! The one error measure: the largest world-space distance between points of a source and of its playback.
 //!
-//! Each node is followed at its origin and at three points a `shell` along its axes, at the source's key times, their
-//! midpoints and a 60 Hz grid.
+//! A [`Probe`] pins points to a node of each, as ACL's virtual vertices do. Searches may estimate the error as they
+//! like, but every verdict comes from an [`ErrorMetric`], given the playback of what is written.
 
 use glam::{DAffine3, DVec3};
 
@@ -13,9 +13,11 @@ pub const DEFAULT_SHELL: Length = Length::from_cm(10.0);
 
 /// The largest error found, and where.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Worst {
+pub struct MaxError {
     /// In metres; infinite where a pose is not finite.
     pub error: f64,
+    /// The error over its limit, by which errors are ranked.
+    pub share: f64,
     /// The index of the clip in the source.
     pub clip: usize,
     /// The index of the node in the source.
@@ -24,16 +26,16 @@ pub struct Worst {
     pub time: f64,
 }
 
-impl Worst {
+impl MaxError {
     /// The worse of the two; of equals, `self`.
     #[must_use]
     pub fn max(self, other: Self) -> Self {
-        if other.error > self.error { other } else { self }
+        if other.share > self.share { other } else { self }
     }
 }
 
-/// The times at which a clip is judged, rising.
-pub fn judged_times(clip: &Clip) -> Vec<f64> {
+/// The times at which a clip is measured, rising.
+pub fn sample_times(clip: &Clip) -> Vec<f64> {
     let keys = clip.key_times();
     if keys.is_empty() { vec![clip.start] } else { times_around_keys(&keys) }
 }
@@ -60,73 +62,73 @@ pub fn shell_offsets(longest_axes: DVec3, shell: f64) -> DVec3 {
     longest_axes.map(|length| if length > 1e-9 { shell / length } else { shell })
 }
 
-/// The largest distance between a node's four points under two world matrices; infinite if it is not a number.
+/// `played` less `source`: the map from a point to its error.
 #[inline]
-pub fn point_error(source: &DAffine3, played: &DAffine3, offsets: DVec3) -> f64 {
-    let origin = played.translation - source.translation;
-    let tip =
-        |axis: usize| (origin + (played.matrix3.col(axis) - source.matrix3.col(axis)) * offsets[axis]).length_squared();
-    let squares = [origin.length_squared(), tip(0), tip(1), tip(2)];
-    if squares.iter().sum::<f64>().is_finite() { squares.into_iter().fold(0.0, f64::max).sqrt() } else { f64::INFINITY }
+pub fn difference(played: &DAffine3, source: &DAffine3) -> DAffine3 {
+    DAffine3 { matrix3: played.matrix3 - source.matrix3, translation: played.translation - source.translation }
 }
 
-/// Judges any playback of one source clip.
-#[derive(Clone, Debug)]
-pub struct Judge<'a> {
-    rig: &'a Rig,
-    clip: &'a Clip,
-    times: Vec<f64>,
-    offsets: Vec<DVec3>,
+/// The largest error that a [`difference`] gives any of `points`; infinite if it is not a number.
+#[inline]
+pub fn max_distance(difference: &DAffine3, points: &[DVec3]) -> f64 {
+    let squares = points.iter().map(|&point| difference.transform_point3(point).length_squared());
+    if difference.is_finite() { squares.fold(0.0, f64::max).sqrt() } else { f64::INFINITY }
 }
 
-impl<'a> Judge<'a> {
-    /// A judge of `clip` at its [`judged_times`], with `shell` in metres.
-    pub fn new(rig: &'a Rig, clip: &'a Clip, shell: f64) -> Self {
-        Self::at_times(rig, clip, shell, judged_times(clip))
+/// Points at which a node of the playback must stay with a node of the source.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Probe {
+    /// The source's node.
+    pub node: usize,
+    /// The playback's node.
+    pub played: usize,
+    /// From the space of the playback's node to that of the source's.
+    pub played_to_node: DAffine3,
+    /// In the space of the playback's node.
+    pub points: Vec<DVec3>,
+    /// The error that is allowed, in metres.
+    pub limit: f64,
+}
+
+impl Probe {
+    /// Follows a node that both sides have, at its origin and at its [`shell_offsets`].
+    pub fn shell(node: usize, offsets: DVec3, limit: f64) -> Self {
+        let points = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|axis| axis * offsets).to_vec();
+        Self { node, played: node, played_to_node: DAffine3::IDENTITY, points, limit }
     }
+}
 
-    /// A judge of `clip` at other times.
-    pub fn at_times(rig: &'a Rig, clip: &'a Clip, shell: f64, times: Vec<f64>) -> Self {
-        let scales = clip.tracks.values().any(|tracks| tracks.scale.is_some())
-            || rig
-                .nodes
-                .iter()
-                .any(|node| node.rest.scale.abs().max_element() - node.rest.scale.abs().min_element() > 1e-9);
+/// Measures any playback of one source clip.
+#[derive(Clone, Debug)]
+pub struct ErrorMetric {
+    /// The index of the clip in the source.
+    pub clip: usize,
+    /// What is followed.
+    pub probes: Vec<Probe>,
+}
+
+impl ErrorMetric {
+    /// Follows every node at `shell` metres, by the longest that its axes get at `times`.
+    pub fn of_nodes(rig: &Rig, (index, clip): (usize, &Clip), times: &[f64], shell: f64) -> Self {
         let mut longest = vec![DVec3::ZERO; rig.nodes.len()];
-        for &time in times.iter().take(if scales { usize::MAX } else { 1 }) {
+        for &time in times {
             for (length, world) in longest.iter_mut().zip(clip.world_pose(rig, time)) {
                 *length = length.max(axis_lengths(&world));
             }
         }
-        Self { rig, clip, times, offsets: longest.into_iter().map(|axes| shell_offsets(axes, shell)).collect() }
+        let probe = |(node, axes)| Probe::shell(node, shell_offsets(axes, shell), 1.0);
+        Self { clip: index, probes: longest.into_iter().enumerate().map(probe).collect() }
     }
 
-    /// The times at which it judges.
-    pub fn times(&self) -> &[f64] {
-        &self.times
-    }
-
-    /// The [`shell_offsets`] of each node.
-    pub fn offsets(&self) -> &[DVec3] {
-        &self.offsets
-    }
-
-    /// Calls `visit(time, node, error)` for every judged time and node. `play` gives the world matrices of the
-    /// playback at a time, in the source's node order.
-    pub fn for_each(&self, mut play: impl FnMut(f64) -> Vec<DAffine3>, mut visit: impl FnMut(f64, usize, f64)) {
-        for &time in &self.times {
-            let (source, played) = (self.clip.world_pose(self.rig, time), play(time));
-            for (node, (source, played)) in source.iter().zip(&played).enumerate() {
-                visit(time, node, point_error(source, played, self.offsets[node]));
-            }
+    /// The largest error at one time, given the world matrix of each node in the source and in the playback.
+    pub fn at(&self, time: f64, source: impl Fn(usize) -> DAffine3, played: impl Fn(usize) -> DAffine3) -> MaxError {
+        let mut max = MaxError { clip: self.clip, time, ..MaxError::default() };
+        for probe in &self.probes {
+            let wanted = source(probe.node) * probe.played_to_node;
+            let error = max_distance(&difference(&played(probe.played), &wanted), &probe.points);
+            max = max.max(MaxError { error, share: error / probe.limit, node: probe.node, ..max });
         }
-    }
-
-    /// The worst error of a playback, reported as being in clip number `clip`.
-    pub fn worst(&self, clip: usize, play: impl FnMut(f64) -> Vec<DAffine3>) -> Worst {
-        let mut worst = Worst { clip, time: self.clip.start, ..Worst::default() };
-        self.for_each(play, |time, node, error| worst = worst.max(Worst { error, clip, node, time }));
-        worst
+        max
     }
 }
 
@@ -149,7 +151,9 @@ mod tests {
                 clip
             };
             let (source, played) = (turning(1.0), turning(1.01));
-            let worst = Judge::new(&rig, &source, 0.1).worst(0, |time| played.world_pose(&rig, time));
+            let end = |clip: &Clip| clip.world_pose(&rig, 2.0)[0];
+            let worst =
+                ErrorMetric::of_nodes(&rig, (0, &source), &[0.0], 0.1).at(2.0, |_| end(&source), |_| end(&played));
             assert!((worst.error - 0.001).abs() < 1e-8 && worst.time == 2.0, "{worst:?}");
         }
     }
@@ -157,7 +161,7 @@ mod tests {
     #[test]
     fn a_pose_that_is_not_a_number_is_the_worst() {
         let broken = DAffine3::from_scale(DVec3::new(1.0, f64::NAN, 1.0));
-        assert_eq!(point_error(&DAffine3::IDENTITY, &broken, DVec3::ONE), f64::INFINITY);
+        assert_eq!(max_distance(&broken, &[DVec3::ONE]), f64::INFINITY);
     }
 
     #[test]

@@ -17,21 +17,21 @@ impl Fields {
         Self { translation: DVec3::ZERO, left: DQuat::IDENTITY, scale: DVec3::ONE, right: DQuat::IDENTITY };
 
     pub fn to_affine(&self) -> DAffine3 {
-        let turned = |rotation: DQuat| DMat3::from_quat(rotation.normalize());
-        let matrix3 = turned(self.left) * DMat3::from_diagonal(self.scale) * turned(self.right);
+        let matrix = |rotation: DQuat| DMat3::from_quat(rotation.normalize());
+        let matrix3 = matrix(self.left) * DMat3::from_diagonal(self.scale) * matrix(self.right);
         DAffine3 { matrix3, translation: self.translation }
     }
 
     /// The client's blend: each field alone, rotations by the shortest arc.
     #[must_use]
     pub fn blend(&self, to: &Self, progress: f64) -> Self {
-        let turn =
+        let blend =
             |from: DQuat, to: DQuat| if from == to { from } else { slerp(from.normalize(), to.normalize(), progress) };
         Self {
             translation: self.translation.lerp(to.translation, progress),
-            left: turn(self.left, to.left),
+            left: blend(self.left, to.left),
             scale: self.scale.lerp(to.scale, progress),
-            right: turn(self.right, to.right),
+            right: blend(self.right, to.right),
         }
     }
 
@@ -49,16 +49,16 @@ impl Fields {
             f64::from(((value * steps).round() / steps) as f32)
         };
         // One sign for each rotation, so that equal rotations are equal fields.
-        let turn = |rotation: DQuat| {
+        let round_rotation = |rotation: DQuat| {
             let parts = rotation.normalize().to_array().map(|part| round(part, decimals.rotation));
             let sign = parts.iter().rev().find(|part| **part != 0.0).map_or(1.0, |part| part.signum());
             DQuat::from_array(parts) * sign
         };
         Self {
             translation: self.translation.map(|value| round(value, decimals.translation)),
-            left: turn(self.left),
+            left: round_rotation(self.left),
             scale: self.scale.map(|value| round(value, decimals.scale)),
-            right: turn(self.right),
+            right: round_rotation(self.right),
         }
     }
 }
@@ -100,8 +100,8 @@ mod tests {
     fn both_signs_of_a_rotation_round_alike() {
         let decimals = Decimals::within(1e-4, 1.0, 1.0);
         for angle in [0.3, PI] {
-            let turned = |sign: f64| Fields { left: DQuat::from_rotation_x(angle) * sign, ..Fields::IDENTITY };
-            assert_eq!(turned(1.0).rounded(decimals), turned(-1.0).rounded(decimals));
+            let matrix = |sign: f64| Fields { left: DQuat::from_rotation_x(angle) * sign, ..Fields::IDENTITY };
+            assert_eq!(matrix(1.0).rounded(decimals), matrix(-1.0).rounded(decimals));
         }
     }
 }

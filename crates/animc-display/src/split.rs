@@ -1,4 +1,4 @@
-//! From a matrix to the four fields, continuously.
+//! From a matrix to the four fields, continuously, by the one-sided Jacobi method.
 //!
 //! The fields are a singular value decomposition, which is not unique. The server's own split can give two close
 //! matrices very different rotations, between which the client's blend wobbles. This one starts from the last pose and
@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::Fields;
 
-/// Jacobi's method converges quadratically; three columns take about ten turns.
+/// Jacobi's method converges quadratically; three columns take about ten rotations.
 const MAX_TURNS: usize = 48;
 
 impl Fields {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use animc_core::measure::Worst;
+use animc_core::measure::MaxError;
 use animc_core::{Asset, Diagnostic, Length, Result};
 use serde_json::{Map, Value};
 
@@ -48,7 +48,7 @@ pub struct Accuracy {
 
 impl Accuracy {
     /// Names the clip and the node that `worst` points at in `source`.
-    pub fn new(source: &Asset, worst: Worst, tolerance: Length) -> Self {
+    pub fn new(source: &Asset, worst: MaxError, tolerance: Length) -> Self {
         let (clip, node) = (source.clip_label(worst.clip), source.rig.label(worst.node));
         Self { error: tolerance.same_unit(worst.error), tolerance, clip, node, time: worst.time }
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use animc_core::limits::MAX_KEYS;
 use animc_core::{Asset, Diagnostic, Model, Result, Rig, Validated};
 
-use crate::codec::{self, ClipStream, Motion, SharedStream, Skeleton, Unpacked};
+use crate::codec::{self, ClipStream, ClipTracks, RestPose, SharedStream, Unpacked};
 use crate::container::{self, META, MODEL, MOTION, REST, Section, Tag};
 use crate::meta::{self, ClipInfo};
 use crate::{DecodedClip, malformed, model};
@@ -16,7 +16,7 @@ use crate::{DecodedClip, malformed, model};
 pub struct File {
     bytes: Vec<u8>,
     sections: Vec<(Tag, Range<usize>)>,
-    skeleton: Arc<Skeleton>,
+    skeleton: Arc<RestPose>,
     clips: Vec<ClipInfo>,
     shared_stream: Range<usize>,
     /// What several clips have in common, unpacked when the first is decoded.
@@ -42,7 +42,7 @@ impl File {
         Ok(Self {
             bytes,
             sections,
-            skeleton: Arc::new(Skeleton { rig, scalar_names: directory.scalar_names }),
+            skeleton: Arc::new(RestPose { rig, scalar_names: directory.scalar_names }),
             clips: directory.clips,
             shared_stream: directory.shared_stream,
             shared: OnceLock::new(),
@@ -147,10 +147,10 @@ impl File {
         self.shared.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 
-    fn motion(&self, clip: usize) -> Result<Motion> {
+    fn motion(&self, clip: usize) -> Result<ClipTracks> {
         let stream = self.clip_stream(clip)?;
         let (shared, shared_tracks) = self.shared()?;
         let own = Unpacked::new(&stream.groups, &shared.slots, &self.skeleton)?;
-        Motion::new(&shared.slots, &own, shared_tracks, &stream.borrowed)
+        ClipTracks::new(&shared.slots, &own, shared_tracks, &stream.borrowed)
     }
 }

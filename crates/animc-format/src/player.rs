@@ -6,7 +6,7 @@ use animc_core::{Event, JUMP_LEAD, LoopMode, Transform, slerp};
 use glam::{DAffine3, DQuat, DVec4, Vec4Swizzles};
 
 use crate::ClipInfo;
-use crate::codec::{Keys, Motion, Property, Skeleton};
+use crate::codec::{ClipTracks, Keys, Property, RestPose};
 
 /// The tracks that share one list of key times, sorted by what they drive. Each is a node and a column of `keys`.
 #[derive(Debug)]
@@ -23,16 +23,16 @@ struct Lane {
 /// buffers hold one entry for each node of the rig.
 #[derive(Debug)]
 pub struct DecodedClip {
-    skeleton: Arc<Skeleton>,
+    skeleton: Arc<RestPose>,
     info: ClipInfo,
-    motion: Motion,
+    motion: ClipTracks,
     /// The rest pose with the clip's constant tracks applied.
     still: Vec<Transform>,
     lanes: Vec<Lane>,
 }
 
 impl DecodedClip {
-    pub(crate) fn new(skeleton: Arc<Skeleton>, info: ClipInfo, motion: Motion) -> Self {
+    pub(crate) fn new(skeleton: Arc<RestPose>, info: ClipInfo, motion: ClipTracks) -> Self {
         let mut still: Vec<Transform> = skeleton.rig.nodes.iter().map(|node| node.rest).collect();
         let mut bindings: Vec<_> = motion.bindings.iter().collect();
         bindings.sort_by_key(|binding| Arc::as_ptr(&binding.keys));

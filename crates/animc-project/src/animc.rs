@@ -8,7 +8,7 @@ use animc_mixer::{Character, Player, SECTION_TAG};
 use glam::DAffine3;
 
 use crate::build::{tighten, write_options};
-use crate::rehearsal::{Playback, Rehearsal};
+use crate::verifier::{GraphVerifier, Playback};
 use crate::{Entity, Loader, Report};
 
 pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Report)> {
@@ -19,7 +19,7 @@ pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Re
     options.animc.open_loop = has_layers;
     options.animc.with_model = project.config.output.with_model;
     options.animc.sections = vec![(SECTION_TAG, entity.graph.to_section()?)];
-    let (tolerance, rehearsal) = (options.tolerance, Rehearsal::new(entity, options.shell)?);
+    let (tolerance, verifier) = (options.tolerance, GraphVerifier::new(entity, options.shell)?);
 
     let outcome = tighten(tolerance, |bound| {
         options.tolerance = bound;
@@ -27,7 +27,7 @@ pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Re
         let gaps = match &written.content {
             Content::File(bytes) => {
                 let file = File::open(bytes.clone())?;
-                rehearsal.gaps(|graph| {
+                verifier.gaps(|graph| {
                     let clips = (0..file.clips().len()).map(|clip| file.decode_clip(clip)).collect::<Result<_>>()?;
                     Ok(Player::new(&Character::new(file.rig().clone(), clips, graph.clone())?))
                 })?

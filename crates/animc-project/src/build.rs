@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
 use crate::config::{self, Effort};
-use crate::{Entity, Gap, Loader, Project, animc, bedrock};
+use crate::{Entity, Loader, MixError, Project, animc, bedrock};
 
 /// Mixed poses are measured at some moments only, so they must leave this share of the tolerance unused.
 const HEADROOM: f64 = 0.1;
@@ -39,11 +39,11 @@ pub struct Report {
     pub tolerance: String,
     /// The worst error of a clip played alone, in metres.
     pub clips: f64,
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<MixError>,
 }
 
 impl Report {
-    pub(crate) fn new(entity: &Entity, tolerance: Length, clips: f64, gaps: Vec<Gap>) -> Self {
+    pub(crate) fn new(entity: &Entity, tolerance: Length, clips: f64, gaps: Vec<MixError>) -> Self {
         Self { entity: entity.name.value.clone(), tolerance: tolerance.to_string(), clips, gaps }
     }
 }
@@ -184,11 +184,14 @@ pub(crate) fn write_options(project: &Project, target: OutputFormat) -> WriteOpt
 
 /// Codes clips ever more finely until their mixes keep the tolerance too. `attempt` takes the bound for single clips,
 /// and gives its result and the worst of the gaps that count.
-pub(crate) fn tighten<T>(tolerance: Length, mut attempt: impl FnMut(Length) -> Result<(T, Option<Gap>)>) -> Result<T> {
+pub(crate) fn tighten<T>(
+    tolerance: Length,
+    mut attempt: impl FnMut(Length) -> Result<(T, Option<MixError>)>,
+) -> Result<T> {
     let goal = tolerance.metres() * (1.0 - HEADROOM);
     let (mut result, mut worst) = attempt(tolerance.same_unit(goal))?;
     let (mut bound, mut round) = (goal, 0);
-    while let Some(Gap { error, node, states, .. }) = worst.filter(|gap| gap.error > goal) {
+    while let Some(MixError { error, node, states, .. }) = worst.filter(|gap| gap.error > goal) {
         (bound, round) = (bound * (0.95 * goal / error).clamp(0.3, 0.9), round + 1);
         // An attempt that fails has asked for more than the format holds, which is no bound of the user's.
         let finer = (round <= MAX_TIGHTENINGS).then(|| attempt(tolerance.same_unit(bound)).ok()).flatten();

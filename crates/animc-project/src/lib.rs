@@ -1,7 +1,7 @@
 //! `animc.toml` and the build, and the mixes of `animc blend`. Internal to animc: it may change freely.
 //!
 //! [`Project::open`] reads the file, a [`Loader`] turns its entities into assets and graphs, and [`build`] makes the
-//! outputs in memory and rehearses them against the mixer. Nothing here writes to disk.
+//! outputs in memory and verifies them against the mixer. Nothing here writes to disk.
 
 mod animc;
 mod bedrock;
@@ -11,11 +11,11 @@ mod cache;
 pub mod checks;
 pub mod config;
 mod entity;
-mod rehearsal;
 mod trace;
+mod verifier;
 
 pub use build::{Build, Output, Report, build};
 pub use config::Project;
 pub use entity::{Entity, Loader};
-pub use rehearsal::{Gap, Mixture};
 pub use trace::trace;
+pub use verifier::{MixError, Mixture};

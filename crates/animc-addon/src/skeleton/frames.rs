@@ -1,6 +1,6 @@
 //! The rest pose of a source in world space, and the axes that bones can have in it.
 
-use animc_compactor::bedrock::Pin;
+use animc_core::measure::Probe;
 use animc_core::{Rig, Transform};
 use animc_display::Fields;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
@@ -30,10 +30,10 @@ pub fn shell_points(world: &DAffine3, shell: f64) -> [DVec3; 4] {
 }
 
 /// Pins points of the world, at rest, to a node and to a bone.
-pub fn pin(node: (usize, &DAffine3), bone: (usize, &DAffine3), points: impl IntoIterator<Item = DVec3>) -> Pin {
+pub fn pin(node: (usize, &DAffine3), bone: (usize, &DAffine3), points: impl IntoIterator<Item = DVec3>) -> Probe {
     let to_bone = bone.1.inverse();
     let points = points.into_iter().map(|point| to_bone.transform_point3(point)).collect();
-    Pin { node: node.0, bone: bone.0, points, bone_to_node: node.1.inverse() * *bone.1 }
+    Probe { node: node.0, played: bone.0, points, played_to_node: node.1.inverse() * *bone.1, limit: 1.0 }
 }
 
 /// The signed permutation that makes the square `axes`, mirrored or not, the rotation nearest to none.

@@ -46,8 +46,8 @@ impl Skeleton {
     /// What the model covers at rest.
     pub fn rest_bounds(&self) -> Bounds {
         let pose = self.joints().to_rig().rest_world();
-        let pins = self.armature.pins().iter();
-        Bounds::around(pins.flat_map(|pin| pin.points.iter().map(|&point| pose[pin.bone].transform_point3(point))))
+        let pins = self.armature.probes().iter();
+        Bounds::around(pins.flat_map(|pin| pin.points.iter().map(|&point| pose[pin.played].transform_point3(point))))
     }
 
     /// The whole `.geo.json`, with visible bounds around the rest pose. `None` where the geometry is not animc's.

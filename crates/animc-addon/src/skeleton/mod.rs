@@ -112,7 +112,7 @@ impl Skeleton {
             let clips: Vec<Clip> = clips.iter().map(|clip| given::shift_clip(clip, &self.shifts)).collect();
             reduce(&self.armature, &given::shift_rig(rig, &self.shifts), &clips, &search)?
         };
-        let worst = animated.iter().map(|clip| clip.worst).fold(Default::default(), animc_core::measure::Worst::max);
+        let worst = animated.iter().map(|clip| clip.worst).fold(Default::default(), animc_core::measure::MaxError::max);
         if worst.error <= tolerance.metres() {
             return Ok(animated);
         }

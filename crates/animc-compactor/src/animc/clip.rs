@@ -1,31 +1,37 @@
 //! One clip: quantise, decode, measure, and tighten what missed.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 
-use animc_core::measure::Worst;
+use animc_core::measure::MaxError;
 use animc_core::{Clip, Diagnostic, Result};
-use animc_format::codec::{Borrowed, ClipStream, Group, Motion, Property, Unpacked};
-use glam::DVec3;
+use animc_format::codec::{Borrowed, ClipStream, ClipTracks, Group, Unpacked};
 use rayon::prelude::*;
 
-use super::analysis::{CONSTANT_STEP, Draft};
-use super::lanes::{self, Lane, Tightening};
-use super::parts::{self, Part};
-use super::search::{Search, Stuck, TIGHTENINGS};
+use super::Job;
+use super::analysis::Draft;
+use super::frame_state::FrameState;
+use super::linear_track::{self, LinearTrack, Tightening};
+use super::partitions::{self, Partition};
+use super::plain::plain_groups;
+use super::search::{Search, TIGHTENINGS, Unmet};
 use super::settings::Settings;
-use super::share::Pool;
-use super::stage::Stage;
-use super::verify::{self, Gauge, Miss};
-use super::{Job, quantise};
+use super::share::SharedTracks;
+use super::verify::{self, PartitionCheck};
 
 /// How often the tracks outside the search may be tightened.
 const ATTEMPTS: usize = 16;
 
 /// The stream of clip number `clip`, which is the `nth` that the pool knows.
-pub(super) fn compact(job: &Job, clip: usize, lanes: &[Lane], pool: &Pool, nth: usize) -> Result<(ClipStream, Miss)> {
+pub(super) fn compact(
+    job: &Job,
+    clip: usize,
+    inputs: &[LinearTrack],
+    pool: &SharedTracks,
+    nth: usize,
+) -> Result<(ClipStream, MaxError)> {
     let portfolio = Settings::portfolio(job.options);
-    let search = |&settings: &Settings| Attempt { job, settings, clip, pool }.until_inside(lanes, &pool.loans[nth]);
+    let search = |&settings: &Settings| Attempt { job, settings, clip, pool }.until_inside(inputs, &pool.loans[nth]);
     if let [only] = &portfolio[..] {
         return search(only);
     }
@@ -44,24 +50,28 @@ struct Attempt<'a> {
     job: &'a Job<'a>,
     settings: Settings,
     clip: usize,
-    pool: &'a Pool,
+    pool: &'a SharedTracks,
 }
 
 impl Attempt<'_> {
-    fn until_inside(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss)> {
+    fn until_inside(
+        &self,
+        inputs: &[LinearTrack],
+        loans: &BTreeMap<usize, Borrowed>,
+    ) -> Result<(ClipStream, MaxError)> {
         let &Self { job, clip, .. } = self;
-        let (mut lanes, mut loans) = (Cow::Borrowed(lanes), loans.clone());
+        let (mut inputs, mut loans) = (Cow::Borrowed(inputs), loans.clone());
         let mut tightening = Tightening::new();
         let mut closest = None;
         for _ in 0..ATTEMPTS {
-            let (stream, worst, misses) = self.once(&lanes, &loans)?;
+            let (stream, worst, misses) = self.once(&inputs, &loans)?;
             if misses.is_empty() {
                 return Ok((stream, worst));
             }
             closest = Some(worst);
             let mut overshoots: BTreeMap<usize, f64> = BTreeMap::new();
             for miss in misses {
-                for node in job.asset.rig.lineage(miss.worst.node) {
+                for node in job.asset.rig.lineage(miss.node) {
                     overshoots.entry(node).and_modify(|share| *share = share.max(miss.share)).or_insert(miss.share);
                 }
             }
@@ -69,53 +79,45 @@ impl Attempt<'_> {
                 *tightening.entry(node).or_insert(1.0) *= (0.85 / share).max(0.25);
             }
             loans.retain(|&slot, _| !overshoots.contains_key(&job.slots[slot].node));
-            lanes = Cow::Owned(lanes::of_clip(job, clip, &tightening));
+            inputs = Cow::Owned(linear_track::of_clip(job, clip, &tightening));
         }
-        Err(closest.map_or_else(|| Diagnostic::new("no attempt was made"), |miss| miss.refusal(job)))
+        Err(closest.map_or_else(|| Diagnostic::new("no attempt was made"), |miss| verify::refusal(job, miss)))
     }
 
     /// The stream, its worst error, and its misses.
-    fn once(&self, lanes: &[Lane], loans: &BTreeMap<usize, Borrowed>) -> Result<(ClipStream, Miss, Vec<Miss>)> {
+    fn once(
+        &self,
+        inputs: &[LinearTrack],
+        loans: &BTreeMap<usize, Borrowed>,
+    ) -> Result<(ClipStream, MaxError, Vec<MaxError>)> {
         let &Self { job, settings, clip, pool } = self;
         let source = &job.asset.clips[clip];
-        let borrowed: Vec<Borrowed> = lanes.iter().filter_map(|lane| loans.get(&lane.slot)).copied().collect();
-        let mut free: Vec<bool> = lanes.iter().map(|lane| !loans.contains_key(&lane.slot)).collect();
-        let parts = parts::cut(job, clip, lanes, &free);
-        parts.iter().flat_map(|part| &part.led).for_each(|&lane| free[lane] = false);
+        let borrowed: Vec<Borrowed> = inputs.iter().filter_map(|input| loans.get(&input.slot)).copied().collect();
+        let mut free: Vec<bool> = inputs.iter().map(|input| !loans.contains_key(&input.slot)).collect();
+        let partitions = partitions::cut(job, clip, inputs, &free);
+        partitions.iter().flat_map(|part| &part.searched).for_each(|&input| free[input] = false);
 
-        let plain: Vec<&Lane> = lanes.iter().zip(free).filter_map(|(lane, free)| free.then_some(lane)).collect();
-        let share = if parts.iter().any(|part| !part.led.is_empty()) { 0.5 } else { 1.0 };
+        let plain: Vec<&LinearTrack> =
+            inputs.iter().zip(free).filter_map(|(input, free)| free.then_some(input)).collect();
+        let share = if partitions.iter().any(|part| !part.searched.is_empty()) { 0.5 } else { 1.0 };
         let (mut groups, _) = plain_groups(job, &plain, source.frame_rate, share)?;
         let mut given = Clip::new("");
         add_curves(job, &groups, pool, &borrowed, &mut given)?;
 
         let mut decoded = given.clone();
-        let (mut worst, mut misses) = (Miss::default(), Vec::new());
-        let ends = source
-            .tracks
-            .values()
-            .flat_map(|tracks| tracks.key_times())
-            .map(|times| (times[0], times[times.len() - 1]));
-        let span = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-        for part in &parts {
-            let gauge = Gauge::new(job, source, part, lanes, span, parts.len() == 1);
-            let (part_worst, part_misses) = if part.led.is_empty() {
-                gauge.judge(job, clip, part, &decoded)
+        let (mut worst, mut misses) = (MaxError::default(), Vec::new());
+        let keys = source.key_times();
+        let span = keys.first().copied().zip(keys.last().copied()).unwrap_or_default();
+        for part in &partitions {
+            let check = PartitionCheck::new(job, source, part, inputs, span, partitions.len() == 1);
+            let (part_worst, part_misses) = if part.searched.is_empty() {
+                check.measure(job, clip, part, &decoded)
             } else {
-                let mut draft = Draft::new(
-                    job,
-                    part.led.iter().map(|&lane| &lanes[lane]).collect(),
-                    &part.times,
-                    source.frame_rate,
-                )?;
-                let mut search = Search::new(
-                    job,
-                    settings,
-                    Stage::new(job, source, &given, part, &gauge, &draft),
-                    &gauge.times,
-                    &mut draft,
-                );
-                let verdict = self.lead(part, &gauge, &mut search, &mut draft, &mut decoded)?;
+                let searched = part.searched.iter().map(|&input| &inputs[input]).collect();
+                let mut draft = Draft::new(job, searched, &part.times, source.frame_rate)?;
+                let state = FrameState::new(job, source, &given, part, &check, &draft);
+                let mut search = Search::new(job, settings, state, &check.times, &mut draft);
+                let verdict = self.search_until_inside(part, &check, &mut search, &mut draft, &mut decoded)?;
                 groups.push(draft.group);
                 verdict
             };
@@ -123,98 +125,43 @@ impl Attempt<'_> {
             misses.extend(part_misses);
         }
         if let Some(node) = verify::wrong_scalar(job, source, &decoded) {
-            misses.push(Miss { worst: Worst { clip, node, ..Default::default() }, share: 1.5 });
+            misses.push(MaxError { clip, node, share: 1.5, ..Default::default() });
         }
         groups[1..].sort_by_key(|group| group.tracks[0].slot);
         Ok((ClipStream { groups, borrowed }, worst, misses))
     }
 
-    /// Runs a part's search until the times between its frames pass too.
-    fn lead(
+    /// Runs a partition's search until the times between its frames pass too.
+    fn search_until_inside(
         &self,
-        part: &Part,
-        gauge: &Gauge,
+        part: &Partition,
+        check: &PartitionCheck,
         search: &mut Search,
         draft: &mut Draft,
         decoded: &mut Clip,
-    ) -> Result<(Miss, Vec<Miss>)> {
+    ) -> Result<(MaxError, Vec<MaxError>)> {
         let &Self { job, clip, pool, .. } = self;
         let mut round = 0;
         loop {
-            if let Err(Stuck { actor, frame, error }) = search.run(draft) {
-                let worst = Worst { error, clip, node: part.nodes[actor], time: draft.times[frame] };
-                let miss = Miss { worst, share: (error / gauge.limits[actor]).max(1.5) };
+            if let Err(Unmet { joint, frame, error }) = search.run(draft) {
+                let share = (error / check.probes[joint].limit).max(1.5);
+                let miss = MaxError { error, share, clip, node: part.nodes[joint], time: draft.times[frame] };
                 return Ok((miss, vec![miss]));
             }
             add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;
-            let (worst, misses) = gauge.judge(job, clip, part, decoded);
+            let (worst, misses) = check.measure(job, clip, part, decoded);
             if misses.is_empty() || round == TIGHTENINGS.len() {
                 return Ok((worst, misses));
             }
-            search.tighten(draft, misses.iter().map(|miss| miss.worst.time), worst.share, round);
+            search.tighten(draft, misses.iter().map(|miss| miss.time), worst.share, round);
             round += 1;
         }
     }
 }
 
 /// Adds to `clip` what a decoder makes of these groups and loans.
-fn add_curves(job: &Job, groups: &[Group], pool: &Pool, borrowed: &[Borrowed], clip: &mut Clip) -> Result<()> {
+fn add_curves(job: &Job, groups: &[Group], pool: &SharedTracks, borrowed: &[Borrowed], clip: &mut Clip) -> Result<()> {
     let own = Unpacked::new(groups, &job.slots, &job.skeleton)?;
-    Motion::new(&job.slots, &own, &pool.tracks, borrowed)?.add_curves(&job.skeleton, clip);
+    ClipTracks::new(&job.slots, &own, &pool.tracks, borrowed)?.add_curves(&job.skeleton, clip);
     Ok(())
-}
-
-/// Quantises lanes with no look at the pose, to within about `share` of the tolerance. It gives the group of
-/// constants and then one for each list of times, and which lanes each holds.
-pub(super) fn plain_groups(
-    job: &Job,
-    lanes: &[&Lane],
-    frame_rate: Option<f64>,
-    share: f64,
-) -> Result<(Vec<Group>, Vec<Vec<usize>>)> {
-    let mut members: Vec<Vec<usize>> = vec![Vec::new()];
-    let mut group_of: HashMap<_, usize> = HashMap::new();
-    for (index, lane) in lanes.iter().enumerate() {
-        let clock = || (lane.stepped, lane.times.iter().map(|time| time.to_bits()).collect::<Vec<_>>());
-        let group = if lane.moves() { *group_of.entry(clock()).or_insert(members.len()) } else { 0 };
-        members.resize_with(members.len().max(group + 1), Vec::new);
-        members[group].push(index);
-    }
-
-    let chains = chain_lengths(job, lanes);
-    let quantise = |(index, members): (usize, &Vec<usize>)| {
-        let times = if index == 0 { &[0.0][..] } else { &lanes[members[0]].times };
-        let mut draft = Draft::new(job, members.iter().map(|&member| lanes[member]).collect(), times, frame_rate)?;
-        for (track, lane) in members.iter().map(|&member| lanes[member]).enumerate() {
-            let steps = match lane.property {
-                Property::Visibility => DVec3::splat(0.5),
-                Property::Scalar(_) => lane.allowance * 1.6,
-                _ if !lane.moves() => lane.allowance * CONSTANT_STEP,
-                // Errors along a chain add up as a random walk does.
-                _ => lane.allowance * share / f64::from(chains[&lane.node]).sqrt(),
-            };
-            draft.set_steps(track, steps);
-        }
-        draft.choose_prediction(job);
-        quantise::plainly(job, &mut draft);
-        Ok(draft.group)
-    };
-    Ok((members.iter().enumerate().map(quantise).collect::<Result<_>>()?, members))
-}
-
-/// For each node with a moving lane, the most such slots on one chain through it.
-fn chain_lengths(job: &Job, lanes: &[&Lane]) -> BTreeMap<usize, u32> {
-    let slots: BTreeSet<usize> =
-        lanes.iter().filter(|lane| lane.moves() && lane.poses()).map(|lane| lane.slot).collect();
-    let mut depths: BTreeMap<usize, u32> = BTreeMap::new();
-    slots.into_iter().for_each(|slot| *depths.entry(job.slots[slot].node).or_default() += 1);
-    let above = |node: usize| job.asset.rig.lineage(node).skip(1).find(|above| depths.contains_key(above));
-    let links: Vec<(usize, usize)> = depths.keys().filter_map(|&node| Some((node, above(node)?))).collect();
-    for &(node, above) in &links {
-        depths.insert(node, depths[&node] + depths[&above]);
-    }
-    for &(node, above) in links.iter().rev() {
-        depths.insert(above, depths[&node].max(depths[&above]));
-    }
-    depths
 }

@@ -3,25 +3,26 @@
 mod analysis;
 mod clip;
 mod feedback;
+mod frame_state;
 mod grid;
-mod lanes;
-mod leverage;
-mod parts;
+mod lever_arms;
+mod linear_track;
+mod partitions;
+mod plain;
 mod quantise;
 mod references;
 mod search;
 mod settings;
 mod share;
-mod stage;
 mod steps;
 mod trial;
 mod verify;
 
 use std::collections::BTreeMap;
 
-use animc_core::measure::{DEFAULT_SHELL, Worst};
+use animc_core::measure::{DEFAULT_SHELL, MaxError};
 use animc_core::{Diagnostic, Length, Result, Validated};
-use animc_format::codec::{self, ClipStream, Group, Property, SharedStream, Skeleton, Slot, Streams, Use};
+use animc_format::codec::{self, ClipStream, Group, Property, RestPose, SharedStream, Slot, Streams, Use};
 use animc_format::{File, Tag};
 use rayon::prelude::*;
 
@@ -66,7 +67,7 @@ impl Default for Options {
 pub struct Compacted {
     pub bytes: Vec<u8>,
     /// The error that comes closest to its node's tolerance.
-    pub worst: Worst,
+    pub worst: MaxError,
 }
 
 /// What every clip's search works from.
@@ -74,7 +75,7 @@ struct Job<'a> {
     asset: &'a Validated,
     options: &'a Options,
     /// The rig as a decoder will have it.
-    skeleton: Skeleton,
+    skeleton: RestPose,
     children: Vec<Vec<usize>>,
     /// For each node, in metres.
     tolerances: Vec<f64>,
@@ -94,31 +95,31 @@ impl Job<'_> {
 /// If the tolerance cannot be met, with the place where it is missed.
 pub fn compact(asset: &Validated, options: &Options) -> Result<Compacted> {
     let rest = codec::write_rest_pose(&asset.rig)?;
-    let mut skeleton = Skeleton { rig: asset.rig.clone(), scalar_names: codec::scalar_names(asset) };
+    let mut skeleton = RestPose { rig: asset.rig.clone(), scalar_names: codec::scalar_names(asset) };
     codec::read_rest_pose(&rest, &mut skeleton.rig)?;
     let tolerance = |node| options.node_tolerances.get(&node).unwrap_or(&options.tolerance).metres();
     let tolerances = (0..asset.rig.nodes.len()).map(tolerance).collect();
     let mut job = Job { asset, options, skeleton, children: asset.rig.children(), tolerances, slots: Vec::new() };
-    job.slots = lanes::slots(&job);
+    job.slots = linear_track::slots(&job);
     let at_rest = verify::rest_pose(&job)?;
 
     let originals = share::first_equal_clips(&asset.clips);
     let distinct: Vec<usize> = (0..asset.clips.len()).filter(|&clip| originals[clip] == clip).collect();
-    let lanes: Vec<_> = distinct.par_iter().map(|&clip| lanes::of_clip(&job, clip, &BTreeMap::new())).collect();
-    let pool = share::Pool::gather(&job, &lanes)?;
-    let searches = distinct.par_iter().zip(lanes).enumerate().with_max_len(1);
-    let found: Vec<_> = searches.map(|(nth, (&clip, lanes))| clip::compact(&job, clip, &lanes, &pool, nth)).collect();
+    let inputs: Vec<_> = distinct.par_iter().map(|&clip| linear_track::of_clip(&job, clip, &BTreeMap::new())).collect();
+    let pool = share::SharedTracks::gather(&job, &inputs)?;
+    let searches = distinct.par_iter().zip(inputs).enumerate().with_max_len(1);
+    let found: Vec<_> = searches.map(|(nth, (&clip, inputs))| clip::compact(&job, clip, &inputs, &pool, nth)).collect();
     let (mut streams, misses): (Vec<_>, Vec<_>) = found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    let worst = misses.into_iter().fold(at_rest, verify::Miss::max).worst;
+    let worst = misses.into_iter().fold(at_rest, MaxError::max);
 
     let mut shared = SharedStream { slots: job.slots, groups: pool.groups };
-    settle_slots(&mut shared, &mut streams);
+    finish_slots(&mut shared, &mut streams);
     let shared_bytes = shared.write(&job.skeleton)?;
     let written: Vec<_> = streams.par_iter_mut().map(|stream| stream.write(&shared.slots)).collect::<Result<_>>()?;
     let clips: Vec<_> =
         originals.iter().map(|first| written[distinct.partition_point(|clip| clip < first)].clone()).collect();
-    let parts = Streams { rest: &rest, shared: &shared_bytes, clips: &clips };
-    let bytes = codec::write(asset, &parts, options.with_model, &options.sections)?;
+    let partitions = Streams { rest: &rest, shared: &shared_bytes, clips: &clips };
+    let bytes = codec::write(asset, &partitions, options.with_model, &options.sections)?;
 
     // The errors were measured on what these integers decode to, so it remains to see that the bytes hold them.
     let file = File::open(bytes.clone())?;
@@ -132,7 +133,7 @@ pub fn compact(asset: &Validated, options: &Options) -> Result<Compacted> {
 }
 
 /// Drops the slots that no clip ended up driving, and gives the others their commonest use and their median steps.
-fn settle_slots(shared: &mut SharedStream, streams: &mut [ClipStream]) {
+fn finish_slots(shared: &mut SharedStream, streams: &mut [ClipStream]) {
     let mut uses = vec![[0; 4]; shared.slots.len()];
     let mut rungs = vec![Vec::new(); shared.slots.len()];
     for groups in streams.iter().map(|stream| &stream.groups).chain([&shared.groups]) {
@@ -167,9 +168,8 @@ fn settle_slots(shared: &mut SharedStream, streams: &mut [ClipStream]) {
     renumber(&mut shared.groups);
     for stream in streams {
         renumber(&mut stream.groups);
-        stream
-            .borrowed
-            .iter_mut()
-            .for_each(|loan| (loan.slot, loan.from) = (new_index[loan.slot], new_index[loan.from]));
+        for loan in &mut stream.borrowed {
+            (loan.slot, loan.from) = (new_index[loan.slot], new_index[loan.from]);
+        }
     }
 }

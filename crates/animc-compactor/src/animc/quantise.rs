@@ -1,14 +1,15 @@
-//! Turns a draft's values into integers, frame by frame, as the decoder will turn them back.
+//! Turns a draft's values into integers, frame by frame, as the decoder will rotation them back.
 
 use animc_format::codec::Property;
 use glam::{DVec3, DVec4};
 
 use super::Job;
-use super::analysis::{Draft, log2};
+use super::analysis::Draft;
+use super::references::log2;
 
 /// One track at the frame in hand.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cell {
+pub(super) struct Prediction {
     pub predicted: DVec4,
     /// The offset that would reach the target exactly.
     pub exact: DVec3,
@@ -18,7 +19,7 @@ pub(super) struct Cell {
 
 /// One channel at the frame in hand.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct ChannelState {
     pub step: f64,
     pub leader: usize,
     /// 0 where it follows no other.
@@ -35,9 +36,9 @@ pub(super) struct Place {
 pub(super) struct Pass {
     /// For each track, the decoded value of each frame so far.
     pub values: Vec<Vec<DVec4>>,
-    pub cells: Vec<Cell>,
+    pub predictions: Vec<Prediction>,
     /// Three for each track.
-    pub places: Vec<Place>,
+    pub places: Vec<ChannelState>,
     /// The place of each moving channel.
     moving: Vec<usize>,
 }
@@ -48,8 +49,13 @@ impl Pass {
         let channels = || tracks.iter().flat_map(|track| &track.channels);
         let moving: Vec<usize> =
             channels().enumerate().filter(|(_, channel)| channel.moves).map(|(place, _)| place).collect();
-        let mut places: Vec<Place> = channels()
-            .map(|channel| Place { step: channel.step(), liveliness: 1.0, silence: 1.0 / 3.0, ..Place::default() })
+        let mut places: Vec<ChannelState> = channels()
+            .map(|channel| ChannelState {
+                step: channel.step(),
+                liveliness: 1.0,
+                silence: 1.0 / 3.0,
+                ..ChannelState::default()
+            })
             .collect();
         for (index, &place) in moving.iter().enumerate() {
             let reference = tracks[place / 3].channels[place % 3].reference;
@@ -58,36 +64,37 @@ impl Pass {
             }
         }
         let values = vec![vec![DVec4::ZERO; draft.times.len()]; tracks.len()];
-        Self { values, cells: vec![Cell::default(); tracks.len()], places, moving }
+        Self { values, predictions: vec![Prediction::default(); tracks.len()], places, moving }
     }
 
-    /// Predicts every track at visit number `turn`.
-    pub fn begin(&mut self, job: &Job, draft: &Draft, turn: usize) {
-        let (visit, weights) = &draft.visits[turn];
-        for (index, (track, lane)) in draft.group.tracks.iter().zip(&draft.lanes).enumerate() {
-            let (property, values) = (lane.property, &self.values[index]);
-            let repeats = turn == 1 && track.closed;
-            let predicted = match turn {
-                0 => job.skeleton.rest_value(lane.node, property),
+    /// Predicts every track at visit number `visit_index`.
+    pub fn begin(&mut self, job: &Job, draft: &Draft, visit_index: usize) {
+        let (visit, weights) = &draft.visits[visit_index];
+        for (index, (track, input)) in draft.group.tracks.iter().zip(&draft.inputs).enumerate() {
+            let (property, values) = (input.property, &self.values[index]);
+            let repeats = visit_index == 1 && track.closed;
+            let predicted = match visit_index {
+                0 => job.skeleton.rest_value(input.node, property),
                 _ if repeats => values[0],
                 _ => {
                     property.predict(visit.neighbours.map(|frame| values[frame]), weights[usize::from(track.straight)])
                 }
             };
-            let has_residual =
-                |axis: usize| if turn == 0 { axis < property.width() } else { track.channels[axis].moves && !repeats };
+            let has_residual = |axis: usize| {
+                if visit_index == 0 { axis < property.width() } else { track.channels[axis].moves && !repeats }
+            };
             let places = [0, 1, 2].map(|axis| has_residual(axis).then_some(index * 3 + axis));
-            self.cells[index] =
-                Cell { predicted, exact: property.offset(predicted, draft.targets[index][visit.frame]), places };
+            self.predictions[index] =
+                Prediction { predicted, exact: property.offset(predicted, draft.targets[index][visit.frame]), places };
         }
         self.places.iter_mut().for_each(|place| (place.offset, place.residual) = (0.0, 0));
     }
 
     /// What a channel takes over from its leader. The first frame has no references.
     #[inline]
-    pub fn followed(&self, place: usize, turn: usize) -> f64 {
-        let Place { leader, gain, .. } = self.places[place];
-        if turn > 0 { self.places[leader].offset * gain } else { 0.0 }
+    pub fn followed(&self, place: usize, visit_index: usize) -> f64 {
+        let ChannelState { leader, gain, .. } = self.places[place];
+        if visit_index > 0 { self.places[leader].offset * gain } else { 0.0 }
     }
 
     #[inline]
@@ -99,51 +106,48 @@ impl Pass {
 
     /// Gives each of a track's channels its nearest residual, leaning towards 0 by up to `dead_zone` steps.
     #[inline]
-    pub fn round(&mut self, track: usize, turn: usize, factor: f64, dead_zone: f64) {
-        let Cell { exact, places, .. } = self.cells[track];
+    pub fn round(&mut self, track: usize, visit_index: usize, factor: f64, dead_zone: f64) {
+        let Prediction { exact, places, .. } = self.predictions[track];
         for axis in 0..3 {
             let Some(place) = places[axis] else { continue };
-            let (followed, step) = (self.followed(place, turn), self.places[place].step * factor);
+            let (followed, step) = (self.followed(place, visit_index), self.places[place].step * factor);
             let wanted = (exact[axis] - followed) / step;
-            self.set(
-                place,
-                followed,
-                nearest(wanted - (dead_zone * self.places[place].silence).copysign(wanted)),
-                step,
-            );
+            let dead_zone = dead_zone * self.places[place].silence;
+            self.set(place, followed, nearest(wanted - dead_zone.copysign(wanted)), step);
         }
     }
 
     /// A track's value with the residuals that it has now.
     #[inline]
     pub fn value(&self, track: usize, property: Property) -> DVec4 {
-        property.apply(self.cells[track].predicted, [0, 1, 2].map(|axis| self.places[track * 3 + axis].offset).into())
+        property
+            .apply(self.predictions[track].predicted, [0, 1, 2].map(|axis| self.places[track * 3 + axis].offset).into())
     }
 
     /// Roughly what the residuals in hand will cost. One that breaks a silence costs more.
     pub fn estimated_bits(&self) -> f64 {
-        let surprise = |place: &Place| place.residual.abs() as f64 * (1.0 + 1.0 / (place.liveliness + 0.1));
+        let surprise = |place: &ChannelState| place.residual.abs() as f64 * (1.0 + 1.0 / (place.liveliness + 0.1));
         self.places.iter().map(|place| f64::from(log2((1.0 + surprise(place)) as f32))).sum()
     }
 
     /// Works out the values that the residuals in hand decode to.
-    pub fn decode(&mut self, draft: &Draft, turn: usize) {
-        let frame = draft.visits[turn].0.frame;
-        for (track, lane) in draft.lanes.iter().enumerate() {
-            self.values[track][frame] = self.value(track, lane.property);
+    pub fn decode(&mut self, draft: &Draft, visit_index: usize) {
+        let frame = draft.visits[visit_index].0.frame;
+        for (track, input) in draft.inputs.iter().enumerate() {
+            self.values[track][frame] = self.value(track, input.property);
         }
     }
 
     /// Keeps the residuals of this visit, once they are decoded.
-    pub fn commit(&mut self, draft: &mut Draft, turn: usize) {
-        if turn == 0 {
+    pub fn commit(&mut self, draft: &mut Draft, visit_index: usize) {
+        if visit_index == 0 {
             draft.group.residuals.clear();
             let channels = draft.group.tracks.iter_mut().flat_map(|track| &mut track.channels);
             channels.zip(&self.places).for_each(|(channel, place)| channel.first = place.residual);
         } else {
             draft.group.residuals.extend(self.moving.iter().map(|&place| self.places[place].residual));
         }
-        if turn > 1 {
+        if visit_index > 1 {
             for &place in &self.moving {
                 let place = &mut self.places[place];
                 place.liveliness += (place.residual.unsigned_abs().min(2) as f64 - place.liveliness) * 0.25;
@@ -161,12 +165,12 @@ pub(super) fn nearest(value: f64) -> f64 {
 }
 
 /// Quantises a group with no look at the pose: each value lands within half a step of its target.
-pub(super) fn plainly(job: &Job, draft: &mut Draft) {
+pub(super) fn open_loop(job: &Job, draft: &mut Draft) {
     let mut pass = Pass::new(draft);
-    for turn in 0..draft.times.len() {
-        pass.begin(job, draft, turn);
-        (0..draft.lanes.len()).for_each(|track| pass.round(track, turn, 1.0, 0.0));
-        pass.decode(draft, turn);
-        pass.commit(draft, turn);
+    for visit_index in 0..draft.times.len() {
+        pass.begin(job, draft, visit_index);
+        (0..draft.inputs.len()).for_each(|track| pass.round(track, visit_index, 1.0, 0.0));
+        pass.decode(draft, visit_index);
+        pass.commit(draft, visit_index);
     }
 }

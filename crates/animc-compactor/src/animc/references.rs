@@ -1,19 +1,33 @@
-//! Finds, for each channel, an earlier one that moves like it: the other axes of a hinge, a twin, a follower.
+//! Inter-channel prediction: finds, for each channel, an earlier one that moves like it, such as a twin limb.
+//!
+//! Candidates are ranked by the correlation of their residuals; a gain is fitted by iteratively reweighted least squares.
 
 use animc_format::codec::{Group, Reference, ladder};
 
-use super::analysis::{NOISE, bits};
-
+/// The variance that quantising a channel and its neighbours puts into its residual, in steps squared.
+const NOISE: f32 = 0.15;
 /// How many channels back the search looks.
 const WINDOW: usize = 127;
-/// How many visits judge a reference; the first half of them find the candidates.
+/// How many visits measure a reference; the first half of them find the candidates.
 pub(super) const VISITS: usize = 512;
 /// How many of the likest channels are tried.
 const SHORTLIST: usize = 3;
 /// The bits that naming a reference costs.
-const TOLL: f32 = 9.0;
+const HEADER_BITS: f32 = 9.0;
 /// The share of an estimated saving that is believed.
 const TRUST: f32 = 0.8;
+
+/// About the bits that a residual costs, from its square in steps.
+#[inline]
+pub(super) fn bits(square: f32) -> f32 {
+    log2(1.0 + square * (1.0 / NOISE)) / 2.0
+}
+
+/// The bits of a float that is at least 1 are its logarithm, near enough, and the same on every platform.
+#[inline]
+pub(super) fn log2(value: f32) -> f32 {
+    (value.to_bits() - 1.0_f32.to_bits()) as f32 / (1 << 23) as f32
+}
 
 struct Signal {
     step: f64,
@@ -32,7 +46,7 @@ pub(super) fn choose(group: &mut Group, residuals: &[Vec<[f32; 3]>]) {
             let signal = Signal::new(channel.step(), rows.iter().map(|row| row[axis]).collect());
             let plain: f32 = signal.misses.iter().map(|miss| bits(miss * miss)).sum();
             likeness.clear();
-            if plain > TOLL {
+            if plain > HEADER_BITS {
                 let earlier = signals.iter().rev().take(WINDOW);
                 likeness.extend(earlier.map(|other| dot(&signal.shape, &other.shape).abs()).zip(1_usize..));
             }
@@ -43,7 +57,7 @@ pub(super) fn choose(group: &mut Group, residuals: &[Vec<[f32; 3]>]) {
             let mut best = plain;
             for &(_, back) in &likeness {
                 let Some((reference, cost)) = follow(&signal, &signals[signals.len() - back], back) else { continue };
-                let cost = plain - (plain - cost) * TRUST + TOLL + back.ilog2() as f32;
+                let cost = plain - (plain - cost) * TRUST + HEADER_BITS + back.ilog2() as f32;
                 if cost < best {
                     (best, channel.reference) = (cost, reference);
                 }
@@ -68,7 +82,7 @@ impl Signal {
 fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sums = [0.0; 8];
     for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+        (0..8).for_each(|input| sums[input] += a[input] * b[input]);
     }
     sums.iter().sum()
 }
@@ -79,10 +93,10 @@ fn follow(signal: &Signal, leader: &Signal, back: usize) -> Option<(Reference, f
     let mut gain = 0.0;
     for _ in 0..3 {
         let (mut above, mut below) = (0.0, 1e-9);
-        for (&own, &led) in pairs().take(VISITS / 2) {
-            let weight = 1.0 / ((own - gain * led) * (own - gain * led) + 0.5);
-            above += weight * own * led;
-            below += weight * (led * led + NOISE.min(led * led));
+        for (&own, &searched) in pairs().take(VISITS / 2) {
+            let weight = 1.0 / ((own - gain * searched) * (own - gain * searched) + 0.5);
+            above += weight * own * searched;
+            below += weight * (searched * searched + NOISE.min(searched * searched));
         }
         gain = above / below;
     }
@@ -96,6 +110,8 @@ fn follow(signal: &Signal, leader: &Signal, back: usize) -> Option<(Reference, f
     let reference = Reference { back, rung, negated: gain < 0.0 };
     let gain = (reference.gain() * leader.step / signal.step) as f32;
     // The leader's own quantisation noise comes along with its motion.
-    let left = |(&own, &led): (&f32, &f32)| bits((own - gain * led).powi(2) + gain * gain * NOISE.min(led * led));
+    let left = |(&own, &searched): (&f32, &f32)| {
+        bits((own - gain * searched).powi(2) + gain * gain * NOISE.min(searched * searched))
+    };
     Some((reference, pairs().map(left).sum()))
 }

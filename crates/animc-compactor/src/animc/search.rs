@@ -1,8 +1,11 @@
-//! Quantises the lanes that a part leads, checking each frame's pose as it goes.
+//! Closed-loop quantisation with a step size for each frame (rate control under an error bound).
 //!
-//! Steps are larger than rounding alone could bear. Only where a frame's nodes find no residuals that keep them all in
-//! bounds are that frame's steps made finer. Errors that cancel at two frames need not cancel between them, so each gap
-//! is checked too, as soon as both its ends are coded.
+//! Frames are coded coarse to fine; a *visit* is one frame's place in that order, and a *gap* the time between two
+//! neighbouring frames. A frame's *refinement* scales all its steps, which are larger than rounding alone could bear.
+//!
+//! 1. Predict the frame, and try ever finer refinements until a [`Trial`] keeps every joint inside its limit.
+//! 2. Check each gap whose ends are now both coded, since errors that cancel at two frames need not between them.
+//! 3. If a gap misses, refine the frame further.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,14 +15,14 @@ use animc_format::codec::{MAX_REFINE, REFINE_BITS, Visit, step_factor};
 use glam::{DAffine3, DVec3};
 
 use super::analysis::Draft;
+use super::frame_state::FrameState;
 use super::quantise::Pass;
 use super::settings::Settings;
-use super::stage::Stage;
 use super::trial::Trial;
 use super::{Job, steps};
 
 /// Past this refinement, what misses is not the draft's doing.
-const HOPELESS: i32 = 8 << REFINE_BITS;
+const MAX_RISE: i32 = 8 << REFINE_BITS;
 /// The least that one frame counts in the refinement expected of the next.
 const INERTIA: f64 = 0.15;
 /// By how many rungs a frame is refined, each time that a gap beside it misses.
@@ -29,21 +32,21 @@ const UNWATCHED_SHARE: f64 = 0.93;
 /// What every frame's share is multiplied by, after each run that misses.
 pub(super) const TIGHTENINGS: [f64; 7] = [0.985, 0.95, 0.9, 0.8, 0.7, 0.5, 0.5];
 
-/// An actor that no refinement brings inside its limit.
-pub(super) struct Stuck {
-    pub actor: usize,
+/// A joint that no refinement brings inside its limit.
+pub(super) struct Unmet {
+    pub joint: usize,
     pub frame: usize,
     pub error: f64,
 }
 
 pub(super) struct Search<'a> {
     job: &'a Job<'a>,
-    stage: Stage<'a>,
+    state: FrameState<'a>,
     settings: Settings,
     /// The share of each node's limit that each frame may use.
     shares: Vec<f64>,
-    /// The times at which the part will be judged.
-    judged: &'a [f64],
+    /// The times at which the partition will be measured.
+    checked_times: &'a [f64],
     watches_gaps: bool,
     played: Vec<(DAffine3, DVec3)>,
 }
@@ -53,29 +56,30 @@ impl<'a> Search<'a> {
     pub fn new(
         job: &'a Job<'a>,
         settings: Settings,
-        mut stage: Stage<'a>,
-        judged: &'a [f64],
+        mut state: FrameState<'a>,
+        checked_times: &'a [f64],
         draft: &mut Draft,
     ) -> Self {
-        steps::choose(&mut stage, draft, &settings);
+        steps::choose(&mut state, draft, &settings);
         draft.choose_prediction(job);
-        let played = vec![(DAffine3::IDENTITY, DVec3::ZERO); stage.actors.len()];
+        let played = vec![(DAffine3::IDENTITY, DVec3::ZERO); state.joints.len()];
         let shares = vec![if settings.watches_gaps { 1.0 } else { UNWATCHED_SHARE }; draft.times.len()];
-        let search = Self { job, stage, settings, shares, judged, watches_gaps: settings.watches_gaps, played };
+        let watches_gaps = settings.watches_gaps;
+        let search = Self { job, state, settings, shares, checked_times, watches_gaps, played };
         search.drop_references_ahead(draft);
         search
     }
 
     /// The search goes depth first, so a channel cannot follow one that it comes to later.
     fn drop_references_ahead(&self, draft: &mut Draft) {
-        let mut order = vec![0; draft.lanes.len()];
-        let mut stack: Vec<usize> = self.stage.roots.iter().rev().copied().collect();
+        let mut order = vec![0; draft.inputs.len()];
+        let mut stack: Vec<usize> = self.state.roots.iter().rev().copied().collect();
         let mut next = 0;
-        while let Some(actor) = stack.pop() {
-            for track in self.stage.actors[actor].tracks.into_iter().flatten() {
+        while let Some(joint) = stack.pop() {
+            for track in self.state.joints[joint].tracks.into_iter().flatten() {
                 (order[track], next) = (next, next + 1);
             }
-            stack.extend(self.stage.actors[actor].children.iter().rev());
+            stack.extend(self.state.joints[joint].children.iter().rev());
         }
         let mut orders = Vec::new();
         for (track, order) in draft.group.tracks.iter_mut().zip(order) {
@@ -89,14 +93,14 @@ impl<'a> Search<'a> {
     }
 
     /// Fills in the draft's residuals.
-    pub fn run(&mut self, draft: &mut Draft) -> Result<(), Stuck> {
+    pub fn run(&mut self, draft: &mut Draft) -> Result<(), Unmet> {
         let mut pass = Pass::new(draft);
         // A closed track's last frame is settled by its first, so a last frame that fails needs a finer first.
         let mut first = 0;
         loop {
-            self.code_frame(draft, &mut pass, 0, first..first + HOPELESS)?;
+            self.code_frame(draft, &mut pass, 0, first..first + MAX_RISE)?;
             match self.code_frame(draft, &mut pass, 1, 0..first + 16) {
-                Err(stuck) if first > HOPELESS => return Err(stuck),
+                Err(stuck) if first > MAX_RISE => return Err(stuck),
                 Err(_) => first = draft.group.refines[0] + 4 + first / 2,
                 Ok(()) => break,
             }
@@ -105,11 +109,11 @@ impl<'a> Search<'a> {
         let mut usual = 0.0_f64;
         // A search that never tries coarser steps than usual must drift towards them, or it would only get finer.
         let drift = if self.settings.optimism == 0 { 0.3 } else { 0.0 };
-        for turn in 2..draft.times.len() {
+        for visit_index in 2..draft.times.len() {
             let start = usual.round() as i32 - self.settings.optimism;
-            self.code_frame(draft, &mut pass, turn, start..start + HOPELESS)?;
-            let reached = f64::from(draft.group.refines[turn].min(start + 8)) - drift;
-            usual = (usual + (reached - usual) * INERTIA.max(1.0 / turn as f64)).clamp(-16.0, 24.0);
+            self.code_frame(draft, &mut pass, visit_index, start..start + MAX_RISE)?;
+            let reached = f64::from(draft.group.refines[visit_index].min(start + 8)) - drift;
+            usual = (usual + (reached - usual) * INERTIA.max(1.0 / visit_index as f64)).clamp(-16.0, 24.0);
         }
         Ok(())
     }
@@ -119,28 +123,28 @@ impl<'a> Search<'a> {
         &mut self,
         draft: &mut Draft,
         pass: &mut Pass,
-        turn: usize,
+        visit_index: usize,
         refines: Range<i32>,
-    ) -> Result<(), Stuck> {
-        let frame = draft.visits[turn].0.frame;
-        pass.begin(self.job, draft, turn);
-        self.stage.pose(draft, frame);
+    ) -> Result<(), Unmet> {
+        let frame = draft.visits[visit_index].0.frame;
+        pass.begin(self.job, draft, visit_index);
+        self.state.pose(draft, frame);
         if self.settings.closed_loop {
-            self.stage.find_axes(Some(&pass.cells));
+            self.state.find_axes(Some(&pass.predictions));
             let tracks = &draft.group.tracks;
             let answers = |track: usize, axis: usize| {
-                tracks[track].channels[axis].moves && pass.cells[track].places[axis].is_some()
+                tracks[track].channels[axis].moves && pass.predictions[track].places[axis].is_some()
             };
-            self.stage.weigh(answers, true);
+            self.state.weigh(answers, true);
         }
         let Settings { dead_zones, .. } = self.settings;
-        let mut refine = self.coarsest(pass, (turn, frame), dead_zones[0], refines)?;
+        let mut refine = self.coarsest(pass, (visit_index, frame), dead_zones[0], refines)?;
         if dead_zones.len() > 1 {
-            let before = draft.group.refines[turn.saturating_sub(1)];
+            let before = draft.group.refines[visit_index.saturating_sub(1)];
             let bits = |pass: &Pass, refine: i32| pass.estimated_bits() + f64::from((refine - before).abs()) / 2.0;
             let (nearby, mut least, mut kept) = (refine - 1..refine + 3, bits(pass, refine), pass.places.clone());
             for &dead_zone in &dead_zones[1..] {
-                if let Ok(other) = self.coarsest(pass, (turn, frame), dead_zone, nearby.clone())
+                if let Ok(other) = self.coarsest(pass, (visit_index, frame), dead_zone, nearby.clone())
                     && bits(pass, other) < least
                 {
                     (refine, least) = (other, bits(pass, other));
@@ -149,23 +153,23 @@ impl<'a> Search<'a> {
             }
             pass.places = kept;
         }
-        pass.decode(draft, turn);
+        pass.decode(draft, visit_index);
         for rise in GAP_RISES {
-            if !self.watches_gaps || self.gaps_hold(draft, pass, turn) {
+            if !self.watches_gaps || self.gaps_hold(draft, pass, visit_index) {
                 break;
             }
             let finer = refine + rise;
-            refine = self.coarsest(pass, (turn, frame), dead_zones[0], finer..finer + HOPELESS)?;
-            pass.decode(draft, turn);
+            refine = self.coarsest(pass, (visit_index, frame), dead_zones[0], finer..finer + MAX_RISE)?;
+            pass.decode(draft, visit_index);
         }
-        draft.group.refines[turn] = refine;
-        pass.commit(draft, turn);
+        draft.group.refines[visit_index] = refine;
+        pass.commit(draft, visit_index);
         Ok(())
     }
 
-    /// Whether the judged times pass in each gap that this visit is the last to change.
-    fn gaps_hold(&mut self, draft: &Draft, pass: &Pass, turn: usize) -> bool {
-        let Visit { frame, neighbours: [_, left, right, _] } = draft.visits[turn].0;
+    /// Whether the measured times pass in each gap that this visit is the last to change.
+    fn gaps_hold(&mut self, draft: &Draft, pass: &Pass, visit_index: usize) -> bool {
+        let Visit { frame, neighbours: [_, left, right, _] } = draft.visits[visit_index].0;
         let (first, last) = (frame == 0, frame == draft.times.len() - 1);
         let before = (first || left + 1 == frame).then_some([left, frame]);
         let after = (last || right == frame + 1).then_some([frame, right.max(frame)]);
@@ -175,9 +179,9 @@ impl<'a> Search<'a> {
             after.map(|gap| (gap, time_of(frame), if last { f64::MAX } else { time_of(right) })),
         ];
         spans.into_iter().flatten().all(|(gap, from, to)| {
-            let later = &self.judged[self.judged.partition_point(|&time| time <= from + JUMP_LEAD)..];
+            let later = &self.checked_times[self.checked_times.partition_point(|&time| time <= from + JUMP_LEAD)..];
             let mut inside = later.iter().take_while(|&&time| time < to - JUMP_LEAD);
-            inside.all(|&time| self.stage.holds_at(draft, &pass.values, gap, time))
+            inside.all(|&time| self.state.is_inside_at(draft, &pass.values, gap, time))
         })
     }
 
@@ -205,23 +209,23 @@ impl<'a> Search<'a> {
     fn coarsest(
         &mut self,
         pass: &mut Pass,
-        (turn, frame): (usize, usize),
+        (visit_index, frame): (usize, usize),
         dead_zone: f64,
         refines: Range<i32>,
-    ) -> Result<i32, Stuck> {
+    ) -> Result<i32, Unmet> {
         let refines = refines.start.min(MAX_REFINE)..refines.end.min(MAX_REFINE);
         let mut refine = refines.start;
         loop {
             let mut trial = Trial {
-                stage: &self.stage,
+                state: &self.state,
                 pass,
                 played: &mut self.played,
-                turn,
+                visit_index,
                 factor: step_factor(refine),
                 closed_loop: self.settings.closed_loop,
                 dead_zone,
                 share: self.shares[frame],
-                spare: (self.settings.patience * self.stage.actors.len() as f64) as isize,
+                retries_left: (self.settings.patience * self.state.joints.len() as f64) as isize,
                 missed: (0, 0.0),
             };
             if trial.succeeds() {
@@ -229,8 +233,8 @@ impl<'a> Search<'a> {
             }
             refine += 1 + (refine - refines.start) / 3;
             if refine >= refines.end {
-                let (actor, error) = trial.missed;
-                return Err(Stuck { actor, frame, error });
+                let (joint, error) = trial.missed;
+                return Err(Unmet { joint, frame, error });
             }
         }
     }

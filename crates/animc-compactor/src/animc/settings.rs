@@ -10,7 +10,7 @@ pub(super) struct Settings {
     pub rounds: usize,
     pub draws: usize,
     /// The typical squared error, as a share of a node's limit, that balancing aims at.
-    pub strain: f64,
+    pub load: f64,
     /// How much a channel's own error counts beside what is left of it once others have answered it.
     pub stiffness: f64,
     /// How many more than one try a node may take, on average, before the steps are made finer.
@@ -31,7 +31,7 @@ impl Settings {
             closed_loop,
             rounds: 1,
             draws: 8,
-            strain: 0.35,
+            load: 0.35,
             stiffness: 0.06,
             // A node's second choice helps those below it only where they answer it.
             patience: if closed_loop { 2.0 } else { 0.0 },
@@ -44,13 +44,13 @@ impl Settings {
         match options.effort {
             Effort::Fast => vec![Self { draws: 4, patience: 0.0, optimism: 0, watches_gaps: false, ..normal }],
             Effort::Normal => vec![normal],
-            Effort::Max if !closed_loop => vec![normal, thorough, Self { strain: 0.18, ..thorough }],
+            Effort::Max if !closed_loop => vec![normal, thorough, Self { load: 0.18, ..thorough }],
             Effort::Max => vec![
                 normal,
                 thorough,
                 Self { stiffness: 0.025, ..thorough },
                 Self { stiffness: 0.17, ..thorough },
-                Self { strain: 0.18, ..thorough },
+                Self { load: 0.18, ..thorough },
             ],
         }
     }

@@ -1,11 +1,12 @@
 //! Bedrock bones, and how each follows the nodes of a source.
 
 use animc_bedrock::{Offsets, Skeleton};
+use animc_core::measure::Probe;
 use animc_core::{Clip, Rig, Transform};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rayon::prelude::*;
 
-use super::moments::Moment;
+use super::sample_times::SampleTime;
 
 /// The parts of one node's motion that a bone takes. All is in glTF space.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,7 +14,7 @@ pub struct Follow {
     pub node: usize,
     /// Takes a move in the space of the node's parent to that of the bone's parent.
     pub translation: Option<DMat3>,
-    /// The same for a turn.
+    /// The same for a rotation.
     pub rotation: Option<DQuat>,
     /// What the node's scale is multiplied by to give the bone's. Visibility goes with it.
     pub scale: Option<DMat3>,
@@ -37,36 +38,26 @@ pub enum Drive {
     },
 }
 
-/// Points at which a bone must stay with a node.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pin {
-    pub node: usize,
-    pub bone: usize,
-    /// In the bone's space, in metres.
-    pub points: Vec<DVec3>,
-    pub bone_to_node: DAffine3,
-}
-
 /// A skeleton that is bound to a source's rig.
 #[derive(Clone, Debug)]
 pub struct Armature {
     pub(super) skeleton: Skeleton,
     drives: Vec<Drive>,
-    pub(super) pins: Vec<Pin>,
+    pub(super) probes: Vec<Probe>,
     /// The local transform of each bone at rest.
     pub(super) rest: Vec<Transform>,
     pub(super) children: Vec<Vec<usize>>,
-    /// Those of all its pins, each once, for each bone.
+    /// Those of all its probes, each once, for each bone.
     pub(super) points: Vec<Vec<DVec3>>,
 }
 
 impl Armature {
     /// `drives` has one for each joint.
-    pub fn new(skeleton: Skeleton, drives: Vec<Drive>, pins: Vec<Pin>) -> Self {
+    pub fn new(skeleton: Skeleton, drives: Vec<Drive>, probes: Vec<Probe>) -> Self {
         let rig = skeleton.to_rig();
         let mut points = vec![Vec::new(); drives.len()];
-        for pin in &pins {
-            points[pin.bone].extend_from_slice(&pin.points);
+        for pin in &probes {
+            points[pin.played].extend_from_slice(&pin.points);
         }
         for list in &mut points {
             let cell = |point: &DVec3| point.to_array().map(|value| (value * 1e7).round() as i64);
@@ -74,15 +65,15 @@ impl Armature {
             list.dedup_by_key(|point| cell(point));
         }
         let (rest, children) = (rig.nodes.iter().map(|node| node.rest).collect(), rig.children());
-        Self { skeleton, drives, pins, rest, children, points }
+        Self { skeleton, drives, probes, rest, children, points }
     }
 
     pub fn skeleton(&self) -> &Skeleton {
         &self.skeleton
     }
 
-    pub fn pins(&self) -> &[Pin] {
-        &self.pins
+    pub fn probes(&self) -> &[Probe] {
+        &self.probes
     }
 
     pub fn is_driven(&self, bone: usize) -> bool {
@@ -103,23 +94,23 @@ impl Armature {
         animc_bedrock::space::model_to_gltf_matrix(&self.skeleton.local_matrix(bone, offsets))
     }
 
-    /// The local transform that each bone should have at each moment, or just one where it is plainly still.
-    pub(super) fn sample(&self, rig: &Rig, clip: &Clip, moments: &[Moment]) -> Vec<Vec<Transform>> {
+    /// The local transform that each bone should have at each sample, or just one where it is plainly still.
+    pub(super) fn sample(&self, rig: &Rig, clip: &Clip, samples: &[SampleTime]) -> Vec<Vec<Transform>> {
         let touched = |node: &usize| clip.tracks.contains_key(node);
-        let while_moving = |moves: bool| if moves { moments } else { &moments[..1] };
+        let while_moving = |moves: bool| if moves { samples } else { &samples[..1] };
         let sample = |(drive, rest): (&Drive, &Transform)| match drive {
             Drive::Follow(follow) => {
-                while_moving(touched(&follow.node)).iter().map(|moment| follow.local(rig, clip, moment, rest)).collect()
+                while_moving(touched(&follow.node)).iter().map(|sample| follow.local(rig, clip, sample, rest)).collect()
             }
-            Drive::Stretch(follow, scale) if touched(&follow.node) => moments
+            Drive::Stretch(follow, scale) if touched(&follow.node) => samples
                 .iter()
-                .map(|moment| Transform { scale: *scale, ..follow.local(rig, clip, moment, rest) })
+                .map(|sample| Transform { scale: *scale, ..follow.local(rig, clip, sample, rest) })
                 .collect(),
             Drive::Still | Drive::Stretch(..) => vec![*rest],
             Drive::Between { before, up, down, after } => {
-                let split = |near: &mut Transform, moment: &Moment| {
+                let split = |near: &mut Transform, sample: &SampleTime| {
                     let chain = |nodes: &[usize]| -> DAffine3 {
-                        let locals = nodes.iter().map(|&node| moment.drawn(rig, clip, node).to_affine());
+                        let locals = nodes.iter().map(|&node| sample.drawn(rig, clip, node).to_affine());
                         locals.fold(DAffine3::IDENTITY, |chain, local| chain * local)
                     };
                     let matrix = *before * chain(up).inverse() * chain(down) * *after;
@@ -139,13 +130,13 @@ impl Armature {
 
 impl Follow {
     #[inline]
-    fn local(&self, rig: &Rig, clip: &Clip, moment: &Moment, rest: &Transform) -> Transform {
-        let (posed, node_rest) = (moment.drawn(rig, clip, self.node), &rig.nodes[self.node].rest);
+    fn local(&self, rig: &Rig, clip: &Clip, sample: &SampleTime, rest: &Transform) -> Transform {
+        let (posed, node_rest) = (sample.drawn(rig, clip, self.node), &rig.nodes[self.node].rest);
         let moved = |carry: DMat3| carry * (posed.translation - node_rest.translation);
-        let turned = |carry: DQuat| carry * posed.rotation * (carry * node_rest.rotation).conjugate() * rest.rotation;
+        let rotated = |carry: DQuat| carry * posed.rotation * (carry * node_rest.rotation).conjugate() * rest.rotation;
         Transform {
             translation: rest.translation + self.translation.map_or(DVec3::ZERO, moved),
-            rotation: self.rotation.map_or(rest.rotation, turned),
+            rotation: self.rotation.map_or(rest.rotation, rotated),
             scale: self.scale.map_or(DVec3::ONE, |carry| carry * posed.scale),
         }
     }

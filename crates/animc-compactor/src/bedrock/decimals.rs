@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::Key;
-use super::moments::Moments;
-use super::relax::Knot;
+use super::cutting_planes::Knot;
+use super::keys::{Key, round};
+use super::sample_times::SampleTimes;
 
 /// The part of the tolerance that rounding a key's time may cost.
 const TIME_SHARE: f64 = 0.004;
@@ -12,48 +12,41 @@ const TIME_SHARE: f64 = 0.004;
 const TIME_SLIP: f64 = 5.1e-5;
 const MOST_DECIMALS: i32 = 9;
 
-/// The number nearest to `value` that has this many decimals, as a parser reads it.
-pub fn round(value: f64, decimals: i32) -> f64 {
-    let unit = (0..decimals).fold(1.0, |unit, _| unit * 10.0);
-    // Adding 0 turns -0 into 0.
-    (value * unit).round() / unit + 0.0
-}
-
-/// Rounds a value whose unit moves a point by `lever` tolerances, at a cost of at most `share` of the tolerance.
-pub fn round_value(value: DVec3, lever: f64, share: f64) -> DVec3 {
+/// Rounds a value whose unit moves a point by `lever_arm` tolerances, at a cost of at most `share` of the tolerance.
+pub fn round_value(value: DVec3, lever_arm: f64, share: f64) -> DVec3 {
     let rounded = |decimals| value.map(|number| round(number, decimals));
-    let is_near = |near: &DVec3| near.distance(value) * lever <= share;
+    let is_near = |near: &DVec3| near.distance(value) * lever_arm <= share;
     (1..MOST_DECIMALS).map(rounded).find(is_near).unwrap_or_else(|| rounded(MOST_DECIMALS))
 }
 
 /// The keys of a line, with `rest` taken off. Knots on the two sides of a jump become one key.
-pub fn to_keys(line: &[Knot], moments: &Moments, rest: DVec3, lever: f64, share: f64) -> Vec<Key> {
+pub fn to_keys(line: &[Knot], samples: &SampleTimes, rest: DVec3, lever_arm: f64, share: f64) -> Vec<Key> {
     let mut keys: Vec<Key> = Vec::with_capacity(line.len());
-    let jumps = |from: &Knot, to: &Knot| moments[from.moment].before_jump && to.moment == from.moment + 1;
+    let jumps = |from: &Knot, to: &Knot| samples[from.sample].before_jump && to.sample == from.sample + 1;
     for (index, knot) in line.iter().enumerate() {
-        let value = round_value(knot.value - rest, lever, share);
+        let value = round_value(knot.value - rest, lever_arm, share);
         if let Some(key) = keys.last_mut().filter(|_| jumps(&line[index - 1], knot)) {
             key.post = value;
             continue;
         }
-        let clock = moments[knot.moment].clock;
+        let clock = samples[knot.sample].clock;
         let neighbours =
             line[index.saturating_sub(1)..(index + 2).min(line.len())].iter().filter(|&other| other != knot);
         // No slip may pass a neighbour, or move a point by more than its share at the speed towards it.
         let slip = neighbours.fold(TIME_SLIP, |slip, other| {
-            let gap = (moments[other.moment].clock - clock).abs();
-            slip.min(gap * (TIME_SHARE / (other.value.distance(knot.value) * lever)).min(0.25))
+            let gap = (samples[other.sample].clock - clock).abs();
+            slip.min(gap * (TIME_SHARE / (other.value.distance(knot.value) * lever_arm)).min(0.25))
         });
-        let time = if moments[knot.moment].before_jump {
-            moments[knot.moment + 1].clock
+        let time = if samples[knot.sample].before_jump {
+            samples[knot.sample + 1].clock
         } else {
             let near =
                 (4..MOST_DECIMALS).map(|decimals| round(clock, decimals)).find(|time| (time - clock).abs() <= slip);
             near.unwrap_or(round(clock, MOST_DECIMALS))
         };
-        let is_end = knot.moment + 1 == moments.len() && index > 0;
+        let is_end = knot.sample + 1 == samples.len() && index > 0;
         let time =
-            if is_end && (moments.length - clock).abs() <= slip { moments.length } else { time.min(moments.length) };
+            if is_end && (samples.length - clock).abs() <= slip { samples.length } else { time.min(samples.length) };
         if keys.last().is_none_or(|last| last.time < time) {
             keys.push(Key::new(time, value));
         }

@@ -6,31 +6,20 @@ use animc_bedrock::files::ChannelKind;
 use glam::{DAffine3, DVec3};
 use rayon::Scope;
 
-use super::budget::Budget;
-use super::channel::Channel;
-use super::moments::Moments;
-use super::motion::{Motion, State, at};
-use super::{Armature, BoneKeys, Keys, Options};
+use super::channel::{Channel, ClipFit};
+use super::motion::State;
+use super::{BoneKeys, Keys};
 
 /// The order of the fit: each channel makes up for those before it.
 const ORDER: [ChannelKind; 3] = [ChannelKind::Position, ChannelKind::Scale, ChannelKind::Rotation];
 
-pub struct Fitter<'a> {
-    pub armature: &'a Armature,
-    pub moments: &'a Moments,
-    pub motion: &'a Motion,
-    pub budget: Budget<'a>,
-    pub options: &'a Options,
-    pub pin_ends: bool,
-}
-
-impl Fitter<'_> {
+impl ClipFit<'_> {
     pub fn fit(&self) -> Keys {
         let fitted = vec![OnceLock::new(); self.armature.len()];
         let roots = (0..fitted.len()).filter(|&bone| self.armature.parent(bone).is_none());
         rayon::scope(|scope| self.spawn(scope, roots, vec![DAffine3::IDENTITY], &fitted));
         let bones = fitted.into_iter().map(|keys| keys.into_inner().unwrap_or_default()).collect();
-        Keys { length: self.moments.length, bones, ..Keys::default() }
+        Keys { length: self.samples.length, bones, ..Keys::default() }
     }
 
     /// Fits `bones`, whose parent plays `parent`, and all below them. Each is a task, so no limb waits for another.
@@ -67,15 +56,5 @@ impl Fitter<'_> {
         let has_children = !self.armature.children[bone].is_empty();
         let played = if has_children { played.unwrap_or_else(|| self.play(bone, &keys, parent)) } else { Vec::new() };
         (keys, played)
-    }
-
-    /// The world matrix that keys give a bone at each moment, or one for all.
-    pub fn play(&self, bone: usize, keys: &BoneKeys, parent: &[DAffine3]) -> Vec<DAffine3> {
-        let local = |clock: f64| self.armature.played(bone, &keys.play(clock));
-        if keys.is_still() {
-            let local = local(0.0);
-            return parent.iter().map(|parent| *parent * local).collect();
-        }
-        self.moments.iter().enumerate().map(|(index, moment)| *at(parent, index) * local(moment.clock)).collect()
     }
 }

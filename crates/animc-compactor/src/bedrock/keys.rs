@@ -1,10 +1,9 @@
 //! Keys as a file holds them, and how Bedrock plays them.
 
-use animc_bedrock::Offsets;
 use animc_bedrock::files::ChannelKind;
-use glam::DVec3;
-
-use super::Bounds;
+use animc_bedrock::{Joint, Offsets};
+use glam::{DAffine3, DVec3};
+use serde_json::{Map, Value, json};
 
 /// One key, in the units of an animation file. Its numbers are short decimals, and must be printed in full.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,5 +84,79 @@ pub struct Keys {
 impl Keys {
     pub fn count(&self) -> usize {
         self.bones.iter().flat_map(|bone| ChannelKind::ALL.map(|kind| bone.channel(kind).len())).sum()
+    }
+
+    /// The `bones` of an animation file.
+    pub fn to_json(&self, joints: &[Joint]) -> Map<String, Value> {
+        let moved = joints.iter().zip(&self.bones).filter_map(|(joint, bone)| {
+            let kinds = ChannelKind::ALL.into_iter().filter(|&kind| !bone.channel(kind).is_empty());
+            let channels: Map<_, _> = kinds.map(|kind| (kind.name().to_owned(), channel(bone.channel(kind)))).collect();
+            (!channels.is_empty()).then(|| (joint.name.clone(), channels.into()))
+        });
+        moved.collect()
+    }
+}
+
+/// The number nearest to `value` that has this many decimals, as a parser reads it.
+pub fn round(value: f64, decimals: i32) -> f64 {
+    let unit = (0..decimals).fold(1.0, |unit, _| unit * 10.0);
+    // Adding 0 rotates -0 into 0.
+    (value * unit).round() / unit + 0.0
+}
+
+/// A number of the keys, every digit of which counts.
+pub fn exact(value: f64) -> Value {
+    if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() }
+}
+
+fn triple(value: DVec3) -> Value {
+    value.to_array().into_iter().map(exact).collect()
+}
+
+/// A time as the key of an object, always with a decimal point.
+pub fn time_key(time: f64) -> String {
+    if time.fract() == 0.0 { format!("{time:.1}") } else { time.to_string() }
+}
+
+fn channel(keys: &[Key]) -> Value {
+    let entry = |key: &Key| match key.pre == key.post {
+        true => triple(key.post),
+        false => json!({"pre": triple(key.pre), "post": triple(key.post)}),
+    };
+    match keys {
+        [only] if only.pre == only.post => entry(only),
+        _ => keys.iter().map(|key| (time_key(key.time), entry(key))).collect(),
+    }
+}
+
+/// A box along the axes of glTF space, in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+/// Around nothing.
+impl Default for Bounds {
+    fn default() -> Self {
+        Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY }
+    }
+}
+
+impl Bounds {
+    pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::default(), |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub(super) fn moved(self, matrix: &DAffine3) -> Self {
+        let middle = matrix.transform_point3(self.min.midpoint(self.max));
+        let half = matrix.matrix3.abs() * ((self.max - self.min) / 2.0);
+        Self { min: middle - half, max: middle + half }
     }
 }

@@ -1,40 +1,40 @@
-//! The fewest linear keys with which Bedrock plays a clip inside a tolerance.
+//! Keyframe reduction for Bedrock: the fewest linear keys that play a clip inside a tolerance.
 //!
-//! Bones are fitted parents first, each against what its parents really play. For one channel, the values that keep
-//! every point below the bone in bounds form a [`tube`] through time, and [`polyline`] threads it with as few keys as
-//! it can find. The rounded keys are then played by Bedrock's rules and compared with the source ([`playback`]).
+//! 1. Sample the source ([`sample_times`]), and share the tolerance out over the hierarchy ([`budget`]).
+//! 2. Parents first, find the values that keep each channel's points in bounds, given what the parents play ([`region`]).
+//! 3. Fit a polyline with few knots inside those ([`polyline`]), and round its numbers ([`decimals`]).
+//! 4. Measure the printed keys ([`playback`]), and try again more strictly if they miss.
 
 mod armature;
 mod budget;
 mod channel;
+mod cutting_planes;
 mod decimals;
 mod fit;
 mod keys;
-mod moments;
 mod motion;
 mod playback;
 mod poles;
 mod polyline;
 mod probes;
-mod relax;
+mod region;
+mod sample_times;
 #[cfg(test)]
 mod tests;
-mod tube;
 mod wide;
 
-use animc_core::measure::Worst;
+use animc_core::measure::MaxError;
 use animc_core::{Clip, LoopMode, Result, Rig};
 use rayon::prelude::*;
 
-pub use armature::{Armature, Drive, Follow, Pin};
-pub use keys::{BoneKeys, Key, Keys};
-pub use playback::Bounds;
+pub use armature::{Armature, Drive, Follow};
+pub use keys::{BoneKeys, Bounds, Key, Keys, exact, time_key};
 
 use crate::Effort;
 use budget::{Budget, Plan};
-use fit::Fitter;
-use moments::Moments;
-use motion::{Extent, Motion};
+use channel::ClipFit;
+use motion::{ClipMotion, Extent};
+use sample_times::SampleTimes;
 
 /// The strictness of each further try, before the tolerance counts as out of reach. In the last ones no bone makes up
 /// for its parents, which can go wrong under a parent that is almost flat.
@@ -66,7 +66,7 @@ pub struct Options {
 pub struct Animated {
     pub keys: Keys,
     /// Of the keys as they are written. It is above the tolerance if that cannot be met.
-    pub worst: Worst,
+    pub worst: MaxError,
 }
 
 /// The keys that make `armature` play each of the `clips` of `rig`.
@@ -75,9 +75,9 @@ pub struct Animated {
 /// If a clip has more poses than fit into memory.
 pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options) -> Result<Vec<Animated>> {
     let sample = |clip: &Clip| {
-        let moments = Moments::of(clip, rig, rig.nodes.len().max(armature.len()), options.tolerance)?;
-        let locals = armature.sample(rig, clip, &moments);
-        Ok((moments, locals))
+        let samples = SampleTimes::of(clip, rig, rig.nodes.len().max(armature.len()), options.tolerance)?;
+        let locals = armature.sample(rig, clip, &samples);
+        Ok((samples, locals))
     };
     let shared = match options.mixing {
         Mixing::Alone => None,
@@ -87,14 +87,14 @@ pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options)
         }
     };
     let animate = |(index, clip): (usize, &Clip)| {
-        let (moments, locals) = sample(clip)?;
-        let motion = Motion::new(armature, &moments, locals, shared.as_deref(), options.tolerance);
+        let (samples, locals) = sample(clip)?;
+        let motion = ClipMotion::new(armature, &samples, locals, shared.as_deref(), options.tolerance);
         let pin_ends = options.key_ends || clip.looping == LoopMode::Loop;
         let attempt = |plan: Plan, mixing: Mixing| {
             let budget = Budget::new(armature, &motion, mixing, plan);
-            let keys = Fitter { armature, moments: &moments, motion: &motion, budget, options, pin_ends }.fit();
-            let (worst, bounds) = playback::measure(armature, rig, clip, &moments, &keys);
-            Animated { keys: Keys { bounds, ..keys }, worst: Worst { clip: index, ..worst } }
+            let keys = ClipFit { armature, samples: &samples, motion: &motion, budget, options, pin_ends }.fit();
+            let (worst, bounds) = playback::measure(armature, rig, clip, &samples, &keys)?;
+            Result::Ok(Animated { keys: Keys { bounds, ..keys }, worst: MaxError { clip: index, ..worst } })
         };
         let accepted = options.tolerance * playback::ACCEPTED;
         let better = |a: Animated, b: Animated| {
@@ -103,14 +103,16 @@ pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options)
         };
         let explores = options.effort == Effort::Max && options.mixing == Mixing::Alone;
         let [mut plan, others @ ..] = Plan::ALL;
-        let others = others.into_iter().filter(|_| explores).map(|plan| attempt(plan, options.mixing));
-        let mut best = others.fold(attempt(plan, options.mixing), better);
+        let mut best = attempt(plan, options.mixing)?;
+        for other in others.into_iter().filter(|_| explores) {
+            best = better(best, attempt(other, options.mixing)?);
+        }
         for (strictness, mixing) in RETRIES {
             if best.worst.error <= accepted {
                 break;
             }
             plan = plan.stricter(strictness);
-            best = better(best, attempt(plan, mixing.unwrap_or(options.mixing)));
+            best = better(best, attempt(plan, mixing.unwrap_or(options.mixing))?);
         }
         Ok(best)
     };

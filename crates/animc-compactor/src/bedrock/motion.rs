@@ -5,15 +5,15 @@ use animc_core::Transform;
 use glam::{DAffine3, DVec3};
 
 use super::Armature;
-use super::moments::Moment;
+use super::sample_times::SampleTime;
 
 /// A channel that moves no point by more than this part of the tolerance is noise.
 const NOISE: f64 = 0.003;
 
-/// The value at a moment, of a list that has one for each moment or one for all.
+/// The value at a sample, of a list that has one for each sample or one for all.
 #[inline]
-pub fn at<T>(list: &[T], moment: usize) -> &T {
-    &list[moment.min(list.len() - 1)]
+pub fn at<T>(list: &[T], sample: usize) -> &T {
+    &list[sample.min(list.len() - 1)]
 }
 
 /// The most that the local transform of one bone does. Arrays are by [`ChannelKind`], in metres, radians and factors.
@@ -57,25 +57,26 @@ impl Extent {
 }
 
 fn apart(a: &Transform, b: &Transform) -> [f64; 3] {
-    let turn = 2.0 * (a.rotation.conjugate() * b.rotation).xyz().length();
-    [a.translation.distance(b.translation), turn, (a.scale - b.scale).abs().max_element()]
+    let rotation = 2.0 * (a.rotation.conjugate() * b.rotation).xyz().length();
+    [a.translation.distance(b.translation), rotation, (a.scale - b.scale).abs().max_element()]
 }
 
 /// By [`ChannelKind`]: all changes of speed, times the clip's length. The keys for an error grow as its root.
-fn bending(locals: &[Transform], moments: &[Moment]) -> [f64; 3] {
+fn bending(locals: &[Transform], samples: &[SampleTime]) -> [f64; 3] {
     const SPAN: f64 = 1.0 / 40.0;
     let (mut total, mut from, mut speeds) = ([0.0; 3], 0, None);
-    for (index, (to, moment)) in locals.iter().zip(moments).enumerate() {
-        let (last, span) = (&locals[from], moment.clock - moments[from].clock);
+    for (index, (to, sample)) in locals.iter().zip(samples).enumerate() {
+        let (last, span) = (&locals[from], sample.clock - samples[from].clock);
         if span >= SPAN {
-            let turn = last.rotation.conjugate() * to.rotation;
-            let steps = [to.translation - last.translation, turn.xyz() * 2f64.copysign(turn.w), to.scale - last.scale];
+            let rotation = last.rotation.conjugate() * to.rotation;
+            let steps =
+                [to.translation - last.translation, rotation.xyz() * 2f64.copysign(rotation.w), to.scale - last.scale];
             let before = speeds.replace(steps.map(|step| step / span));
             (0..3).for_each(|kind| total[kind] += before.map_or(0.0, |old| old[kind].distance(steps[kind] / span)));
             from = index;
         }
     }
-    total.map(|sum| sum * moments[from].clock)
+    total.map(|sum| sum * samples[from].clock)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +89,7 @@ pub enum State {
 
 /// One bone in one clip.
 pub struct BoneMotion {
-    /// For each moment, or one for all.
+    /// For each sample, or one for all.
     pub locals: Vec<Transform>,
     /// Likewise.
     pub worlds: Vec<DAffine3>,
@@ -101,9 +102,9 @@ pub struct BoneMotion {
     /// A bound on how much its parents magnify it.
     pub gain: f64,
     /// By [`ChannelKind`]: a bound on how far a point moves for a metre, a radian or a factor of 1.
-    pub levers: [f64; 3],
+    pub lever_arms: [f64; 3],
     /// By [`ChannelKind`]: a guess at the keys that it needs if it has the whole tolerance.
-    pub busyness: [f64; 3],
+    pub key_estimate: [f64; 3],
 }
 
 impl BoneMotion {
@@ -116,15 +117,15 @@ impl BoneMotion {
     }
 }
 
-pub struct Motion {
+pub struct ClipMotion {
     pub bones: Vec<BoneMotion>,
 }
 
-impl Motion {
+impl ClipMotion {
     /// `shared` holds the extents over all clips, where they may be mixed.
     pub fn new(
         armature: &Armature,
-        moments: &[Moment],
+        samples: &[SampleTime],
         locals: Vec<Vec<Transform>>,
         shared: Option<&[Extent]>,
         tolerance: f64,
@@ -142,8 +143,8 @@ impl Motion {
         for (bone, mut locals) in locals.into_iter().enumerate() {
             let parent = armature.parent(bone);
             let gain = parent.map_or(1.0, |parent| bones[parent].gain * extents[parent].scale);
-            let levers = [gain, gain * extents[bone].scale * reach[bone], gain * reach[bone]];
-            let matters = |amounts: [f64; 3], kind: usize| amounts[kind] * levers[kind] > NOISE * tolerance;
+            let lever_arms = [gain, gain * extents[bone].scale * reach[bone], gain * reach[bone]];
+            let matters = |amounts: [f64; 3], kind: usize| amounts[kind] * lever_arms[kind] > NOISE * tolerance;
             let states = [0, 1, 2].map(|kind| match &own[bone] {
                 extent if matters(extent.from_first, kind) => State::Moving,
                 extent if matters(extent.from_rest, kind) => State::Posed,
@@ -153,29 +154,21 @@ impl Motion {
                 locals = vec![locals[0]];
             }
             let above = parent.map_or(&[DAffine3::IDENTITY][..], |parent| &bones[parent].worlds);
-            let world = |moment: usize| *at(above, moment) * at(&locals, moment).to_affine();
+            let world = |sample: usize| *at(above, sample) * at(&locals, sample).to_affine();
             let worlds = (0..above.len().max(locals.len())).map(world).collect();
             let shared_channels = (0..3).filter(|&kind| matters(extents[bone].from_first, kind)).count();
-            let bends = bending(&locals, moments);
-            let keys = |kind: usize| 1.0 + (bends[kind] * levers[kind] / (16.0 * tolerance)).sqrt();
-            let busyness = [0, 1, 2].map(|kind| if states[kind] == State::Moving { keys(kind) } else { 0.0 });
-            bones.push(BoneMotion {
-                locals,
-                worlds,
-                states,
-                shared_channels,
-                reach: reach[bone],
-                gain,
-                levers,
-                busyness,
-            });
+            let bends = bending(&locals, samples);
+            let keys = |kind: usize| 1.0 + (bends[kind] * lever_arms[kind] / (16.0 * tolerance)).sqrt();
+            let key_estimate = [0, 1, 2].map(|kind| if states[kind] == State::Moving { keys(kind) } else { 0.0 });
+            let reach = reach[bone];
+            bones.push(BoneMotion { locals, worlds, states, shared_channels, reach, gain, lever_arms, key_estimate });
         }
         Self { bones }
     }
 
     /// Takes the space of `below` to that of its ancestor `bone`, without inverting a matrix that may be flat.
-    pub fn relative(&self, armature: &Armature, bone: usize, below: usize, moment: usize) -> DAffine3 {
+    pub fn relative(&self, armature: &Armature, bone: usize, below: usize, sample: usize) -> DAffine3 {
         let chain = armature.skeleton.lineage(below).take_while(|&link| link != bone);
-        chain.fold(DAffine3::IDENTITY, |rest, link| at(&self.bones[link].locals, moment).to_affine() * rest)
+        chain.fold(DAffine3::IDENTITY, |rest, link| at(&self.bones[link].locals, sample).to_affine() * rest)
     }
 }

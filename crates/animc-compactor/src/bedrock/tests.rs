@@ -1,8 +1,8 @@
 use animc_bedrock::space::{gltf_to_file, model_to_gltf_matrix};
 use animc_bedrock::{Joint, Skeleton};
-use animc_core::measure::Judge;
+use animc_core::measure::{ErrorMetric, Probe, sample_times as times_of};
 use animc_core::{Curve, Node, Transform};
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::*;
 
@@ -22,8 +22,7 @@ fn chain(count: usize) -> (Rig, Armature) {
     });
     let same = Some(DMat3::IDENTITY);
     let drive = |node| Drive::Follow(Follow { node, translation: same, rotation: Some(DQuat::IDENTITY), scale: same });
-    let points = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|axis| axis * SHELL);
-    let pin = |node| Pin { node, bone: node, points: points.to_vec(), bone_to_node: DAffine3::IDENTITY };
+    let pin = |node| Probe::shell(node, DVec3::splat(SHELL), 1.0);
     let skeleton = Skeleton::from_joints(joints.collect());
     (rig, Armature::new(skeleton, (0..count).map(drive).collect(), (0..count).map(pin).collect()))
 }
@@ -51,13 +50,15 @@ fn swaying(count: usize, phase: f64) -> Clip {
     })
 }
 
-/// The error by the pack's own pose maths and the model's own judge.
+/// The error by the pack's own pose maths and the model's own measure.
 fn judged(rig: &Rig, armature: &Armature, clip: &Clip, bones: &[BoneKeys]) -> f64 {
-    let play = |time: f64| {
+    let metric = ErrorMetric::of_nodes(rig, (0, clip), &[0.0], SHELL);
+    let error = |time: f64| {
         let offsets: Vec<_> = bones.iter().map(|bone| bone.play(time)).collect();
-        armature.skeleton().pose(&offsets).iter().map(model_to_gltf_matrix).collect()
+        let (source, played) = (clip.world_pose(rig, time), armature.skeleton().pose(&offsets));
+        metric.at(time, |node| source[node], |bone| model_to_gltf_matrix(&played[bone])).error
     };
-    Judge::new(rig, clip, SHELL).worst(0, play).error
+    times_of(clip).into_iter().map(error).fold(0.0, f64::max)
 }
 
 fn keys_of(count: usize, clip: &Clip, options: &Options) -> Keys {

@@ -1,6 +1,6 @@
 //! Four points to a vector.
 //!
-//! These run for every point, moment and trial, so they are spelled out: `array::map` is not always inlined.
+//! These run for every point, sample and trial, so they are spelled out: `array::map` is not always inlined.
 
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3A, Vec4};
 
@@ -49,9 +49,9 @@ pub fn lane(wide: &Wide, index: usize) -> Vec3A {
 
 /// Points in 32 bits, which tell quickly that none is near a limit. Whatever is near one is measured again in 64.
 #[derive(Clone, Debug, Default)]
-pub struct Cloud(Vec<Wide>);
+pub struct PointCloud(Vec<Wide>);
 
-impl Cloud {
+impl PointCloud {
     /// How far below a limit counts as not near it.
     const MARGIN: f64 = 0.999;
 

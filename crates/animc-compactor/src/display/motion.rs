@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use animc_core::measure::{axis_lengths, shell_offsets};
+use animc_core::measure::{axis_lengths, difference, max_distance, shell_offsets};
 use animc_core::{Clip, Rig, Tracks, Transform};
 use animc_display::{Decimals, Fields, Ticks};
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::{Bounds, Part};
+use super::{DisplayEntity, ErrorLimits};
 
 /// The share of the tolerance by which rounding one number may move a point.
 const ROUNDING: f64 = 0.002;
@@ -35,7 +35,7 @@ pub(super) struct Shape {
 
 impl Shape {
     /// The part's corners, and the shells of its nodes as they are over `poses`.
-    pub fn new(part: &Part, poses: &[Pose], shell: f64) -> Self {
+    pub fn new(part: &DisplayEntity, poses: &[Pose], shell: f64) -> Self {
         let mut probes = part.corners.clone();
         for space in &part.node_spaces {
             let lengths = poses.iter().flatten().map(|world| axis_lengths(&(*world * part.frame * *space)));
@@ -53,14 +53,8 @@ impl Shape {
 
     /// How far the farthest probe is from where it belongs. A hidden part may be anywhere, if it has no size.
     pub fn error(&self, wanted: &Pose, played: &DAffine3) -> f64 {
-        let (matrix, offset) = match wanted {
-            Some(wanted) => (played.matrix3 - wanted.matrix3, played.translation - wanted.translation),
-            None => (played.matrix3, DVec3::ZERO),
-        };
-        if !(matrix.is_finite() && offset.is_finite()) {
-            return f64::INFINITY;
-        }
-        self.probes.iter().map(|&probe| (matrix * probe + offset).length_squared()).fold(0.0, f64::max).sqrt()
+        let wanted = wanted.unwrap_or(DAffine3 { matrix3: DMat3::ZERO, ..*played });
+        max_distance(&difference(played, &wanted), &self.probes)
     }
 
     /// How different the part looks in two poses of its node.
@@ -89,11 +83,11 @@ impl Shape {
 }
 
 /// The fields of a part when no clip plays.
-pub(super) fn rest(part: &Part, world: &DAffine3, shows: bool, bounds: Bounds) -> Fields {
-    let (shape, placed) = (Shape::new(part, &[Some(*world)], bounds.shell), *world * part.frame);
-    let shown = shape.split(&Some(placed), &Fields::IDENTITY, bounds.tolerance);
-    let fields = if shows { shown } else { shape.split(&None, &shown, bounds.tolerance) };
-    fields.rounded(shape.decimals([&placed], bounds.tolerance))
+pub(super) fn rest(part: &DisplayEntity, world: &DAffine3, shows: bool, limits: ErrorLimits) -> Fields {
+    let (shape, placed) = (Shape::new(part, &[Some(*world)], limits.shell), *world * part.frame);
+    let shown = shape.split(&Some(placed), &Fields::IDENTITY, limits.tolerance);
+    let fields = if shows { shown } else { shape.split(&None, &shown, limits.tolerance) };
+    fields.rounded(shape.decimals([&placed], limits.tolerance))
 }
 
 /// One node in one clip.
@@ -160,14 +154,14 @@ pub(super) struct Run {
 }
 
 /// One part in one clip.
-pub(super) struct Motion<'a> {
+pub(super) struct DisplayMotion<'a> {
     pub shape: &'a Shape,
     pub decimals: Decimals,
     /// At least one.
     pub runs: Vec<Run>,
 }
 
-impl<'a> Motion<'a> {
+impl<'a> DisplayMotion<'a> {
     /// `poses` are the node's, by tick. A jump within the tolerance is not worth a snap.
     pub fn new(shape: &'a Shape, poses: &[Pose], jumps: &Jumps, rest: &Fields, tolerance: f64) -> Self {
         let placed: Vec<Pose> = poses.iter().map(|pose| shape.place(pose)).collect();

@@ -1,4 +1,4 @@
-//! Keys beside the path.
+//! Off-curve keys, as further vertices for the search.
 //!
 //! A chord between exact keys errs only to the inside of a bend. Keys that lie outside it, by as much as the tolerance
 //! allows, let the chord err to both sides, and so be longer.
@@ -6,7 +6,7 @@
 use animc_display::Fields;
 use glam::{DQuat, DVec3};
 
-use super::motion::{Motion, Sample};
+use super::motion::{DisplayMotion, Sample};
 
 /// A small change of the four fields: the rotations as rotation vectors.
 #[derive(Clone, Copy)]
@@ -14,33 +14,33 @@ struct Offset([DVec3; 4]);
 
 impl Offset {
     fn between(from: &Fields, to: &Fields) -> Self {
-        let turn = |from: DQuat, to: DQuat| {
-            let turn = to * from.conjugate();
-            turn.xyz() * 2.0_f64.copysign(turn.w)
+        let rotation_vector = |from: DQuat, to: DQuat| {
+            let rotation_vector = to * from.conjugate();
+            rotation_vector.xyz() * 2.0_f64.copysign(rotation_vector.w)
         };
         Self([
             to.translation - from.translation,
-            turn(from.left, to.left),
+            rotation_vector(from.left, to.left),
             to.scale - from.scale,
-            turn(from.right, to.right),
+            rotation_vector(from.right, to.right),
         ])
     }
 
     fn added_to(self, fields: &Fields, amount: f64) -> Fields {
         let [translation, left, scale, right] = self.0.map(|vector| vector * amount);
-        let turned = |by: DVec3, rotation: DQuat| (DQuat::from_vec4((by / 2.0).extend(1.0)) * rotation).normalize();
+        let rotated = |by: DVec3, rotation: DQuat| (DQuat::from_vec4((by / 2.0).extend(1.0)) * rotation).normalize();
         Fields {
             translation: fields.translation + translation,
-            left: turned(left, fields.left),
+            left: rotated(left, fields.left),
             scale: fields.scale + scale,
-            right: turned(right, fields.right),
+            right: rotated(right, fields.right),
         }
     }
 }
 
 /// Poses that are off by `share` of the error allowed at one sample: outside the bend before it, the bend after it,
 /// and both. Poses that begin or end a hold stay exact.
-pub(super) fn overshoots(motion: &Motion, samples: &[Sample], index: usize, share: f64) -> Vec<Fields> {
+pub(super) fn overshoots(motion: &DisplayMotion, samples: &[Sample], index: usize, share: f64) -> Vec<Fields> {
     let sample = &samples[index];
     let is_held =
         |other: Option<usize>| other.and_then(|at| samples.get(at)).is_none_or(|other| other.fields == sample.fields);
@@ -65,7 +65,7 @@ pub(super) fn overshoots(motion: &Motion, samples: &[Sample], index: usize, shar
 }
 
 /// The miss of the shortest chord from one sample, in one direction, that misses the path.
-fn bend(motion: &Motion, samples: &[Sample], index: usize, way: isize) -> Option<Offset> {
+fn bend(motion: &DisplayMotion, samples: &[Sample], index: usize, way: isize) -> Option<Offset> {
     let chords = [2, 3, 4, 6, 9, 14, 22, 34].into_iter().map_while(|span: isize| {
         let end = samples.get(index.checked_add_signed(way * span)?)?;
         let misses = (1..span).filter_map(|step| {

@@ -1,10 +1,12 @@
-//! The fewest updates for one part: a shortest path whose stops are keys and whose edges are holds and blends.
+//! The fewest updates for one display: a shortest path in a directed acyclic graph, by dynamic programming.
+//!
+//! A vertex is a pose on a tick. An edge is one update: a hold and then a blend, both inside the tolerance.
 
 use animc_core::angle_between;
 use animc_display::{Fields, Update};
 
 use super::Track;
-use super::motion::{Motion, Run, Sample};
+use super::motion::{DisplayMotion, Run, Sample};
 use super::overshoot::overshoots;
 use crate::Effort;
 
@@ -12,7 +14,7 @@ use crate::Effort;
 const MAX_BLEND: usize = 40;
 
 /// With `seamless`, the track also plays right when its tick 0 runs in place of its last tick.
-pub(super) fn track(motion: &Motion, seamless: bool, effort: Effort) -> Track {
+pub(super) fn track(motion: &DisplayMotion, seamless: bool, effort: Effort) -> Track {
     let first = motion.first();
     let plan = |opens_with_snap: bool, end: Option<Fields>| {
         let runs = motion.runs.iter().enumerate().flat_map(|(index, run)| {
@@ -53,56 +55,56 @@ enum Ending {
 
 /// A pose at which the part can be on one tick, with the cheapest known way there.
 #[derive(Clone, Copy)]
-struct Stop {
+struct Vertex {
     fields: Fields,
     /// Whether a snap gets it there, which uses up that tick's one update.
     snapped: bool,
     cost: u32,
-    /// The stop before, and the update that leads from it.
+    /// The vertex before, and the update that leads from it.
     way: Option<((usize, usize), Update)>,
 }
 
-impl Stop {
+impl Vertex {
     fn new(fields: Fields, snapped: bool) -> Self {
         Self { fields, snapped, cost: u32::MAX, way: None }
     }
 }
 
 struct Search<'a> {
-    motion: &'a Motion<'a>,
+    motion: &'a DisplayMotion<'a>,
     run: &'a Run,
     ending: Ending,
     /// How many ticks in a row a blend may fail to reach before longer ones are given up.
     patience: usize,
     /// By sample: the exact pose by a blend, the same by a snap, then poses beside it.
-    stops: Vec<Vec<Stop>>,
+    vertices: Vec<Vec<Vertex>>,
 }
 
 impl<'a> Search<'a> {
-    fn new(motion: &'a Motion<'a>, run: &'a Run, ending: Ending, effort: Effort) -> Self {
+    fn new(motion: &'a DisplayMotion<'a>, run: &'a Run, ending: Ending, effort: Effort) -> Self {
         let (patience, shares): (usize, &[f64]) = match effort {
             Effort::Fast => (1, &[]),
             Effort::Normal => (2, &[0.98]),
             Effort::Max => (6, &[0.98, 0.7, 0.4]),
         };
         let last = run.samples.len() - 1;
-        let stops = (0..=last).map(|index| {
+        let vertices = (0..=last).map(|index| {
             let exact = match ending {
                 Ending::At(fields) if index == last => fields,
                 _ => run.samples[index].fields,
             };
             let beside = shares.iter().flat_map(|&share| overshoots(motion, &run.samples, index, share));
-            [Stop::new(exact, false), Stop::new(exact, true)]
+            [Vertex::new(exact, false), Vertex::new(exact, true)]
                 .into_iter()
-                .chain(beside.map(|fields| Stop::new(fields, false)))
+                .chain(beside.map(|fields| Vertex::new(fields, false)))
                 .collect()
         });
-        Self { motion, run, ending, patience, stops: stops.collect() }
+        Self { motion, run, ending, patience, vertices: vertices.collect() }
     }
 
     fn updates(mut self, opens_with_snap: bool) -> Vec<Update> {
-        let last = self.stops.len() - 1;
-        self.stops[0][usize::from(opens_with_snap)].cost = 0;
+        let last = self.vertices.len() - 1;
+        self.vertices[0][usize::from(opens_with_snap)].cost = 0;
         // How far the exact pose of each sample stays unchanged.
         let mut still_until: Vec<usize> = (0..=last).collect();
         for index in (0..last).rev() {
@@ -112,27 +114,27 @@ impl<'a> Search<'a> {
         }
 
         let (mut end, mut least) = ((0, 0), u32::MAX);
-        // By cost, the farthest sample that a stop holds to. Whatever costs two more to get no further is not followed,
+        // By cost, the farthest sample that a vertex holds to. Whatever costs two more to get no further is not followed,
         // or a slow drift would take quadratic time.
         let mut farthest = vec![0; last + 1];
         for (index, &still) in still_until.iter().enumerate() {
-            for variant in 0..self.stops[index].len() {
-                let stop = self.stops[index][variant];
+            for variant in 0..self.vertices[index].len() {
+                let vertex = self.vertices[index][variant];
                 let lags = |cost: u32| cost.checked_sub(2).is_some_and(|less| farthest[less as usize] > index);
-                if stop.cost >= least || lags(stop.cost) || self.is_outdone(index, variant) {
+                if vertex.cost >= least || lags(vertex.cost) || self.is_outdone(index, variant) {
                     continue;
                 }
-                let matrix = stop.fields.to_affine();
+                let matrix = vertex.fields.to_affine();
                 let later = self.run.samples[still + 1..].iter();
                 let held = still + later.take_while(|sample| self.motion.fits(sample, &matrix)).count();
-                farthest[stop.cost as usize] = farthest[stop.cost as usize].max(held);
+                farthest[vertex.cost as usize] = farthest[vertex.cost as usize].max(held);
                 let ends = match self.ending {
                     Ending::Free => held == last,
-                    Ending::Jump => held == last || (stop.snapped && index + 1 == last),
-                    Ending::At(fields) => held == last && stop.fields == fields,
+                    Ending::Jump => held == last || (vertex.snapped && index + 1 == last),
+                    Ending::At(fields) => held == last && vertex.fields == fields,
                 };
                 if ends {
-                    (end, least) = ((index, variant), stop.cost);
+                    (end, least) = ((index, variant), vertex.cost);
                 } else if index < last {
                     self.leave((index, variant), still.min(last - 1));
                     if held > still {
@@ -142,7 +144,7 @@ impl<'a> Search<'a> {
             }
         }
 
-        let way = |(index, variant): (usize, usize)| self.stops[index][variant].way;
+        let way = |(index, variant): (usize, usize)| self.vertices[index][variant].way;
         let mut updates: Vec<Update> =
             std::iter::successors(way(end), |&(from, _)| way(from)).map(|(_, update)| update).collect();
         updates.extend(opens_with_snap.then(|| Update::snap(self.run.start, self.run.samples[0].fields)));
@@ -152,23 +154,23 @@ impl<'a> Search<'a> {
 
     /// A snap is of no use where a blend reaches the same pose as cheaply.
     fn is_outdone(&self, index: usize, variant: usize) -> bool {
-        let stops = &self.stops[index];
-        stops[variant].snapped && stops[0].cost <= stops[variant].cost
+        let vertices = &self.vertices[index];
+        vertices[variant].snapped && vertices[0].cost <= vertices[variant].cost
     }
 
-    /// Tries every blend that sets out from a stop's pose at sample `departure`.
+    /// Tries every blend that sets out from a vertex's pose at sample `departure`.
     fn leave(&mut self, from: (usize, usize), departure: usize) {
-        let origin = self.stops[from.0][from.1];
+        let origin = self.vertices[from.0][from.1];
         // The blend cannot share a tick with the snap before it. It is sent on the next, as if it were one tick old.
         let late = origin.snapped && departure == from.0;
         let (tick, delay) = (self.run.tick(departure + usize::from(late)), -i32::from(late));
         let cost = origin.cost + 1;
         let mut failures = 0;
-        for arrival in departure + 1..self.stops.len().min(departure + MAX_BLEND + 1) {
+        for arrival in departure + 1..self.vertices.len().min(departure + MAX_BLEND + 1) {
             let snaps = late && arrival == departure + 1;
             let (mut tried, mut reached) = (false, false);
-            for variant in 0..self.stops[arrival].len() {
-                let target = self.stops[arrival][variant];
+            for variant in 0..self.vertices[arrival].len() {
+                let target = self.vertices[arrival][variant];
                 // An update that changes no field would replay the last blend.
                 if target.snapped != snaps || target.cost <= cost || (target.fields == origin.fields && !snaps) {
                     continue;
@@ -178,7 +180,7 @@ impl<'a> Search<'a> {
                     reached = true;
                     let blend = Update { tick, fields: target.fields, duration: (arrival - departure) as u32, delay };
                     let update = if snaps { Update::snap(tick, target.fields) } else { blend };
-                    self.stops[arrival][variant] = Stop { cost, way: Some((from, update)), ..target };
+                    self.vertices[arrival][variant] = Vertex { cost, way: Some((from, update)), ..target };
                 }
             }
             failures = if reached { 0 } else { failures + usize::from(tried) };

@@ -15,11 +15,11 @@ fn compacted(looping: LoopMode, effort: Effort, animate: impl FnOnce(&mut Clip))
     clip.looping = looping;
     let rig = Rig::new(vec![Node::new("parent", None), Node::new("child", Some(0))]);
     let corners = Cube::new(1, DVec3::ZERO, DVec3::ONE).corners().to_vec();
-    let part = Part { node: 1, frame: DAffine3::from_translation(DVec3::X), corners, node_spaces: Vec::new() };
+    let part = DisplayEntity { node: 1, frame: DAffine3::from_translation(DVec3::X), corners, node_spaces: Vec::new() };
     let compacted = compact(
         &Asset::new(rig, vec![clip]).validate().unwrap(),
         &[part],
-        Bounds { tolerance: TOLERANCE, shell: 0.1 },
+        ErrorLimits { tolerance: TOLERANCE, shell: 0.1 },
         effort,
     );
     assert!(compacted.on_ticks.error <= TOLERANCE, "{:?}", compacted.on_ticks);

@@ -1,13 +1,13 @@
 //! `.animc` files, made by the compactor and played by the player that games embed.
 #![allow(clippy::unwrap_used)]
 
-mod made_up;
+mod generated;
 mod player;
 mod promises;
 mod tolerance;
 
 use animc_compactor::animc::{Options, compact};
-use animc_core::measure::Judge;
+use animc_core::measure::{ErrorMetric, difference, max_distance, sample_times};
 use animc_core::{Asset, Validated};
 use animc_format::File;
 use glam::DAffine3;
@@ -26,13 +26,15 @@ fn node_errors(asset: &Asset, bytes: &[u8], options: &Options) -> Vec<f64> {
     let mut errors = vec![0.0_f64; asset.rig.nodes.len()];
     for (index, clip) in asset.clips.iter().enumerate() {
         let decoded = file.decode_clip(index).unwrap();
-        let play = |time: f64| {
-            let mut pose = vec![DAffine3::IDENTITY; asset.rig.nodes.len()];
-            decoded.sample_world(time - clip.start, &mut pose);
-            pose
-        };
-        let judge = Judge::new(&asset.rig, clip, options.shell.metres());
-        judge.for_each(play, |_, node, error| errors[node] = errors[node].max(error));
+        let (times, mut played) = (sample_times(clip), vec![DAffine3::IDENTITY; asset.rig.nodes.len()]);
+        let metric = ErrorMetric::of_nodes(&asset.rig, (index, clip), &times, options.shell.metres());
+        for time in times {
+            decoded.sample_world(time - clip.start, &mut played);
+            for (node, source) in clip.world_pose(&asset.rig, time).iter().enumerate() {
+                errors[node] =
+                    errors[node].max(max_distance(&difference(&played[node], source), &metric.probes[node].points));
+            }
+        }
     }
     errors
 }

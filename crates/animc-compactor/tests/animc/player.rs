@@ -5,7 +5,7 @@ use animc_core::{Event, EventKind, LoopMode, Transform};
 use animc_format::File;
 use glam::DAffine3;
 
-use crate::made_up::{anything, swaying_chain};
+use crate::generated::{anything, swaying_chain};
 use crate::pack;
 
 #[test]

@@ -6,7 +6,7 @@ use animc_core::{Asset, Curve, Interpolation, Node, Transform};
 use animc_format::File;
 use glam::{DQuat, DVec3};
 
-use crate::made_up::{Dice, anything, chain, frames, swaying, swaying_chain};
+use crate::generated::{Rng, anything, chain, frames, swaying, swaying_chain};
 use crate::{pack, round_trip};
 
 #[test]
@@ -64,7 +64,7 @@ fn equal_clips_and_equal_tracks_are_stored_once() {
 #[test]
 fn the_bytes_do_not_depend_on_the_threads() {
     let mut asset = anything(5);
-    asset.clips.extend((0..6).map(|seed| swaying(&asset.rig, seed, Dice(seed).real())));
+    asset.clips.extend((0..6).map(|seed| swaying(&asset.rig, seed, Rng(seed).real())));
     for effort in [Effort::Normal, Effort::Max] {
         let [one, three] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

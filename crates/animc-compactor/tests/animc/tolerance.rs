@@ -4,13 +4,19 @@ use std::collections::BTreeMap;
 
 use animc_compactor::Effort;
 use animc_compactor::animc::{Options, compact};
-use animc_core::measure::Judge;
+use animc_core::measure::{ErrorMetric, sample_times};
 use animc_core::{Asset, Clip, Curve, Interpolation, Length, Node, Rig, Tangents};
 use animc_format::File;
 use glam::{DQuat, DVec3};
 
-use crate::made_up::{Dice, anything, chain, swaying, swaying_chain};
+use crate::generated::{Rng, anything, chain, swaying, swaying_chain};
 use crate::{largest, node_errors, pack};
+
+fn error_at(times: &[f64], source: (&Rig, &Clip), played: (&Rig, &Clip)) -> f64 {
+    let metric = ErrorMetric::of_nodes(source.0, (0, source.1), times, 0.1);
+    let poses = |&time: &f64| [source, played].map(|(rig, clip)| clip.world_pose(rig, time));
+    times.iter().map(poses).map(|[a, b]| metric.at(0.0, |node| a[node], |node| b[node]).error).fold(0.0, f64::max)
+}
 
 #[test]
 fn any_rig_with_any_curves_is_inside_it() {
@@ -42,10 +48,10 @@ fn long_clips_and_wide_turns_are_inside_it_between_their_keys() {
     let cases =
         [(20, 400, 0.033, 0.15, false), (12, 40, 0.5, 1.2, false), (30, 6, 1.0, 2.0, false), (10, 20, 0.3, 0.5, true)];
     for (seed, (nodes, keys, gap, radians, spline)) in (0..).zip(cases) {
-        let (mut dice, mut clip) = (Dice(seed), Clip::new("wild"));
+        let (mut rng, mut clip) = (Rng(seed), Clip::new("wild"));
         for node in 0..nodes {
             let times = (0..keys).map(|key| f64::from(key) * gap).collect();
-            let mut curve = Curve::linear(times, (0..keys).map(|_| dice.turn(radians)).collect());
+            let mut curve = Curve::linear(times, (0..keys).map(|_| rng.rotation(radians)).collect());
             if spline {
                 let flat = DQuat::from_array([0.0; 4]);
                 curve.interpolation = Interpolation::Cubic(vec![Tangents { arrive: flat, leave: flat }; keys as usize]);
@@ -92,7 +98,7 @@ fn the_open_loop_bears_being_masked() {
         let bytes = pack(&asset, &Options { open_loop, ..Options::default() });
         let mut masked = File::open(bytes).unwrap().to_asset().unwrap().clips[0].clone();
         masked.tracks.extend(source.tracks.clone().split_off(&3));
-        Judge::new(&asset.rig, source, 0.1).worst(0, |time| masked.world_pose(&asset.rig, time)).error
+        error_at(&sample_times(source), (&asset.rig, source), (&asset.rig, &masked))
     };
     let (open, closed) = (masked_error(true), masked_error(false));
     assert!(open < 1.2e-3 && closed > 2.0 * open, "{open} {closed}");
@@ -110,19 +116,19 @@ fn a_chain_of_200_bones_is_inside_it() {
 
 #[test]
 fn the_key_times_of_2000_objects_do_not_multiply() {
-    let (mut dice, mut clip, mut rig) = (Dice(3), Clip::new("scene"), Rig::new(vec![Node::new("root", None)]));
+    let (mut rng, mut clip, mut rig) = (Rng(3), Clip::new("scene"), Rig::new(vec![Node::new("root", None)]));
     for _ in 0..2000 {
         let tracks = clip.tracks_mut(rig.push(Node::new("", Some(0))));
-        tracks.translation = Some(Curve::linear(dice.times(6), (0..6).map(|_| dice.vector(20.0)).collect()));
-        tracks.rotation = Some(Curve::linear(dice.times(5), (0..5).map(|_| dice.turn(1.0)).collect()));
+        tracks.translation = Some(Curve::linear(rng.times(6), (0..6).map(|_| rng.vector(20.0)).collect()));
+        tracks.rotation = Some(Curve::linear(rng.times(5), (0..5).map(|_| rng.rotation(1.0)).collect()));
     }
     clip.span_keys();
     let asset = Asset::new(rig, vec![clip]);
     let decoded = crate::round_trip(&asset);
     let (source, played) = (&asset.clips[0], &decoded.clips[0]);
     assert!(played.key_count() <= 3 * source.key_count());
-    let judge = Judge::at_times(&asset.rig, source, 0.1, (0..60).map(|_| dice.real() * 1.4).collect());
-    assert!(judge.worst(0, |time| played.world_pose(&decoded.rig, time)).error <= 1e-3);
+    let times: Vec<f64> = (0..60).map(|_| rng.real() * 1.4).collect();
+    assert!(error_at(&times, (&asset.rig, source), (&decoded.rig, played)) <= 1e-3);
 }
 
 #[test]

@@ -4,12 +4,12 @@ mod details;
 mod motion;
 mod pairing;
 
-use animc_core::measure::Worst;
+use animc_core::measure::{MaxError, Probe};
 use animc_core::{Asset, Clip, Diagnostic, Length, Result, Validated};
 use animc_files::Accuracy;
 use rayon::prelude::*;
 
-use self::motion::{Playing, Probe, Timing};
+use self::motion::{Playing, Timing};
 use self::pairing::Pairs;
 use crate::{Family, Format};
 
@@ -44,8 +44,8 @@ pub struct ClipComparison {
     /// The second side's time less the first's, at the same moment.
     pub shift: f64,
     pub worst: Accuracy,
-    /// The worst node at each judged time, rising.
-    pub errors: Vec<Worst>,
+    /// The worst node at each measured time, rising.
+    pub errors: Vec<MaxError>,
     /// What differs besides the motion, where both formats hold it alike.
     pub differences: Vec<String>,
 }
@@ -88,8 +88,8 @@ pub fn compare(first: Side, second: Side, tolerance: Length, shell: Length) -> R
     })
 }
 
-fn overall(each: &[impl AsRef<[Worst]>]) -> Worst {
-    each.iter().flat_map(AsRef::as_ref).copied().reduce(Worst::max).unwrap_or_default()
+fn overall(each: &[impl AsRef<[MaxError]>]) -> MaxError {
+    each.iter().flat_map(AsRef::as_ref).copied().reduce(MaxError::max).unwrap_or_default()
 }
 
 /// How the second of two assets may have come from the first.
@@ -158,26 +158,27 @@ impl<'a> Paired<'a> {
     }
 
     /// Whether it measured from rest, and the errors of each pair of clips; with no such pair, those of the rest poses.
-    fn measure(&self, tolerance: f64) -> (bool, Vec<Vec<Worst>>) {
+    fn measure(&self, tolerance: f64) -> (bool, Vec<Vec<MaxError>>) {
         let still = Clip::default();
         let mut pairs: Vec<_> = self.clips.iter().map(|(ours, theirs)| (ours, self.clip_pair(ours, theirs))).collect();
         let animated = !pairs.is_empty();
         if !animated {
             pairs.push((0, [&still; 2]));
         }
-        let with = |probes: Vec<Probe>| -> Vec<Vec<Worst>> {
+        let with = |from_rest: Option<&[Probe]>| -> Vec<Vec<MaxError>> {
             let one = |&(index, clips): &(usize, [&Clip; 2])| {
-                let ([source, other], timing) = self.playing(clips);
-                motion::errors(index, source, other, &probes, timing, self.shell)
+                let (sides, timing) = self.playing(clips);
+                motion::errors(index, sides, (&self.nodes, from_rest), timing, self.shell)
             };
             pairs.par_iter().map(one).collect()
         };
         let [source, other] = self.sides.map(|side| side.asset);
-        let from_rest = |only_drawn| with(motion::rest_probes(source, other, &self.nodes, self.shell, only_drawn));
+        let from_rest =
+            |only_drawn| with(Some(&motion::rest_probes(source, other, &self.nodes, self.shell, only_drawn)));
         if self.kinship == Kinship::Bedrock {
             return (true, from_rest(true));
         }
-        let in_world = with(motion::world_probes(&self.nodes));
+        let in_world = with(None);
         let error = overall(&in_world).error;
         let may_differ_in_axes = || match self.kinship {
             Kinship::Packs => details::look_alike_at_rest(source, other, tolerance),

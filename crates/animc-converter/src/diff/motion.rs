@@ -1,6 +1,6 @@
 //! The distance between two clips.
 
-use animc_core::measure::{Judge, Worst, axis_lengths, judged_times, point_error, shell_offsets};
+use animc_core::measure::{ErrorMetric, MaxError, Probe, axis_lengths, sample_times, shell_offsets};
 use animc_core::{Asset, Clip, Rig, Transform};
 use glam::{DAffine3, DVec3};
 
@@ -8,29 +8,6 @@ use super::pairing::Pairs;
 
 /// How far apart two formats may put one jump, in seconds, since Bedrock's times are decimals.
 const JUMP_SLACK: f64 = 2e-4;
-
-/// A node of the source, and the node of the other asset that should move as it does.
-#[derive(Clone, Debug)]
-pub(super) struct Probe {
-    node: usize,
-    other: usize,
-    /// Set when motion is compared from rest.
-    pinned: Option<Pinned>,
-}
-
-#[derive(Clone, Debug)]
-struct Pinned {
-    /// Where the source's node rests in the space of the other.
-    node_to_other: DAffine3,
-    offsets: DVec3,
-    /// The corners of the other node's boxes, in the source node's space.
-    corners: Vec<DVec3>,
-}
-
-/// Compares each paired node's place in the world.
-pub(super) fn world_probes(nodes: &Pairs) -> Vec<Probe> {
-    nodes.iter().map(|(node, other)| Probe { node, other, pinned: None }).collect()
-}
 
 /// Compares how far each node has moved from its rest pose, which makes the nodes' own axes not matter.
 ///
@@ -48,14 +25,11 @@ pub(super) fn rest_probes(source: &Asset, other: &Asset, nodes: &Pairs, shell: f
         };
         let node_to_other = other_rest[partner].inverse() * source_rest[node];
         let other_to_node = node_to_other.inverse();
-        let own = if nodes.partners[node] == Some(partner) { &corners[partner][..] } else { &[] };
-        let corners = own.iter().map(|&corner| other_to_node.transform_point3(corner)).collect();
-        let pinned = Pinned { node_to_other, offsets: shell_offsets(axis_lengths(&source_rest[node]), shell), corners };
-        (node_to_other.is_finite() && other_to_node.is_finite()).then_some(Probe {
-            node,
-            other: partner,
-            pinned: Some(pinned),
-        })
+        let mut probe = Probe::shell(node, shell_offsets(axis_lengths(&source_rest[node]), shell), 1.0);
+        probe.points.iter_mut().for_each(|point| *point = node_to_other.transform_point3(*point));
+        probe.points.extend(corners[partner].iter().filter(|_| nodes.partners[node] == Some(partner)));
+        let is_sound = node_to_other.is_finite() && other_to_node.is_finite();
+        is_sound.then_some(Probe { played: partner, played_to_node: other_to_node, ..probe })
     };
     (0..source.rig.nodes.len()).filter_map(probe).collect()
 }
@@ -94,7 +68,7 @@ impl Playing<'_> {
 pub(super) struct Timing {
     /// What to add to a time of the source to get the other's.
     pub shift: f64,
-    /// Whether the other's key times are judged too. Not so for an output, whose error is defined at its source's.
+    /// Whether the other's key times are measured too. Not so for an output, whose error is defined at its source's.
     pub both_keys: bool,
     /// Whether a jump may come a little early or late.
     pub loose_jumps: bool,
@@ -102,17 +76,17 @@ pub(super) struct Timing {
 
 impl Timing {
     pub fn times(self, source: &Clip, other: &Clip) -> Vec<f64> {
-        let mut times = judged_times(source);
+        let mut times = sample_times(source);
         let span = times[0] - JUMP_SLACK..=times[times.len() - 1] + JUMP_SLACK;
         if self.both_keys {
             times.extend(other.key_times().into_iter().map(|time| time - self.shift));
         }
-        times.extend(judged_times(other).into_iter().map(|time| time - self.shift).filter(|time| !span.contains(time)));
+        times.extend(sample_times(other).into_iter().map(|time| time - self.shift).filter(|time| !span.contains(time)));
         if self.loose_jumps {
             let mut jumps = source.jump_times();
             jumps.extend(other.jump_times().into_iter().map(|time| time - self.shift));
             jumps.sort_by(f64::total_cmp);
-            // A jump at the very end is judged from after it, where both sides hold still.
+            // A jump at the very end is measured from after it, where both sides hold still.
             let end = times.iter().copied().fold(f64::MIN, f64::max);
             times.extend(jumps.last().filter(|&&jump| jump > end - JUMP_SLACK).map(|_| end + 3.0 * JUMP_SLACK));
             times.retain(|time| {
@@ -126,45 +100,30 @@ impl Timing {
     }
 }
 
-/// The worst node at each judged time of `source`, which is clip number `index`, against `other`.
+/// The worst node at each sample time of `source`, which is clip number `index`, against `other`. It follows
+/// `from_rest` if that is given, and else the places of all paired `nodes` in the world.
 pub(super) fn errors(
     index: usize,
-    source: Playing,
-    other: Playing,
-    probes: &[Probe],
+    [source, other]: [Playing; 2],
+    (nodes, from_rest): (&Pairs, Option<&[Probe]>),
     timing: Timing,
     shell: f64,
-) -> Vec<Worst> {
-    let judge = Judge::at_times(source.rig, source.clip, shell, timing.times(source.clip, other.clip));
+) -> Vec<MaxError> {
+    let times = timing.times(source.clip, other.clip);
+    let in_world = || {
+        let all = ErrorMetric::of_nodes(source.rig, (index, source.clip), &times, shell).probes.into_iter();
+        all.filter_map(|probe| Some(Probe { played: nodes.partners[probe.node]?, ..probe })).collect()
+    };
+    let metric = ErrorMetric { clip: index, probes: from_rest.map_or_else(in_world, <[Probe]>::to_vec) };
     // A hidden node's motion still counts where both formats keep it, and so does its being hidden.
-    let poses: &[Posing] = match probes.iter().any(|probe| probe.pinned.is_some()) {
-        true => &[Clip::drawn_pose],
-        false if source.hides() || other.hides() => &[Clip::world_pose, Clip::drawn_pose],
-        false => &[Clip::world_pose],
+    let poses: &[Posing] = match from_rest {
+        Some(_) => &[Clip::drawn_pose],
+        None if source.hides() || other.hides() => &[Clip::world_pose, Clip::drawn_pose],
+        None => &[Clip::world_pose],
     };
-    let worst_at = |&time: &f64| {
-        let mut worst = Worst { clip: index, time, ..Worst::default() };
-        for pose in poses {
-            let (ours, theirs) =
-                (pose(source.clip, source.rig, time), pose(other.clip, other.rig, time + timing.shift));
-            for probe in probes {
-                let (expected, played) = (&ours[probe.node], &theirs[probe.other]);
-                let error = match &probe.pinned {
-                    None => point_error(expected, played, judge.offsets()[probe.node]),
-                    Some(pinned) => pinned.error(expected, played),
-                };
-                worst = worst.max(Worst { error, node: probe.node, ..worst });
-            }
-        }
-        worst
+    let error = |pose: &Posing, time: f64| {
+        let (ours, theirs) = (pose(source.clip, source.rig, time), pose(other.clip, other.rig, time + timing.shift));
+        metric.at(time, |node| ours[node], |node| theirs[node])
     };
-    judge.times().iter().map(worst_at).collect()
-}
-
-impl Pinned {
-    fn error(&self, expected: &DAffine3, other: &DAffine3) -> f64 {
-        let played = *other * self.node_to_other;
-        let apart = |&corner: &DVec3| played.transform_point3(corner).distance(expected.transform_point3(corner));
-        self.corners.iter().map(apart).fold(point_error(expected, &played, self.offsets), f64::max)
-    }
+    times.iter().filter_map(|&time| poses.iter().map(|pose| error(pose, time)).reduce(MaxError::max)).collect()
 }

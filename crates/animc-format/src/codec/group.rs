@@ -97,12 +97,12 @@ impl Group {
         }
 
         let mut offsets = vec![0.0; self.moving_channels().count()];
-        for (turn, (visit, &refine)) in schedule(times.len()).iter().zip(&self.refines).enumerate().skip(1) {
+        for (visit_index, (visit, &refine)) in schedule(times.len()).iter().zip(&self.refines).enumerate().skip(1) {
             let (weights, factor) = (visit.weights(times), step_factor(refine));
-            let residuals = &self.residuals[(turn - 1) * offsets.len()..];
+            let residuals = &self.residuals[(visit_index - 1) * offsets.len()..];
             let mut next = 0;
             for (column, (track, &(property, _))) in self.tracks.iter().zip(origins).enumerate() {
-                let repeats = turn == 1 && track.closed;
+                let repeats = visit_index == 1 && track.closed;
                 let mut offset = DVec3::ZERO;
                 for (axis, channel) in track.channels.iter().enumerate().filter(|(_, channel)| channel.moves) {
                     if !repeats {

@@ -8,6 +8,7 @@ mod grid;
 mod group;
 mod motion;
 mod priors;
+mod property;
 mod range;
 mod residuals;
 mod rest;
@@ -16,7 +17,8 @@ mod stream;
 
 pub use grid::Grid;
 pub use group::{Channel, Group, MAX_REFINE, REFINE_BITS, Reference, Track, ladder, step_factor};
-pub use motion::{Keys, Motion, Property, Skeleton, Unpacked};
+pub use motion::{ClipTracks, Keys, Unpacked};
+pub use property::{Property, RestPose};
 pub use rest::{read_rest_pose, write_rest_pose};
 pub use schedule::{Visit, Weights, schedule};
 pub use stream::{Borrowed, ClipStream, SharedStream, Slot, Use};

@@ -75,23 +75,23 @@ pub(crate) fn code_rows<C: Coder>(coder: &mut C, group: &mut Group) -> Result<()
     let width = closed.len();
     // A row for each visit, in their order.
     let mut sizes = vec![0_i16; width];
-    let mut turn_of = vec![0; group.refines.len()];
+    let mut visit_of = vec![0; group.refines.len()];
     // Two running means of each channel's sizes.
     let mut means = vec![(0, 0); width];
 
-    for (turn, visit) in schedule(group.refines.len()).iter().enumerate().skip(1) {
+    for (visit_index, visit) in schedule(group.refines.len()).iter().enumerate().skip(1) {
         coder.check()?;
         if C::READS {
-            group.residuals.resize(turn * width, 0);
+            group.residuals.resize(visit_index * width, 0);
         }
-        turn_of[visit.frame] = turn;
-        sizes.resize((turn + 1) * width, 0);
-        let (earlier, row) = sizes.split_at_mut(turn * width);
-        let residuals = &mut group.residuals[(turn - 1) * width..][..width];
+        visit_of[visit.frame] = visit_index;
+        sizes.resize((visit_index + 1) * width, 0);
+        let (earlier, row) = sizes.split_at_mut(visit_index * width);
+        let residuals = &mut group.residuals[(visit_index - 1) * width..][..width];
 
-        if turn < 3 {
+        if visit_index < 3 {
             let mut recent = FIRST_GUESS;
-            for channel in (0..width).filter(|&channel| turn == 2 || !closed[channel]) {
+            for channel in (0..width).filter(|&channel| visit_index == 2 || !closed[channel]) {
                 residuals[channel] = code_unforeseen(coder, EARLY_BUCKETS, &mut recent, residuals[channel]);
                 let size = size_of(residuals[channel]);
                 (row[channel], means[channel]) = (size as i16, (size, size));
@@ -100,9 +100,9 @@ pub(crate) fn code_rows<C: Coder>(coder: &mut C, group: &mut Group) -> Result<()
         }
 
         // The end frames say little about the motion between them, so the first split stands in for them.
-        let [outer, left, right, _] = visit.neighbours.map(|frame| turn_of[frame].max(2));
-        let [parent, outer] = [left.max(right), outer].map(|turn| &earlier[turn * width..][..width]);
-        let slow_shift = (turn / 4 + 2).ilog2().min(4);
+        let [outer, left, right, _] = visit.neighbours.map(|frame| visit_of[frame].max(2));
+        let [parent, outer] = [left.max(right), outer].map(|visit_index| &earlier[visit_index * width..][..width]);
+        let slow_shift = (visit_index / 4 + 2).ilog2().min(4);
         // By how much the channels so far, and the last few, have been larger than their own past suggested.
         let (mut frame_surprise, mut near_surprise) = (0, 0);
         for (channel, (quick, slow)) in means.iter_mut().enumerate() {

@@ -1,4 +1,4 @@
-//! The order in which a group's frames are coded, and how each is predicted from those before it.
+//! Hierarchical interpolation: the order in which a group's frames are coded, and how each is predicted.
 //!
 //! The first and last frames come first. Each later one halves a gap between coded frames, breadth first, and is
 //! interpolated from the coded frames around it. Interpolating damps the error in those frames, where extrapolating
@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 /// The two coded frames on each side, in time order. Where there is no outer one, the inner one stands twice.
 pub type Neighbours = [usize; 4];
 
-/// One frame's turn.
+/// One frame's place in the order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Visit {
     pub frame: usize,

@@ -8,7 +8,7 @@ use super::contexts::{
     SLOT_COUNT, SLOT_NODE, SLOT_PROPERTY, SLOT_STEP, SLOT_USUAL, STEP, TRACK_MODE, USE,
 };
 use super::range::{Coder, Decoder, Encoder, out_of_range};
-use super::{Channel, Grid, Group, MAX_REFINE, Property, Reference, Skeleton, Track, residuals};
+use super::{Channel, Grid, Group, MAX_REFINE, Property, Reference, RestPose, Track, residuals};
 use crate::malformed;
 
 /// Slots in a file, and tracks in a stream.
@@ -61,25 +61,25 @@ pub struct ClipStream {
 }
 
 impl SharedStream {
-    pub fn write(&mut self, skeleton: &Skeleton) -> Result<Vec<u8>> {
+    pub fn write(&mut self, skeleton: &RestPose) -> Result<Vec<u8>> {
         let mut encoder = Encoder::new();
         self.code(&mut encoder, skeleton)?;
         Ok(encoder.finish())
     }
 
-    pub(crate) fn read(bytes: &[u8], skeleton: &Skeleton) -> Result<Self> {
+    pub(crate) fn read(bytes: &[u8], skeleton: &RestPose) -> Result<Self> {
         let mut stream = Self { slots: Vec::new(), groups: vec![Group::default()] };
         stream.code(&mut Decoder::new(bytes), skeleton)?;
         Ok(stream)
     }
 
-    fn code<C: Coder>(&mut self, coder: &mut C, skeleton: &Skeleton) -> Result<()> {
+    fn code<C: Coder>(&mut self, coder: &mut C, skeleton: &RestPose) -> Result<()> {
         code_slots(coder, &mut self.slots, skeleton)?;
-        let mut roster = Roster::new(&self.groups);
+        let mut assignment = GroupAssignment::new(&self.groups);
         for slot in 0..self.slots.len() {
-            for _ in 0..coder.below(SHARED_COUNT, roster.count_for(slot), MAX_TRACKS, "a count of tracks")? {
-                let moves = coder.bit(SHARED_MOVES.nth(0), roster.next_use(slot) == Use::Moves);
-                roster.code(coder, &mut self.groups, slot, moves)?;
+            for _ in 0..coder.below(SHARED_COUNT, assignment.count_for(slot), MAX_TRACKS, "a count of tracks")? {
+                let moves = coder.bit(SHARED_MOVES.nth(0), assignment.next_use(slot) == Use::Moves);
+                assignment.code(coder, &mut self.groups, slot, moves)?;
             }
         }
         code_groups(coder, &mut self.groups, &self.slots)
@@ -100,13 +100,13 @@ impl ClipStream {
     }
 
     fn code<C: Coder>(&mut self, coder: &mut C, slots: &[Slot]) -> Result<()> {
-        let mut roster = Roster::new(&self.groups);
+        let mut assignment = GroupAssignment::new(&self.groups);
         let mut loans = 0;
         // What this clip last did with a slot of each usual use.
         let mut last = Use::ALL;
         for (slot, &Slot { usual, .. }) in slots.iter().enumerate() {
             let loan = self.borrowed.get(loans).copied().filter(|loan| loan.slot == slot);
-            let known = if loan.is_some() { Use::Borrows } else { roster.next_use(slot) };
+            let known = if loan.is_some() { Use::Borrows } else { assignment.next_use(slot) };
             let contexts = USE.row(usual as usize * 4 + last[usual as usize] as usize, 3);
             last[usual as usize] = Use::ALL[coder.unary(contexts, known as u32, 3) as usize];
             match last[usual as usize] {
@@ -120,7 +120,7 @@ impl ClipStream {
                     }
                     loans += 1;
                 }
-                own => roster.code(coder, &mut self.groups, slot, own == Use::Moves)?,
+                own => assignment.code(coder, &mut self.groups, slot, own == Use::Moves)?,
             }
         }
         code_groups(coder, &mut self.groups, slots)
@@ -128,14 +128,14 @@ impl ClipStream {
 }
 
 /// Says which group each track is in.
-struct Roster {
+struct GroupAssignment {
     /// The slot and group of every track, sorted; empty while reading.
     known: Vec<(usize, usize)>,
     coded: usize,
     groups_seen: usize,
 }
 
-impl Roster {
+impl GroupAssignment {
     fn new(groups: &[Group]) -> Self {
         let slots =
             |(index, group): (usize, &Group)| group.tracks.iter().map(|track| (track.slot, index)).collect::<Vec<_>>();
@@ -175,7 +175,7 @@ impl Roster {
     }
 }
 
-fn code_slots(coder: &mut impl Coder, slots: &mut Vec<Slot>, skeleton: &Skeleton) -> Result<()> {
+fn code_slots(coder: &mut impl Coder, slots: &mut Vec<Slot>, skeleton: &RestPose) -> Result<()> {
     const FIXED: [Property; 4] = [Property::Translation, Property::Rotation, Property::Scale, Property::Visibility];
     let count = coder.below(SLOT_COUNT, slots.len(), MAX_TRACKS, "a count of slots")?;
     slots.resize(count, Slot::default());

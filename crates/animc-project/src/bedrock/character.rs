@@ -1,4 +1,4 @@
-//! One entity as an add-on of its own, rehearsed against the mixer.
+//! One entity as an add-on of its own, verified against the mixer.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ use super::program::Program;
 use super::winding;
 use crate::blend::select_bones;
 use crate::build::{tighten, write_options};
-use crate::rehearsal::Rehearsal;
+use crate::verifier::GraphVerifier;
 use crate::{Entity, Mixture, Project, Report, config};
 
 /// Keys that were fitted for an earlier entity. A variant takes them for the clips that it has in common with it.
@@ -47,16 +47,16 @@ impl<'a> Character<'a> {
 
     pub fn addon(&self, program: &Program, inputs: &[Input], fitted: &mut Fitted) -> Result<(Addon, Report)> {
         let (entity, tolerance) = (self.entity, self.options.tolerance);
-        let rehearsal = Rehearsal::new(entity, self.options.shell)?;
+        let verifier = GraphVerifier::new(entity, self.options.shell)?;
         let (keys, worst_clip, gaps) = tighten(tolerance, |bound| {
             let (keys, worst_clip) = self.fit(&WriteOptions { tolerance: bound, ..self.options.clone() }, fitted)?;
-            let gaps = rehearsal.gaps(|graph| self.playback(graph, &keys))?;
+            let gaps = verifier.gaps(|graph| self.playback(graph, &keys))?;
             let steady = gaps.iter().find(|gap| gap.mixture == Mixture::Steady).cloned();
             Ok(((keys, worst_clip, gaps), steady))
         })?;
 
         let mut addon = self.assemble(&keys, program);
-        addon.cover(Bounds { min: rehearsal.bounds[0], max: rehearsal.bounds[1] });
+        addon.cover(Bounds { min: verifier.bounds[0], max: verifier.bounds[1] });
         addon.warnings.extend(self.skeleton.warnings().iter().cloned().chain(self.losses(&keys)));
         let behavior = &mut addon.entity().behavior;
         for (property, input) in inputs.iter().filter_map(|input| Some((input.property.as_ref()?, input))) {
@@ -133,7 +133,7 @@ impl<'a> Character<'a> {
         addon
     }
 
-    /// A parameter that is Molang cannot be set from outside, so for the rehearsal all are properties.
+    /// A parameter that is Molang cannot be set from outside, so for the verifier all are properties.
     fn playback(&self, graph: &Graph, keys: &ClipKeys) -> Result<PackPlayback> {
         let properties: Vec<String> = (0..graph.parameters.len()).map(|index| format!("animc:p{index}")).collect();
         let inputs: Vec<String> = properties.iter().map(|name| read_property(name)).collect();

@@ -1,4 +1,4 @@
-//! Plays generated packs by Bedrock's rules, for the rehearsal.
+//! Plays generated packs by Bedrock's rules, for the verifier.
 
 use animc_addon::{Packs, Skeleton};
 use animc_bedrock::Skeleton as Joints;
@@ -8,7 +8,7 @@ use animc_bedrock::space::model_to_gltf_matrix;
 use animc_core::{Diagnostic, Result, Rig};
 use glam::DAffine3;
 
-use crate::rehearsal::Playback;
+use crate::verifier::Playback;
 
 #[derive(Clone)]
 pub(super) struct PackPlayback {

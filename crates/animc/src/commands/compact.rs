@@ -112,7 +112,7 @@ fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
         }
         Family::Bedrock => {
             let options = args.search.options(OutputFormat::Bedrock);
-            let (written, keys) = args.pack.thin(&input, options.tolerance, options.shell)?;
+            let (written, keys) = args.pack.decimate(&input, options.tolerance, options.shell)?;
             (written, keys.map(|keys| keys as f64))
         }
         _ => return Err(Diagnostic::new("`compact` takes .animc files and Bedrock packs").with_cure(CONVERT_OTHERS)),

@@ -15,8 +15,8 @@ pub struct PackArgs {
 }
 
 impl PackArgs {
-    /// The thinned input, and its count of keys before and after. Of a folder it gives only the files that changed.
-    pub fn thin(&self, input: &Input, tolerance: Length, shell: Length) -> Result<(Written, [usize; 2])> {
-        bedrock::thin(input, self.geometry.as_deref(), tolerance, shell)
+    /// The decimated input, and its count of keys before and after. Of a folder it gives only the files that changed.
+    pub fn decimate(&self, input: &Input, tolerance: Length, shell: Length) -> Result<(Written, [usize; 2])> {
+        bedrock::decimate(input, self.geometry.as_deref(), tolerance, shell)
     }
 }

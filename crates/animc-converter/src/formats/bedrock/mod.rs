@@ -1,12 +1,12 @@
 //! Bedrock geometry and animations out, and in from a file, a pack folder or an archive.
 
 mod bake;
+mod decimate;
 mod fit;
 mod model;
 mod sizes;
 mod subject;
 mod texture;
-mod thin;
 mod timing;
 mod write;
 
@@ -25,8 +25,8 @@ use rayon::prelude::*;
 use crate::input::Sniffer;
 use crate::{BedrockOptions, Input, ReadLog, ReadOptions};
 use bake::{Baked, Baker};
+pub use decimate::decimate;
 pub use subject::{Subject, open_with_geometry};
-pub use thin::thin;
 pub use timing::LONGEST as LONGEST_BAKE;
 pub use write::given_rig;
 pub(super) use {sizes::sizes, write::write};

@@ -18,7 +18,7 @@ mod playback;
 mod resource_pack;
 mod snbt;
 
-use animc_compactor::display::{self, Bounds, Compacted, Part};
+use animc_compactor::display::{self, Compacted, DisplayEntity, ErrorLimits};
 use animc_core::{Diagnostic, LoopMode, Result, Validated};
 use animc_display::{TICKS_PER_SECOND, Ticks};
 use animc_files::names::{self, Identifier};
@@ -57,7 +57,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
         }
     };
     check_size(asset, parts.len())?;
-    let bounds = Bounds { tolerance: options.tolerance.metres(), shell: options.shell.metres() };
+    let bounds = ErrorLimits { tolerance: options.tolerance.metres(), shell: options.shell.metres() };
     let compacted = display::compact(asset, &parts, bounds, options.effort);
 
     let listed: Vec<Value> = parts.iter().zip(&looks).map(|(part, look)| part_json(asset, part, look)).collect();
@@ -103,7 +103,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
 }
 
 /// What a plugin needs to draw the same part from an `.animc` file of the same source.
-fn part_json(asset: &Validated, part: &Part, look: &Look) -> Value {
+fn part_json(asset: &Validated, part: &DisplayEntity, look: &Look) -> Value {
     let (key, id) = match look {
         Look::Block(id) => ("block", id),
         Look::Item(id) => ("item_model", id),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use animc_compactor::display::Part;
+use animc_compactor::display::DisplayEntity;
 use animc_core::measure::{axis_lengths, shell_offsets};
 use animc_core::{Cube, Diagnostic, Face, Length, Model, Role, Texture, Validated};
 use animc_files::warning_listing;
@@ -37,14 +37,14 @@ pub fn drawn_model(asset: &Validated, warnings: &mut Vec<Diagnostic>) -> Model {
 }
 
 /// One part for each box, in their order. A block fills the unit cube.
-pub fn blocks(asset: &Validated, model: &Model) -> Vec<Part> {
+pub fn blocks(asset: &Validated, model: &Model) -> Vec<DisplayEntity> {
     let rest = asset.rig.rest_world();
     let part = |cube: &Cube| {
         // A box that rests mirrored is mirrored back, or it would be drawn inside out.
         let size = cube.size * unmirroring(&rest[cube.node].matrix3);
         let placed = DAffine3::from_rotation_translation(cube.rotation, cube.center);
         let (middle, shrink) = (DVec3::splat(0.5), size.map(|side| if side.abs() > 1e-9 { 1.0 / side } else { 0.0 }));
-        Part {
+        DisplayEntity {
             node: cube.node,
             frame: placed * DAffine3::from_scale(size) * DAffine3::from_translation(-middle),
             corners: Cube::new(0, middle, DVec3::ONE).corners().to_vec(),
@@ -61,7 +61,7 @@ fn unmirroring(matrix: &DMat3) -> DVec3 {
 
 /// An item display and its model.
 pub struct Item {
-    pub part: Part,
+    pub part: DisplayEntity,
     pub elements: Vec<Element>,
 }
 
@@ -80,7 +80,7 @@ pub fn items(asset: &Validated, model: &Model, game: Game) -> Vec<Item> {
         let own_axes = to_carrier.matrix3 * DMat3::from_quat(cube.rotation);
         items.extend([DMat3::IDENTITY, own_axes].into_iter().find_map(|axes| {
             let frame = DAffine3::from_mat3(axes * DMat3::from_diagonal(unmirroring(&(rest[node].matrix3 * axes))));
-            let part = Part { node, frame, corners: Vec::new(), node_spaces: Vec::new() };
+            let part = DisplayEntity { node, frame, corners: Vec::new(), node_spaces: Vec::new() };
             let mut item = Item { part, elements: Vec::new() };
             item.add(cube, &to_carrier, game).then_some(item)
         }));

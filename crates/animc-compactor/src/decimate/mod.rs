@@ -1,9 +1,10 @@
-//! Takes keys out of a Bedrock animation that exists. What stays is not changed, so the file can keep its text.
+//! Greedy key decimation of a Bedrock animation that exists, as in Visvalingam and Whyatt's line simplification.
 //!
-//! Keys go in the order of how little each matters to its own channel. Each removal is tried on the whole skeleton
-//! with all earlier ones in place, and stands only if everything that the bone carries stays within the tolerance.
+//! A queue orders the keys by how far each one's channel would be off without it. A removal is tried on the skeleton
+//! with all earlier ones in place, and stands if everything that the bone carries stays within the tolerance. The keys
+//! that stay are not changed, so the file can keep its text.
 
-mod body;
+mod posed;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -13,10 +14,18 @@ use animc_core::Result;
 use animc_files::json::Span;
 use glam::DVec3;
 
-use body::Body;
-pub use body::{Miss, Wearer};
+use posed::PosedGeometry;
+pub use posed::TargetGeometry;
 
-/// An animation is thinned only if this share of its keys can go. A fresh tolerance always frees a few more, up to
+/// The largest distance between two playbacks, and where it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BoneError {
+    pub px: f64,
+    pub bone: String,
+    pub time: f64,
+}
+
+/// An animation is decimated only if this share of its keys can go. A fresh tolerance always frees a few more, up to
 /// about a sixth on long chains of bones, so without it every run would add its error to the last one's.
 const WORTH_THE_ERROR: f64 = 0.2;
 /// What counts as no error, as a share of the tolerance.
@@ -26,67 +35,81 @@ const EXACT: f64 = 1e-3;
 ///
 /// # Errors
 /// If the animation is too large to be measured.
-pub fn thin(animation: &Animation, wearers: &[Wearer<'_>], tolerance: f64, shell: f64) -> Result<BTreeSet<Span>> {
-    let mut chains: Vec<Chain<'_>> =
-        animation.channels().filter_map(|(bone, channel)| Chain::new(&bone.name, channel)).collect();
-    if chains.is_empty() {
+pub fn removable_keys(
+    animation: &Animation,
+    targets: &[TargetGeometry<'_>],
+    tolerance: f64,
+    shell: f64,
+) -> Result<BTreeSet<Span>> {
+    let mut lists: Vec<KeyList<'_>> =
+        animation.channels().filter_map(|(bone, channel)| KeyList::new(&bone.name, channel)).collect();
+    if lists.is_empty() {
         return Ok(BTreeSet::new());
     }
-    let times = body::judged_times(animation);
-    let mut bodies =
-        wearers.iter().map(|wearer| Body::new(animation, wearer, &times, shell)).collect::<Result<Vec<_>>>()?;
-    for chain in &mut chains {
-        chain.lever = bodies.iter().filter_map(|body| body.lever(chain.bone, chain.kind)).fold(0.0, f64::max);
+    let times = posed::sample_times(animation);
+    let mut geometries = targets
+        .iter()
+        .map(|target| PosedGeometry::new(animation, target, &times, shell))
+        .collect::<Result<Vec<_>>>()?;
+    for list in &mut lists {
+        list.lever_arm =
+            geometries.iter().filter_map(|posed| posed.lever_arm(list.bone, list.kind)).fold(0.0, f64::max);
     }
-    // The keys of a bone that no geometry has cannot be judged.
-    chains.retain(|chain| chain.lever > 0.0);
+    // The keys of a bone that no geometry has cannot be measured.
+    lists.retain(|list| list.lever_arm > 0.0);
 
-    let entry = |chains: &[Chain<'_>], chain: usize, key: usize| {
-        let (from, to) = chains[chain].links[key];
+    let entry = |lists: &[KeyList<'_>], list: usize, key: usize| {
+        let (from, to) = lists[list].links[key];
         // Of keys that cost alike, those with near neighbours go first, which keeps the work of a long still stretch low.
-        let cost = (chains[chain].deviation(key) * chains[chain].lever / (tolerance * EXACT)) as u64;
-        Reverse((cost, to - from, chain, key, (from, to)))
+        let cost = (lists[list].deviation(key) * lists[list].lever_arm / (tolerance * EXACT)) as u64;
+        Reverse((cost, to - from, list, key, (from, to)))
     };
     let mut queue = BinaryHeap::new();
-    for (index, chain) in chains.iter().enumerate() {
-        queue.extend((0..chain.keys.len()).filter(|&key| chain.is_free[key]).map(|key| entry(&chains, index, key)));
+    for (index, list) in lists.iter().enumerate() {
+        queue.extend((0..list.keys.len()).filter(|&key| list.is_free[key]).map(|key| entry(&lists, index, key)));
     }
     let (mut removed, mut exact) = (Vec::new(), None);
     while let Some(Reverse((cost, _, index, key, (from, to)))) = queue.pop() {
-        let chain = &mut chains[index];
+        let list = &mut lists[index];
         // Animations add up as angles, so those must stay near too, even where gimbal lock hides a difference.
         let strays =
-            || chain.kind == ChannelKind::Rotation && chain.deviation(key).to_radians() * shell > 2.0 * tolerance;
-        if !chain.is_free[key] || chain.links[key] != (from, to) || strays() {
+            || list.kind == ChannelKind::Rotation && list.deviation(key).to_radians() * shell > 2.0 * tolerance;
+        if !list.is_free[key] || list.links[key] != (from, to) || strays() {
             continue;
         }
-        let line = chain.line(from, to);
-        if bodies.iter().all(|body| body.allows(chain.bone, chain.kind, &line, tolerance)) {
-            bodies.iter_mut().for_each(|body| body.accept(chain.bone, chain.kind, &line));
+        let line = list.line(from, to);
+        if geometries.iter().all(|posed| posed.allows(list.bone, list.kind, &line, tolerance)) {
+            geometries.iter_mut().for_each(|posed| posed.accept(list.bone, list.kind, &line));
             exact = exact.or((cost > 0).then_some(removed.len()));
-            removed.push(chain.keys[key].span);
-            (chain.is_free[key], chain.links[from].1, chain.links[to].0) = (false, to, from);
-            queue.extend(
-                [from, to].into_iter().filter(|&key| chains[index].is_free[key]).map(|key| entry(&chains, index, key)),
-            );
+            removed.push(list.keys[key].span);
+            (list.is_free[key], list.links[from].1, list.links[to].0) = (false, to, from);
+            let neighbours = [from, to].into_iter().filter(|&key| lists[index].is_free[key]);
+            queue.extend(neighbours.map(|key| entry(&lists, index, key)));
         }
     }
-    let free_keys: usize = chains.iter().map(|chain| chain.keys.len()).sum();
+    let free_keys: usize = lists.iter().map(|list| list.keys.len()).sum();
     if (removed.len() as f64) < WORTH_THE_ERROR * free_keys as f64 {
         removed.truncate(exact.unwrap_or(removed.len()));
     }
     Ok(removed.into_iter().collect())
 }
 
-/// How far `thinned` plays from `original` at worst.
+/// How far `decimated` plays from `original` at worst.
 ///
 /// # Errors
-/// As for [`thin`].
-pub fn measure(original: &Animation, thinned: &Animation, wearers: &[Wearer<'_>], shell: f64) -> Result<Miss> {
-    let times = body::judged_times(original);
-    wearers.iter().try_fold(Miss::default(), |worst, wearer| {
-        let miss = Body::new(original, wearer, &times, shell)?.worst(&Body::new(thinned, wearer, &times, shell)?);
-        Ok(if miss.px > worst.px { miss } else { worst })
+/// As for [`removable_keys`].
+pub fn measure(
+    original: &Animation,
+    decimated: &Animation,
+    targets: &[TargetGeometry<'_>],
+    shell: f64,
+) -> Result<BoneError> {
+    let times = posed::sample_times(original);
+    targets.iter().try_fold(BoneError::default(), |worst, target| {
+        let max = PosedGeometry::new(original, target, &times, shell)?
+            .worst(&PosedGeometry::new(decimated, target, &times, shell)?);
+        let bone = || target.skeleton.joints()[max.node].name.clone();
+        Ok(if max.share > worst.px { BoneError { px: max.share, bone: bone(), time: max.time } } else { worst })
     })
 }
 
@@ -103,7 +126,7 @@ impl Line {
 }
 
 /// The keys of a numeric channel, each linked to the nearest on both sides that are still there.
-struct Chain<'a> {
+struct KeyList<'a> {
     bone: &'a str,
     kind: ChannelKind,
     keys: Vec<&'a Key>,
@@ -112,10 +135,10 @@ struct Chain<'a> {
     links: Vec<(usize, usize)>,
     is_free: Vec<bool>,
     /// How many px one unit of the channel moves something at most.
-    lever: f64,
+    lever_arm: f64,
 }
 
-impl<'a> Chain<'a> {
+impl<'a> KeyList<'a> {
     /// `None` where no key may go.
     fn new(bone: &'a str, channel: &'a Channel) -> Option<Self> {
         let keys = channel.sorted_keys();
@@ -132,15 +155,8 @@ impl<'a> Chain<'a> {
         };
         let is_free: Vec<bool> = (0..count).map(is_free).collect();
         let links = (0..count).map(|key| (key.saturating_sub(1), key + 1)).collect();
-        (count == channel.keys.len() && is_free.contains(&true)).then_some(Self {
-            bone,
-            kind: channel.kind,
-            keys,
-            values,
-            links,
-            is_free,
-            lever: 0.0,
-        })
+        let has_free_keys = count == channel.keys.len() && is_free.contains(&true);
+        has_free_keys.then_some(Self { bone, kind: channel.kind, keys, values, links, is_free, lever_arm: 0.0 })
     }
 
     fn line(&self, from: usize, to: usize) -> Line {
@@ -170,15 +186,10 @@ mod tests {
         );
         let file = Definitions::parse(text.as_bytes()).unwrap();
         let (geometry, animation) = (&file.geometries[0], &file.animations[0]);
-        let removed =
-            thin(animation, &[Wearer { geometry, skeleton: &Skeleton::new(geometry).unwrap(), scale: 1.0 }], 0.1, 1.6)
-                .unwrap();
-        animation.bones[0].channels[0]
-            .keys
-            .iter()
-            .filter(|key| !removed.contains(&key.span))
-            .map(|key| key.time)
-            .collect()
+        let target = TargetGeometry { geometry, skeleton: &Skeleton::new(geometry).unwrap(), scale: 1.0 };
+        let removed = removable_keys(animation, &[target], 0.1, 1.6).unwrap();
+        let keys = animation.bones[0].channels[0].keys.iter();
+        keys.filter(|key| !removed.contains(&key.span)).map(|key| key.time).collect()
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use animc_bedrock::files::{Animation, Bone, Cube, Definitions, Entity, Geometry};
 use animc_bedrock::pack::{Found, Source, replace_in_archive};
 use animc_bedrock::{Library, Skeleton};
-use animc_compactor::bedrock_thin::{self, Miss, Wearer};
+use animc_compactor::decimate::{self, BoneError, TargetGeometry};
 use animc_core::{Diagnostic, Length, PIXELS_PER_METRE, Result};
 use animc_files::json::{Member, Span, Splice, encode_like, remove_members, splice};
 use animc_files::{Accuracy, Content, Folder, Written};
@@ -23,9 +23,14 @@ const UNKNOWN_DEPTH: f64 = 8.0;
 /// A geometry, its skeleton, and how much its entity is enlarged.
 type Shape = (Geometry, Skeleton, f64);
 
-/// The thinned input, and its count of keys before and after. Of a folder it gives only the files that changed.
+/// The decimated input, and its count of keys before and after. Of a folder it gives only the files that changed.
 /// `geometry` is as for [`BedrockOptions::geometry`].
-pub fn thin(input: &Input, geometry: Option<&str>, tolerance: Length, shell: Length) -> Result<(Written, [usize; 2])> {
+pub fn decimate(
+    input: &Input,
+    geometry: Option<&str>,
+    tolerance: Length,
+    shell: Length,
+) -> Result<(Written, [usize; 2])> {
     let options = BedrockOptions { geometry: geometry.map(str::to_owned), ..BedrockOptions::default() };
     let (library, own) = open_with_geometry(input, &options, &mut ReadLog::default())?;
     let given = geometry.map(|wanted| named_geometry(&library, wanted, None)).transpose()?;
@@ -42,13 +47,14 @@ pub fn thin(input: &Input, geometry: Option<&str>, tolerance: Length, shell: Len
             .animations_of(entity)
             .for_each(|(_, found)| users.entry((found.source.index, found.span)).or_default().push(entity));
     }
-    let thinner = Thinner { library: &library, users, given, tolerance: tolerance.px(), shell: shell.px() };
+    let decimator = Decimator { library: &library, users, given, tolerance: tolerance.px(), shell: shell.px() };
     let is_played =
         |source: &&&Source| !source.definitions.animations.is_empty() && !library.roots()[source.root].is_behaviour;
-    let files: Vec<Result<Thinned<'_>>> =
-        sources.par_iter().filter(is_played).map(|source| thinner.file(source)).collect();
+    let files: Vec<Result<Decimated<'_>>> =
+        sources.par_iter().filter(is_played).map(|source| decimator.file(source)).collect();
 
-    let (mut changed, mut keys, mut worst, mut guessed) = (BTreeMap::new(), [0, 0], (Miss::default(), ""), Vec::new());
+    let (mut changed, mut keys, mut worst, mut guessed) =
+        (BTreeMap::new(), [0, 0], (BoneError::default(), ""), Vec::new());
     for file in files {
         let file = file?;
         keys = [keys[0] + file.keys[0], keys[1] + file.keys[1]];
@@ -71,7 +77,7 @@ pub fn thin(input: &Input, geometry: Option<&str>, tolerance: Length, shell: Len
         _ if input.is_archive() => Content::File(replace_in_archive(&input.bytes, &changed)?),
         _ => Content::File(changed.into_values().next().unwrap_or_else(|| input.bytes.clone())),
     });
-    let (Miss { px, bone: node, time }, clip) = worst;
+    let (BoneError { px, bone: node, time }, clip) = worst;
     written.accuracy = (px > 0.0).then(|| Accuracy {
         error: tolerance.same_unit(px / PIXELS_PER_METRE),
         tolerance,
@@ -85,7 +91,7 @@ pub fn thin(input: &Input, geometry: Option<&str>, tolerance: Length, shell: Len
     Ok((written, keys))
 }
 
-struct Thinner<'a> {
+struct Decimator<'a> {
     library: &'a Library,
     /// The entities that list each animation, by its source and span.
     users: BTreeMap<(usize, Span), Vec<Found<'a, Entity>>>,
@@ -94,26 +100,26 @@ struct Thinner<'a> {
     shell: f64,
 }
 
-struct Thinned<'a> {
+struct Decimated<'a> {
     source: &'a Source,
     /// `None` if nothing changed.
     text: Option<String>,
     keys: [usize; 2],
-    worst: (Miss, &'a str),
+    worst: (BoneError, &'a str),
     /// The ids of the animations that lost keys with no geometry to judge by.
     guessed: Vec<&'a str>,
     warnings: Vec<Diagnostic>,
 }
 
-impl<'a> Thinner<'a> {
-    fn file(&self, source: &'a Source) -> Result<Thinned<'a>> {
+impl<'a> Decimator<'a> {
+    fn file(&self, source: &'a Source) -> Result<Decimated<'a>> {
         let animations = &source.definitions.animations;
         let count = animations.iter().map(Animation::key_count).sum();
-        let mut file = Thinned {
+        let mut file = Decimated {
             source,
             text: None,
             keys: [count; 2],
-            worst: (Miss::default(), ""),
+            worst: (BoneError::default(), ""),
             guessed: Vec::new(),
             warnings: Vec::new(),
         };
@@ -123,10 +129,10 @@ impl<'a> Thinner<'a> {
                 return Ok((Vec::new(), false, BTreeSet::new()));
             }
             let (shapes, is_guess) = self.shapes(Found { source, item })?;
-            let removed = bedrock_thin::thin(item, &wearers(&shapes), self.tolerance, self.shell)?;
+            let removed = decimate::removable_keys(item, &targets(&shapes), self.tolerance, self.shell)?;
             Ok((shapes, is_guess, removed))
         };
-        let (mut splices, mut thinned) = (Vec::new(), Vec::new());
+        let (mut splices, mut decimated) = (Vec::new(), Vec::new());
         for (index, found) in animations.par_iter().map(search).collect::<Vec<Result<_>>>().into_iter().enumerate() {
             let animation = &animations[index];
             match found {
@@ -134,7 +140,7 @@ impl<'a> Thinner<'a> {
                 Ok((shapes, is_guess, removed)) => {
                     splices.extend(cut(source, animation, &removed));
                     file.guessed.extend(is_guess.then_some(animation.id.as_str()));
-                    thinned.push((index, shapes));
+                    decimated.push((index, shapes));
                 }
                 Err(error) => file
                     .warnings
@@ -148,10 +154,10 @@ impl<'a> Thinner<'a> {
         let text = splice(&source.text, splices);
         let json = animc_files::json::Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?;
         let after = Definitions::read(&json).animations;
-        for (index, shapes) in thinned {
+        for (index, shapes) in decimated {
             let (id, miss) = (
                 &animations[index].id,
-                bedrock_thin::measure(&animations[index], &after[index], &wearers(&shapes), self.shell)?,
+                decimate::measure(&animations[index], &after[index], &targets(&shapes), self.shell)?,
             );
             if miss.px > self.tolerance * (1.0 + 1e-9) {
                 let message = format!("thinned, {id} would be {} px off at the bone {:?}", miss.px, miss.bone);
@@ -163,7 +169,7 @@ impl<'a> Thinner<'a> {
                 file.worst = (miss, id);
             }
         }
-        Ok(Thinned { text: Some(text), keys: [count, after.iter().map(Animation::key_count).sum()], ..file })
+        Ok(Decimated { text: Some(text), keys: [count, after.iter().map(Animation::key_count).sum()], ..file })
     }
 
     /// Every geometry of every entity that lists it; else those that have the most of its bones; else a guess.
@@ -203,8 +209,8 @@ impl<'a> Thinner<'a> {
     }
 }
 
-fn wearers(shapes: &[Shape]) -> Vec<Wearer<'_>> {
-    shapes.iter().map(|(geometry, skeleton, scale)| Wearer { geometry, skeleton, scale: *scale }).collect()
+fn targets(shapes: &[Shape]) -> Vec<TargetGeometry<'_>> {
+    shapes.iter().map(|(geometry, skeleton, scale)| TargetGeometry { geometry, skeleton, scale: *scale }).collect()
 }
 
 /// The entity's scale where that is a constant above 1.

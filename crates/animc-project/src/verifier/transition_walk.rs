@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use animc_core::Clip;
 use animc_mixer::{Character, Player, Timeline};
 
-use super::{Dice, MAX_HOLD, RATE, parameter_of, weights_in};
+use super::{MAX_HOLD, RATE, Rng, parameter_of, weights_in};
 
 const MAX_TICKS: usize = 4000;
 const TRIES: usize = 24;
@@ -18,22 +18,22 @@ const PATIENCE: usize = 8;
 type Situation = (Vec<usize>, Vec<u64>);
 
 /// `values` holds those to try, for each parameter.
-pub(super) fn tour(character: &Character<Clip>, values: &[Vec<f64>]) -> Timeline {
+pub(super) fn transition_walk(character: &Character<Clip>, values: &[Vec<f64>]) -> Timeline {
     let graph = character.graph();
     let longest_clip = character.clips().iter().map(|clip| clip.duration).fold(0.0, f64::max);
     let longest_fade = graph.layers.iter().flat_map(|layer| &layer.transitions).map(|way| way.fade).fold(0.0, f64::max);
     let hold = ((longest_clip + longest_fade).min(MAX_HOLD) * RATE) as usize + 2;
 
-    let mut search = Search { player: Player::new(character), seen: BTreeSet::new(), dice: Dice::new() };
+    let mut search = Search { player: Player::new(character), seen: BTreeSet::new(), rng: Rng::new() };
     search.player.advance(0.0, |_| {});
-    let (mut timeline, mut ticks, mut barren) = (Timeline::new(RATE.recip()), 0, 0);
-    while ticks < MAX_TICKS && barren < PATIENCE {
+    let (mut timeline, mut ticks, mut fruitless) = (Timeline::new(RATE.recip()), 0, 0);
+    while ticks < MAX_TICKS && fruitless < PATIENCE {
         let settings: Vec<Vec<f64>> = (0..TRIES).map(|_| search.setting(values)).collect();
-        let tried = settings.into_iter().map(|setting| (search.prospect(&setting, hold), setting));
+        let tried = settings.into_iter().map(|setting| (search.evaluate(&setting, hold), setting));
         let Some(((gain, last_new), setting)) = tried.max_by_key(|((gain, _), _)| *gain) else { break };
-        barren = if gain == (0, 0) { barren + 1 } else { 0 };
+        fruitless = if gain == (0, 0) { fruitless + 1 } else { 0 };
         // A move that shows nothing may still lead somewhere, and is cut short to leave states half way too.
-        let length = if barren > 0 { 1 + search.dice.below(hold) } else { last_new };
+        let length = if fruitless > 0 { 1 + search.rng.below(hold) } else { last_new };
         let shown = run(&mut search.player, &setting, length);
         search.seen.extend(shown.into_iter().flatten());
         setting.iter().enumerate().for_each(|(parameter, &value)| timeline.set(parameter, value));
@@ -46,21 +46,21 @@ pub(super) fn tour(character: &Character<Clip>, values: &[Vec<f64>]) -> Timeline
 struct Search {
     player: Player<Clip>,
     seen: BTreeSet<Situation>,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Search {
     /// Leaves a varying share of the parameters at their defaults, as conditions on many of them mostly want.
     fn setting(&mut self, values: &[Vec<f64>]) -> Vec<f64> {
-        let odds = 1 + self.dice.below(values.len().max(1));
+        let odds = 1 + self.rng.below(values.len().max(1));
         values
             .iter()
-            .map(|values| values[if self.dice.below(odds) == 0 { self.dice.below(values.len()) } else { 0 }])
+            .map(|values| values[if self.rng.below(odds) == 0 { self.rng.below(values.len()) } else { 0 }])
             .collect()
     }
 
     /// How many new combinations of states and how many new situations a setting shows, and in how many ticks.
-    fn prospect(&self, setting: &[f64], hold: usize) -> ((usize, usize), usize) {
+    fn evaluate(&self, setting: &[f64], hold: usize) -> ((usize, usize), usize) {
         let shown = run(&mut self.player.clone(), setting, hold);
         let is_new = |situation: &&Situation| !self.seen.contains(*situation);
         let new: BTreeSet<&Situation> = shown.iter().flatten().filter(is_new).collect();

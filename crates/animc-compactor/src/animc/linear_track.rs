@@ -8,7 +8,7 @@ use animc_format::codec::{Property, Slot};
 use glam::{DQuat, DVec3, DVec4};
 
 use super::Job;
-use super::leverage::Leverage;
+use super::lever_arms::LeverArms;
 
 /// The share of the tolerance that straightening a spline may take.
 const STRAIGHTENING: f64 = 0.15;
@@ -23,7 +23,7 @@ const MAX_HALVINGS: u32 = 12;
 pub(super) type Tightening = BTreeMap<usize, f64>;
 
 #[derive(Clone, Debug)]
-pub(super) struct Lane<'a> {
+pub(super) struct LinearTrack<'a> {
     pub slot: usize,
     pub node: usize,
     pub property: Property,
@@ -35,7 +35,7 @@ pub(super) struct Lane<'a> {
     pub allowance: DVec3,
 }
 
-impl Lane<'_> {
+impl LinearTrack<'_> {
     pub fn moves(&self) -> bool {
         self.times.len() > 1
     }
@@ -109,62 +109,64 @@ pub(super) fn slots(job: &Job) -> Vec<Slot> {
     driven.into_iter().enumerate().flat_map(slots).collect()
 }
 
-/// The lanes of a clip in slot order, without those that stay at rest.
-pub(super) fn of_clip<'a>(job: &Job<'a>, clip: usize, tightening: &Tightening) -> Vec<Lane<'a>> {
+/// The tracks of a clip in slot order, without those that stay at rest.
+pub(super) fn of_clip<'a>(job: &Job<'a>, clip: usize, tightening: &Tightening) -> Vec<LinearTrack<'a>> {
     let clip = &job.asset.clips[clip];
-    let leverage = Leverage::of(job, clip);
-    let mut lanes = Vec::new();
+    let lever_arms = LeverArms::of(job, clip);
+    let mut inputs = Vec::new();
     for (&node, tracks) in &clip.tracks {
         let tightness = tightening.get(&node).copied().unwrap_or(1.0);
         for (property, curve) in curves(job, tracks) {
             let allowance = match curve {
                 AnyCurve::Flag(_) => DVec3::splat(0.4),
                 AnyCurve::Number(curve) => DVec3::splat(scalar_tolerance(job, node, curve) * tightness),
-                _ => leverage.allowance(node, property) * tightness,
+                _ => lever_arms.allowance(node, property) * tightness,
             };
             let (slot, times) = (job.slot_of(node, property), Cow::Borrowed(&[][..]));
-            let mut lane = Lane { slot, node, property, times, values: Vec::new(), stepped: false, allowance };
+            let mut input = LinearTrack { slot, node, property, times, values: Vec::new(), stepped: false, allowance };
             match curve {
-                AnyCurve::Vector(curve) => fill(&mut lane, curve, |value| value.extend(0.0)),
-                AnyCurve::Rotation(curve) => fill(&mut lane, curve, DVec4::from),
-                AnyCurve::Flag(curve) => fill(&mut lane, curve, |value| DVec4::X * f64::from(u8::from(value))),
-                AnyCurve::Number(curve) => fill(&mut lane, curve, |value| DVec4::X * value),
+                AnyCurve::Vector(curve) => fill(&mut input, curve, |value| value.extend(0.0)),
+                AnyCurve::Rotation(curve) => fill(&mut input, curve, DVec4::from),
+                AnyCurve::Flag(curve) => fill(&mut input, curve, |value| DVec4::X * f64::from(u8::from(value))),
+                AnyCurve::Number(curve) => fill(&mut input, curve, |value| DVec4::X * value),
             }
-            if lane.moves() || !lane.alike(job.skeleton.rest_value(node, property), lane.values[0], STILLNESS) {
-                lanes.push(lane);
+            if input.moves() || !input.alike(job.skeleton.rest_value(node, property), input.values[0], STILLNESS) {
+                inputs.push(input);
             }
         }
     }
-    lanes
+    inputs
 }
 
 pub(super) fn scalar_tolerance(job: &Job, node: usize, curve: &Curve<f64>) -> f64 {
     job.tolerances[node].min(LOOSEST_SCALAR) * curve.values.iter().fold(1.0, |most, value| value.abs().max(most))
 }
 
-fn fill<'a, T: KeyValue>(lane: &mut Lane<'a>, curve: &'a Curve<T>, widen: impl Fn(T) -> DVec4) {
-    (lane.times, lane.values) =
+fn fill<'a, T: KeyValue>(input: &mut LinearTrack<'a>, curve: &'a Curve<T>, widen: impl Fn(T) -> DVec4) {
+    (input.times, input.values) =
         (Cow::Borrowed(&curve.times[..]), curve.values.iter().map(|&value| widen(value)).collect());
     match curve.interpolation {
-        Interpolation::Step => lane.stepped = true,
-        Interpolation::Cubic(_) => straighten(lane, |time| widen(curve.sample(time))),
-        // Near a half turn, the least error could send the shortest arc the other way round.
+        Interpolation::Step => input.stepped = true,
+        Interpolation::Cubic(_) => straighten(input, |time| widen(curve.sample(time))),
+        // Near a half rotation, the least error could send the shortest arc the other way round.
         Interpolation::Linear
-            if lane.property == Property::Rotation && lane.values.windows(2).any(|pair| is_wide(pair[0], pair[1])) =>
+            if input.property == Property::Rotation
+                && input.values.windows(2).any(|pair| is_wide(pair[0], pair[1])) =>
         {
-            straighten(lane, |time| widen(curve.sample(time)));
+            straighten(input, |time| widen(curve.sample(time)));
         }
         Interpolation::Linear => {}
     }
-    if lane.values.iter().all(|&value| lane.alike(lane.values[0], value, STILLNESS)) {
-        (lane.times, lane.values) = (Cow::Borrowed(&curve.times[..1]), vec![lane.values[0]]);
+    if input.values.iter().all(|&value| input.alike(input.values[0], value, STILLNESS)) {
+        (input.times, input.values) = (Cow::Borrowed(&curve.times[..1]), vec![input.values[0]]);
         return;
     }
-    let holds =
-        |key: usize| lane.times[key - 1] == lane.times[key] || lane.alike(lane.values[key - 1], lane.values[key], 1e-4);
-    lane.stepped = lane.stepped || (1..lane.times.len()).all(holds);
-    if lane.stepped {
-        keep_changes(lane);
+    let holds = |key: usize| {
+        input.times[key - 1] == input.times[key] || input.alike(input.values[key - 1], input.values[key], 1e-4)
+    };
+    input.stepped = input.stepped || (1..input.times.len()).all(holds);
+    if input.stepped {
+        keep_changes(input);
     }
 }
 
@@ -172,40 +174,36 @@ fn is_wide(from: DVec4, to: DVec4) -> bool {
     from.dot(to).abs() < 0.05
 }
 
-/// Leaves a stepped lane only the keys at which its value changes, so that each hold stays exactly flat.
-fn keep_changes(lane: &mut Lane) {
-    let (mut times, mut values) = (vec![lane.times[0]], vec![lane.values[0]]);
-    for (key, (&time, &value)) in lane.times.iter().zip(&lane.values).enumerate().skip(1) {
-        if lane.times.get(key + 1) != Some(&time) && values.last().is_some_and(|&last| !lane.alike(last, value, 1e-4)) {
+/// Leaves a stepped track only the keys at which its value changes, so that each hold stays exactly flat.
+fn keep_changes(input: &mut LinearTrack) {
+    let (mut times, mut values) = (vec![input.times[0]], vec![input.values[0]]);
+    for (key, (&time, &value)) in input.times.iter().zip(&input.values).enumerate().skip(1) {
+        if input.times.get(key + 1) != Some(&time) && values.last().is_some_and(|&last| !input.alike(last, value, 1e-4))
+        {
             times.push(time);
             values.push(value);
         }
     }
-    (lane.times, lane.values) = (Cow::Owned(times), values);
+    (input.times, input.values) = (Cow::Owned(times), values);
 }
 
 /// Halves each segment until straight pieces follow `sample`.
-fn straighten(lane: &mut Lane, sample: impl Fn(f64) -> DVec4) {
-    let (mut times, mut values) = (vec![lane.times[0]], vec![lane.values[0]]);
-    let single = lane.times.iter().all(|&time| f64::from(time as f32) == time);
-    for key in 1..lane.times.len() {
+fn straighten(input: &mut LinearTrack, sample: impl Fn(f64) -> DVec4) {
+    let (mut times, mut values) = (vec![input.times[0]], vec![input.values[0]]);
+    let single = input.times.iter().all(|&time| f64::from(time as f32) == time);
+    for key in 1..input.times.len() {
         // The ends still to be reached, nearest last, each with how often its piece has been halved.
-        let mut ends = vec![(lane.times[key], lane.values[key], 0)];
-        let (mut start, mut from) = (lane.times[key - 1], lane.values[key - 1]);
+        let mut ends = vec![(input.times[key], input.values[key], 0)];
+        let (mut start, mut from) = (input.times[key - 1], input.values[key - 1]);
         while let Some((end, to, halvings)) = ends.pop() {
             let middle = if single { f64::from(((start + end) / 2.0) as f32) } else { (start + end) / 2.0 };
             let follows = |fraction: f64| {
-                lane.alike(
-                    lane.property.between(from, to, fraction),
-                    sample(start + (end - start) * fraction),
-                    STRAIGHTENING,
-                )
+                let on_curve = sample(start + (end - start) * fraction);
+                input.alike(input.property.between(from, to, fraction), on_curve, STRAIGHTENING)
             };
             let divisible = halvings < MAX_HALVINGS && (middle - start).min(end - middle) > 4.0 * JUMP_LEAD;
-            if divisible
-                && ((lane.property == Property::Rotation && is_wide(from, to))
-                    || ![0.5, 0.2, 0.8].into_iter().all(follows))
-            {
+            let is_half_turn = input.property == Property::Rotation && is_wide(from, to);
+            if divisible && (is_half_turn || ![0.5, 0.2, 0.8].into_iter().all(follows)) {
                 ends.extend([(end, to, halvings + 1), (middle, sample(middle), halvings + 1)]);
             } else {
                 (start, from) = (end, to);
@@ -214,5 +212,5 @@ fn straighten(lane: &mut Lane, sample: impl Fn(f64) -> DVec4) {
             }
         }
     }
-    (lane.times, lane.values) = (Cow::Owned(times), values);
+    (input.times, input.values) = (Cow::Owned(times), values);
 }

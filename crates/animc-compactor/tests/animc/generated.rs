@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use animc_core::{Asset, Clip, Curve, Interpolation, KeyValue, Node, Rig, Tangents, Transform};
 use glam::{DQuat, DVec3};
 
-pub struct Dice(pub u64);
+pub struct Rng(pub u64);
 
-impl Dice {
+impl Rng {
     /// From 0 to 1.
     pub fn real(&mut self) -> f64 {
         self.0 = self.0.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(0x1405_7B7E_F767_814F);
@@ -22,7 +22,7 @@ impl Dice {
         (DVec3::new(self.real(), self.real(), self.real()) * 2.0 - 1.0) * size
     }
 
-    pub fn turn(&mut self, radians: f64) -> DQuat {
+    pub fn rotation(&mut self, radians: f64) -> DQuat {
         DQuat::from_scaled_axis(self.vector(radians))
     }
 
@@ -73,9 +73,9 @@ pub fn chain(nodes: usize, length: f64) -> Rig {
 
 /// Every node turns smoothly, in a loop of one second.
 pub fn swaying(rig: &Rig, seed: u64, radians: f64) -> Clip {
-    let (mut dice, mut clip, times) = (Dice(seed), Clip::new(format!("sway{seed}")), frames(31));
+    let (mut rng, mut clip, times) = (Rng(seed), Clip::new(format!("sway{seed}")), frames(31));
     for node in 0..rig.nodes.len() {
-        let turns = dice.sway(&times, radians).into_iter().map(DQuat::from_scaled_axis).collect();
+        let turns = rng.sway(&times, radians).into_iter().map(DQuat::from_scaled_axis).collect();
         clip.tracks_mut(node).rotation = Some(Curve::linear(times.clone(), turns));
     }
     clip.span_keys();
@@ -90,31 +90,31 @@ pub fn swaying_chain(nodes: usize) -> Asset {
 
 /// A small forest with mirrors, uneven and vanishing scales, and tracks of every kind.
 pub fn anything(seed: u64) -> Asset {
-    let mut dice = Dice(seed);
+    let mut rng = Rng(seed);
     let mut rig = Rig::default();
-    for node in 0..1 + dice.below(7) {
+    for node in 0..1 + rng.below(7) {
         let scales = [DVec3::ONE, DVec3::ONE, DVec3::splat(0.3), DVec3::new(-1.0, 1.0, 1.0), DVec3::new(0.5, 2.0, 1.0)];
-        let rest = Transform { translation: dice.vector(0.5), rotation: dice.turn(2.0), scale: scales[dice.below(5)] };
-        let parent = (dice.below(5) > 0 && node > 0).then(|| dice.below(node));
+        let rest = Transform { translation: rng.vector(0.5), rotation: rng.rotation(2.0), scale: scales[rng.below(5)] };
+        let parent = (rng.below(5) > 0 && node > 0).then(|| rng.below(node));
         rig.push(Node::new("", parent).with_rest(rest));
     }
     let clip = |_| {
-        let (mut clip, times) = (Clip::new(""), frames(2 + dice.below(14)));
+        let (mut clip, times) = (Clip::new(""), frames(2 + rng.below(14)));
         for (node, Node { rest, .. }) in rig.nodes.iter().enumerate() {
-            let (tracks, wildness) = (clip.tracks_mut(node), [0.002, 0.1, 0.1, 2.5][dice.below(4)]);
-            if dice.below(2) == 0 {
-                tracks.translation = Some(dice.curve(&times, |dice| rest.translation + dice.vector(wildness)));
+            let (tracks, wildness) = (clip.tracks_mut(node), [0.002, 0.1, 0.1, 2.5][rng.below(4)]);
+            if rng.below(2) == 0 {
+                tracks.translation = Some(rng.curve(&times, |rng| rest.translation + rng.vector(wildness)));
             }
-            if dice.below(4) > 0 {
-                tracks.rotation = Some(dice.curve(&times, |dice| rest.rotation * dice.turn(wildness)));
+            if rng.below(4) > 0 {
+                tracks.rotation = Some(rng.curve(&times, |rng| rest.rotation * rng.rotation(wildness)));
             }
-            if dice.below(5) == 0 {
-                let scale = |dice: &mut Dice| (1.0 + dice.vector(0.5)) * f64::from(u8::from(dice.below(6) > 0));
-                tracks.scale = Some(dice.curve(&times, scale));
+            if rng.below(5) == 0 {
+                let scale = |rng: &mut Rng| (1.0 + rng.vector(0.5)) * f64::from(u8::from(rng.below(6) > 0));
+                tracks.scale = Some(rng.curve(&times, scale));
             }
-            if dice.below(6) == 0 {
-                tracks.visibility = Some(Curve::step(dice.times(3), vec![false, true, false]));
-                tracks.scalars.insert("lens".into(), dice.curve(&times, |dice| 20.0 + 60.0 * dice.real()));
+            if rng.below(6) == 0 {
+                tracks.visibility = Some(Curve::step(rng.times(3), vec![false, true, false]));
+                tracks.scalars.insert("lens".into(), rng.curve(&times, |rng| 20.0 + 60.0 * rng.real()));
             }
         }
         clip.span_keys();

@@ -6,34 +6,28 @@ use animc_bedrock::files::{Animation, ChannelKind, Geometry};
 use animc_bedrock::player::BoundAnimation;
 use animc_bedrock::script::Compiler;
 use animc_bedrock::{Offsets, Skeleton};
-use animc_core::measure::{axis_lengths, shell_offsets, times_around_keys};
+use animc_core::measure::{
+    ErrorMetric, MaxError, Probe, axis_lengths, difference, max_distance, shell_offsets, times_around_keys,
+};
 use animc_core::{Diagnostic, Result};
 use glam::{DAffine3, DVec3};
 
 use super::Line;
 
-/// Joints times judged times. Each takes about 300 bytes.
+/// Joints times measured times. Each takes about 300 bytes.
 const MAX_POSES: usize = 3_000_000;
 
 /// A geometry that an animation is played on.
 #[derive(Clone, Copy, Debug)]
-pub struct Wearer<'a> {
+pub struct TargetGeometry<'a> {
     pub geometry: &'a Geometry,
     pub skeleton: &'a Skeleton,
     /// How much the entity is enlarged.
     pub scale: f64,
 }
 
-/// The largest distance between two playbacks, and where it is.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Miss {
-    pub px: f64,
-    pub bone: String,
-    pub time: f64,
-}
-
 /// The keys, their midpoints, a 60 Hz grid, and the moment before each jump.
-pub(super) fn judged_times(animation: &Animation) -> Vec<f64> {
+pub(super) fn sample_times(animation: &Animation) -> Vec<f64> {
     let keys = animation.channels().flat_map(|(_, channel)| &channel.keys);
     let mut times: Vec<f64> =
         keys.flat_map(|key| [Some(key.time), key.pre.as_ref().map(|_| key.time - 1e-6)]).flatten().collect();
@@ -43,8 +37,8 @@ pub(super) fn judged_times(animation: &Animation) -> Vec<f64> {
 }
 
 /// Tables are by time, then by joint.
-pub(super) struct Body<'a> {
-    wearer: Wearer<'a>,
+pub(super) struct PosedGeometry<'a> {
+    target: TargetGeometry<'a>,
     times: &'a [f64],
     weight: f64,
     offsets: Vec<Offsets>,
@@ -56,13 +50,13 @@ pub(super) struct Body<'a> {
     children: Vec<Vec<usize>>,
     reaches: Vec<f64>,
     /// Joints whose channels do not simply add up, so that their keys are left alone.
-    is_tangled: Vec<bool>,
+    is_locked: Vec<bool>,
 }
 
-impl<'a> Body<'a> {
+impl<'a> PosedGeometry<'a> {
     /// Channels with Molang are played by the time alone, since nothing else is known.
-    pub fn new(animation: &Animation, wearer: &Wearer<'a>, times: &'a [f64], shell: f64) -> Result<Self> {
-        let Wearer { geometry, skeleton, .. } = *wearer;
+    pub fn new(animation: &Animation, target: &TargetGeometry<'a>, times: &'a [f64], shell: f64) -> Result<Self> {
+        let TargetGeometry { geometry, skeleton, .. } = *target;
         let count = skeleton.joints().len();
         if count * times.len() > MAX_POSES {
             let refusal = Diagnostic::new(format!("{count} bones at {} times are too many to measure", times.len()));
@@ -72,23 +66,20 @@ impl<'a> Body<'a> {
             .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help))?;
         let (weight, mut offsets) =
             (motion.constant_weight().unwrap_or(1.0).max(1.0), vec![Offsets::REST; count * times.len()]);
-        let (mut is_listed, mut is_tangled) = (vec![false; count], vec![false; count]);
+        let (mut is_listed, mut is_locked) = (vec![false; count], vec![false; count]);
         for bone in &motion.bones {
-            is_tangled[bone.joint] |= std::mem::replace(&mut is_listed[bone.joint], true);
+            is_locked[bone.joint] |= std::mem::replace(&mut is_listed[bone.joint], true);
             // With the keys of its parents left alone, turning it back from them changes no distance.
             if bone.relative_to_entity {
-                skeleton.lineage(bone.joint).skip(1).for_each(|above| is_tangled[above] = true);
+                skeleton.lineage(bone.joint).skip(1).for_each(|above| is_locked[above] = true);
             }
             for (pose, &time) in offsets.chunks_mut(count).zip(times) {
                 for track in &bone.tracks {
                     let value = track.value_by_time_alone(time);
                     // A scale that waits on something unknown may come out as 0, which would hide every error.
                     let is_guess = track.kind == ChannelKind::Scale && !track.is_numeric();
-                    pose[bone.joint].add(
-                        track.kind,
-                        if is_guess { value.abs().max(DVec3::ONE) } else { value },
-                        weight,
-                    );
+                    let value = if is_guess { value.abs().max(DVec3::ONE) } else { value };
+                    pose[bone.joint].add(track.kind, value, weight);
                 }
             }
         }
@@ -105,16 +96,16 @@ impl<'a> Body<'a> {
         };
         let (points, children) = ((0..count).map(points_of).collect(), skeleton.to_rig().children());
         let reaches = skeleton.reaches(geometry, shell);
-        Ok(Self { wearer: *wearer, times, weight, offsets, local, original, points, children, reaches, is_tangled })
+        Ok(Self { target: *target, times, weight, offsets, local, original, points, children, reaches, is_locked })
     }
 
     /// How many px one unit of a channel moves something at most, if this geometry has the bone.
-    pub fn lever(&self, bone: &str, kind: ChannelKind) -> Option<f64> {
-        let reach = self.reaches[self.wearer.skeleton.find(bone)?];
-        Some([1.0, reach.to_radians(), reach][kind as usize] * self.wearer.scale)
+    pub fn lever_arm(&self, bone: &str, kind: ChannelKind) -> Option<f64> {
+        let reach = self.reaches[self.target.skeleton.find(bone)?];
+        Some([1.0, reach.to_radians(), reach][kind as usize] * self.target.scale)
     }
 
-    /// The judged times inside a line.
+    /// The measured times inside a line.
     fn rows(&self, line: &Line) -> Range<usize> {
         self.times.partition_point(|&time| time <= line.times[0])
             ..self.times.partition_point(|&time| time < line.times[1])
@@ -125,21 +116,11 @@ impl<'a> Body<'a> {
         let mut own = self.offsets[row * self.points.len() + joint];
         *[&mut own.position, &mut own.rotation, &mut own.scale][kind as usize] = kind.neutral();
         own.add(kind, line.at(self.times[row]), self.weight);
-        (own, self.wearer.skeleton.local_matrix(joint, &own))
-    }
-
-    fn distance(&self, joint: usize, a: &DAffine3, b: &DAffine3) -> f64 {
-        let apart = DAffine3 { matrix3: a.matrix3 - b.matrix3, translation: a.translation - b.translation };
-        self.points[joint]
-            .iter()
-            .map(|&point| apart.transform_point3(point).length_squared())
-            .fold(0.0, f64::max)
-            .sqrt()
-            * self.wearer.scale
+        (own, self.target.skeleton.local_matrix(joint, &own))
     }
 
     pub fn allows(&self, bone: &str, kind: ChannelKind, line: &Line, tolerance: f64) -> bool {
-        let (skeleton, mut waiting) = (self.wearer.skeleton, Vec::new());
+        let (skeleton, mut waiting) = (self.target.skeleton, Vec::new());
         let Some(joint) = skeleton.find(bone) else { return true };
         let holds = |row: usize| {
             let start = row * self.points.len();
@@ -147,18 +128,20 @@ impl<'a> Body<'a> {
             let own = self.moved(row, joint, kind, line).1;
             waiting.push((joint, skeleton.lineage(joint).skip(1).fold(own, |matrix, above| local[above] * matrix)));
             while let Some((joint, matrix)) = waiting.pop() {
-                if self.distance(joint, &matrix, &original[joint]) > tolerance {
+                if max_distance(&difference(&matrix, &original[joint]), &self.points[joint]) * self.target.scale
+                    > tolerance
+                {
                     return false;
                 }
                 waiting.extend(self.children[joint].iter().map(|&child| (child, matrix * local[child])));
             }
             true
         };
-        !self.is_tangled[joint] && self.rows(line).all(holds)
+        !self.is_locked[joint] && self.rows(line).all(holds)
     }
 
     pub fn accept(&mut self, bone: &str, kind: ChannelKind, line: &Line) {
-        let Some(joint) = self.wearer.skeleton.find(bone) else { return };
+        let Some(joint) = self.target.skeleton.find(bone) else { return };
         for row in self.rows(line) {
             let at = row * self.points.len() + joint;
             (self.offsets[at], self.local[at]) = self.moved(row, joint, kind, line);
@@ -166,19 +149,13 @@ impl<'a> Body<'a> {
     }
 
     /// Against the same geometry playing another animation at the same times.
-    pub fn worst(&self, other: &Self) -> Miss {
-        let count = self.points.len();
-        let distances = self
-            .original
-            .iter()
-            .zip(&other.original)
-            .enumerate()
-            .map(|(at, (a, b))| (self.distance(at % count, a, b), at));
-        let miss = |(px, at): (f64, usize)| Miss {
-            px,
-            bone: self.wearer.skeleton.joints()[at % count].name.clone(),
-            time: self.times[at / count],
-        };
-        distances.max_by(|a, b| a.0.total_cmp(&b.0)).map(miss).unwrap_or_default()
+    pub fn worst(&self, other: &Self) -> MaxError {
+        let (count, limit) = (self.points.len(), self.target.scale.recip());
+        let probe =
+            |joint: usize| Probe { points: self.points[joint].clone(), ..Probe::shell(joint, DVec3::ZERO, limit) };
+        let metric = ErrorMetric { clip: 0, probes: (0..count).map(probe).collect() };
+        let rows = self.original.chunks(count.max(1)).zip(other.original.chunks(count.max(1))).zip(self.times);
+        let each = rows.map(|((ours, theirs), &time)| metric.at(time, |joint| ours[joint], |joint| theirs[joint]));
+        each.fold(MaxError::default(), MaxError::max)
     }
 }

@@ -1,7 +1,8 @@
-//! A part's nodes as the search sees them at one frame: where each should be, and how its channels move it.
+//! A partition's nodes as the search sees them at one frame: where each should be, and how its channels move it.
 
 use std::collections::HashMap;
 
+use animc_core::measure::{Probe, difference, max_distance};
 use animc_core::{Clip, Curve, Interpolation, Tracks, Transform};
 use animc_format::codec::Property;
 use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
@@ -9,11 +10,11 @@ use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
 use super::Job;
 use super::analysis::Draft;
 use super::feedback::{Cost, Twist};
-use super::parts::Part;
-use super::quantise::Cell;
-use super::verify::{Gauge, Probe};
+use super::partitions::Partition;
+use super::quantise::Prediction;
+use super::verify::PartitionCheck;
 
-pub(super) struct Actor<'a> {
+pub(super) struct JointState<'a> {
     pub parent: Option<usize>,
     pub children: Vec<usize>,
     /// Its translation, rotation and scale tracks in the draft.
@@ -23,9 +24,9 @@ pub(super) struct Actor<'a> {
     /// Whether the draft leaves out some of its motion: another track's, or the bends of a spline.
     sampled: bool,
     rest: (Transform, Transform),
-    pub probe: Probe,
-    /// The error that it may have.
-    pub limit: f64,
+    pub probe: &'a Probe,
+    /// How far its outer points lie along its axes.
+    pub offsets: DVec3,
     /// How much its points count.
     pub weight: f64,
 
@@ -34,9 +35,9 @@ pub(super) struct Actor<'a> {
     pub given: Transform,
     pub world: DAffine3,
     /// Its world matrix without its own scale.
-    turned: DMat3,
-    /// The turn that its rotation is off by, where the draft has none for it.
-    pub given_turn: DVec3,
+    unscaled: DMat3,
+    /// The rotation that its rotation is off by, where the draft has none for it.
+    pub given_rotation: DVec3,
     /// The world-space axis of each translation channel and of each rotation channel.
     pub axes: [DMat3; 2],
     pub gains: [[Twist; 3]; 2],
@@ -45,15 +46,15 @@ pub(super) struct Actor<'a> {
     pub stiffness: [DVec3; 2],
 }
 
-pub(super) struct Stage<'a> {
-    pub actors: Vec<Actor<'a>>,
+pub(super) struct FrameState<'a> {
+    pub joints: Vec<JointState<'a>>,
     pub roots: Vec<usize>,
     costs: Vec<Cost>,
-    /// Each actor's world matrix in the source and in the playback, at a time between frames.
+    /// Each joint's world matrix in the source and in the playback, at a time between frames.
     worlds: Vec<[DAffine3; 2]>,
 }
 
-impl Actor<'_> {
+impl JointState<'_> {
     /// Its local transform in the source and in the playback, but for the draft's tracks.
     #[inline]
     fn outside_draft(&self, time: f64) -> (Transform, Transform) {
@@ -82,100 +83,113 @@ fn has_spline(tracks: &Tracks) -> bool {
     is_spline(&tracks.translation) || is_spline(&tracks.rotation) || is_spline(&tracks.scale)
 }
 
-impl<'a> Stage<'a> {
+impl<'a> FrameState<'a> {
     /// `decoded` holds the tracks that are already quantised.
-    pub fn new(job: &Job, source: &'a Clip, decoded: &'a Clip, part: &Part, gauge: &Gauge, draft: &Draft) -> Self {
+    pub fn new(
+        job: &Job,
+        source: &'a Clip,
+        decoded: &'a Clip,
+        part: &Partition,
+        check: &'a PartitionCheck,
+        draft: &Draft,
+    ) -> Self {
         static NONE: std::sync::LazyLock<Tracks> = std::sync::LazyLock::new(Tracks::default);
         let index_of: HashMap<usize, usize> = part.nodes.iter().copied().zip(0..).collect();
-        let (mut actors, mut roots) = (Vec::<Actor>::with_capacity(part.nodes.len()), Vec::new());
+        let (mut joints, mut roots) = (Vec::<JointState>::with_capacity(part.nodes.len()), Vec::new());
         for (index, &node) in part.nodes.iter().enumerate() {
             let parent = job.asset.rig.nodes[node].parent.map(|parent| index_of[&parent]);
-            parent.map_or(&mut roots, |parent| &mut actors[parent].children).push(index);
+            parent.map_or(&mut roots, |parent| &mut joints[parent].children).push(index);
             let [source, decoded] = [source, decoded].map(|clip| clip.tracks.get(&node).unwrap_or(&NONE));
             let rest = (job.asset.rig.nodes[node].rest, job.skeleton.rig.nodes[node].rest);
-            actors.push(Actor {
+            joints.push(JointState {
                 parent,
                 children: Vec::new(),
                 tracks: [None; 3],
                 curves: (source, decoded),
                 sampled: has_spline(source) || decoded.key_times().any(|times| times.len() > 1),
                 rest,
-                probe: gauge.probes[index],
-                limit: gauge.limits[index],
-                weight: gauge.limits[index].powi(-2),
+                probe: &check.probes[index],
+                offsets: check.probes[index].points[..4].iter().sum(),
+                weight: check.probes[index].limit.powi(-2),
                 local: source.sample(&rest.0, draft.times[0]),
                 given: decoded.sample(&rest.1, draft.times[0]),
                 world: DAffine3::IDENTITY,
-                turned: DMat3::IDENTITY,
-                given_turn: DVec3::ZERO,
+                unscaled: DMat3::IDENTITY,
+                given_rotation: DVec3::ZERO,
                 axes: [DMat3::ZERO; 2],
                 gains: Default::default(),
                 curvatures: [DVec3::ZERO; 2],
                 stiffness: [DVec3::ZERO; 2],
             });
         }
-        for (track, lane) in draft.lanes.iter().enumerate() {
+        for (track, input) in draft.inputs.iter().enumerate() {
             let kind =
-                [Property::Translation, Property::Rotation].partition_point(|&property| property < lane.property);
-            actors[index_of[&lane.node]].tracks[kind] = Some(track);
+                [Property::Translation, Property::Rotation].partition_point(|&property| property < input.property);
+            joints[index_of[&input.node]].tracks[kind] = Some(track);
         }
-        Self { actors, roots, costs: Vec::new(), worlds: Vec::new() }
+        Self { joints, roots, costs: Vec::new(), worlds: Vec::new() }
     }
 
     /// Poses the source at a frame.
     pub fn pose(&mut self, draft: &Draft, frame: usize) {
-        for index in 0..self.actors.len() {
-            let above = self.actors[index].parent.map_or(DAffine3::IDENTITY, |parent| self.actors[parent].world);
-            let actor = &mut self.actors[index];
-            if actor.sampled {
-                (actor.local, actor.given) = actor.outside_draft(draft.times[frame]);
+        for index in 0..self.joints.len() {
+            let above = self.joints[index].parent.map_or(DAffine3::IDENTITY, |parent| self.joints[parent].world);
+            let joint = &mut self.joints[index];
+            if joint.sampled {
+                (joint.local, joint.given) = joint.outside_draft(draft.times[frame]);
             }
-            actor.local = actor.overlay(actor.local, |track, _| draft.targets[track][frame]);
-            actor.turned = above.matrix3 * DMat3::from_quat(actor.local.rotation);
-            actor.world = DAffine3 {
-                matrix3: actor.turned.mul_diagonal_scale(actor.local.scale),
-                translation: above.transform_point3(actor.local.translation),
+            joint.local = joint.overlay(joint.local, |track, _| draft.targets[track][frame]);
+            joint.unscaled = above.matrix3 * DMat3::from_quat(joint.local.rotation);
+            joint.world = DAffine3 {
+                matrix3: joint.unscaled.mul_diagonal_scale(joint.local.scale),
+                translation: above.transform_point3(joint.local.translation),
             };
         }
     }
 
-    /// Whether every actor is in bounds at `time`, between two frames of the `decoded` values of the draft's tracks.
-    pub fn holds_at(&mut self, draft: &Draft, decoded: &[Vec<DVec4>], [left, right]: [usize; 2], time: f64) -> bool {
+    /// Whether every joint is in bounds at `time`, between two frames of the `decoded` values of the draft's tracks.
+    pub fn is_inside_at(
+        &mut self,
+        draft: &Draft,
+        decoded: &[Vec<DVec4>],
+        [left, right]: [usize; 2],
+        time: f64,
+    ) -> bool {
         let held = left == right || draft.group.stepped;
         let fraction = if held { 0.0 } else { (time - draft.times[left]) / (draft.times[right] - draft.times[left]) };
         let between = |values: &[DVec4], property: Property| property.between(values[left], values[right], fraction);
         self.worlds.clear();
-        self.actors.iter().all(|actor| {
-            let (mut source, played) = actor.outside_draft(time);
-            if !actor.sampled {
-                source = actor.overlay(source, |track, property| between(&draft.targets[track], property));
+        self.joints.iter().all(|joint| {
+            let (mut source, played) = joint.outside_draft(time);
+            if !joint.sampled {
+                source = joint.overlay(source, |track, property| between(&draft.targets[track], property));
             }
-            let played = actor.overlay(played, |track, property| between(&decoded[track], property));
+            let played = joint.overlay(played, |track, property| between(&decoded[track], property));
             let (mut source, mut played) = (source.to_affine(), played.to_affine());
-            if let Some([source_above, played_above]) = actor.parent.map(|parent| &self.worlds[parent]) {
+            if let Some([source_above, played_above]) = joint.parent.map(|parent| &self.worlds[parent]) {
                 (source, played) = (*source_above * source, *played_above * played);
             }
             self.worlds.push([source, played]);
-            actor.probe.error(&source, &played) <= actor.limit
+            max_distance(&difference(&played, &source), &joint.probe.points) <= joint.probe.limit
         })
     }
 
-    /// Finds how each channel moves its actor at the posed frame. `cells` has the predictions there, if it is being coded.
-    pub fn find_axes(&mut self, cells: Option<&[Cell]>) {
-        for index in 0..self.actors.len() {
-            let above = self.actors[index].parent.map_or(DMat3::IDENTITY, |parent| self.actors[parent].world.matrix3);
-            let actor = &mut self.actors[index];
+    /// Finds how each channel moves its joint at the posed frame. `predictions` has the predictions there, if it is being coded.
+    pub fn find_axes(&mut self, predictions: Option<&[Prediction]>) {
+        for index in 0..self.joints.len() {
+            let above = self.joints[index].parent.map_or(DMat3::IDENTITY, |parent| self.joints[parent].world.matrix3);
+            let joint = &mut self.joints[index];
             // An axis of turning has no length, and a mirror reverses it.
-            let size = actor.turned.x_axis.length().copysign(actor.turned.determinant());
-            let frame = if size.abs() > 1e-12 { actor.turned * (1.0 / size) } else { DMat3::ZERO };
-            actor.axes = [above, frame];
-            match (actor.tracks[1], cells) {
-                (Some(track), Some(cells)) if cells[track].exact.length_squared() > 1e-3 => {
-                    actor.axes[1] = frame * turn_per_offset(cells[track].exact);
+            let size = joint.unscaled.x_axis.length().copysign(joint.unscaled.determinant());
+            let frame = if size.abs() > 1e-12 { joint.unscaled * (1.0 / size) } else { DMat3::ZERO };
+            joint.axes = [above, frame];
+            match (joint.tracks[1], predictions) {
+                (Some(track), Some(predictions)) if predictions[track].exact.length_squared() > 1e-3 => {
+                    joint.axes[1] = frame * rotation_per_offset(predictions[track].exact);
                 }
                 (None, _) => {
-                    let [wanted, given] = [actor.local.rotation, actor.given.rotation].map(Into::into);
-                    actor.given_turn = frame * Property::Rotation.offset(wanted, given);
+                    let [wanted, given] = [joint.local.rotation, joint.given.rotation].map(Into::into);
+                    joint.given_rotation = frame * Property::Rotation.offset(wanted, given);
                 }
                 _ => {}
             }
@@ -186,34 +200,34 @@ impl<'a> Stage<'a> {
     pub fn weigh(&mut self, has_residual: impl Fn(usize, usize) -> bool, closed_loop: bool) {
         self.costs.clear();
         let own =
-            |actor: &Actor| Cost::of_points(&actor.world.matrix3.mul_diagonal_scale(actor.probe.offsets), actor.weight);
-        self.costs.extend(self.actors.iter().map(own));
-        for index in (0..self.actors.len()).rev() {
+            |joint: &JointState| Cost::of_points(&joint.world.matrix3.mul_diagonal_scale(joint.offsets), joint.weight);
+        self.costs.extend(self.joints.iter().map(own));
+        for index in (0..self.joints.len()).rev() {
             let (above, below) = self.costs.split_at_mut(index);
-            let (actor, cost) = (&mut self.actors[index], &mut below[0]);
+            let (joint, cost) = (&mut self.joints[index], &mut below[0]);
             for kind in [1, 0] {
-                let Some(track) = actor.tracks[kind] else { continue };
+                let Some(track) = joint.tracks[kind] else { continue };
                 for axis in (0..3).rev() {
-                    let direction = actor.axes[kind].col(axis);
+                    let direction = joint.axes[kind].col(axis);
                     let (slope, curvature) =
-                        if kind == 1 { cost.along_turn(direction) } else { cost.along_shift(direction) };
-                    let curvature = curvature + actor.stiffness[kind][axis];
-                    actor.curvatures[kind][axis] = curvature;
+                        if kind == 1 { cost.along_rotation(direction) } else { cost.along_translation(direction) };
+                    let curvature = curvature + joint.stiffness[kind][axis];
+                    joint.curvatures[kind][axis] = curvature;
                     let answers = closed_loop && has_residual(track, axis);
-                    actor.gains[kind][axis] =
+                    joint.gains[kind][axis] =
                         if answers { cost.eliminate(&slope, curvature) } else { Twist::default() };
                 }
             }
-            let (parent, origin) = (actor.parent, actor.world.translation);
+            let (parent, origin) = (joint.parent, joint.world.translation);
             if let Some(parent) = parent {
-                above[parent].add_child(cost, origin - self.actors[parent].world.translation);
+                above[parent].add_child(cost, origin - self.joints[parent].world.translation);
             }
         }
     }
 }
 
 /// How a change in a rotation's offset turns the result about its own axes.
-fn turn_per_offset(offset: DVec3) -> DMat3 {
+fn rotation_per_offset(offset: DVec3) -> DMat3 {
     let p = offset / 4.0;
     let square = p.length_squared();
     let column =
@@ -230,6 +244,6 @@ mod tests {
         let (offset, change) = (DVec3::new(1.1, -0.7, 2.0), DVec3::new(2e-6, 1e-6, -3e-6));
         let [from, to] =
             [offset, offset + change].map(|offset| Property::Rotation.apply(DQuat::IDENTITY.into(), offset));
-        assert!(Property::Rotation.offset(from, to).abs_diff_eq(turn_per_offset(offset) * change, 1e-11));
+        assert!(Property::Rotation.offset(from, to).abs_diff_eq(rotation_per_offset(offset) * change, 1e-11));
     }
 }

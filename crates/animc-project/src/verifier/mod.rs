@@ -1,13 +1,13 @@
 //! Plays a character through its states, and measures how far an output strays from the mixer.
 //!
-//! The [`drill`] cuts to each combination of states, the [`tour`] and the user's timeline take the real transitions.
+//! The [`state_sweep`] cuts to each combination of states. The [`transition_walk`] takes the real transitions.
 
-mod drill;
-mod tour;
+mod state_sweep;
+mod transition_walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use animc_core::measure::{axis_lengths, point_error, shell_offsets};
+use animc_core::measure::{ErrorMetric, Probe, axis_lengths, shell_offsets};
 use animc_core::{Clip, Length, Result};
 use animc_mixer::{Character, Condition, Graph, Layer, Player, Timeline, Tree, Value};
 use glam::{DAffine3, DVec3};
@@ -35,7 +35,7 @@ pub enum Mixture {
 
 /// The worst error in one kind of mix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Gap {
+pub struct MixError {
     pub mixture: Mixture,
     /// In metres.
     pub error: f64,
@@ -53,13 +53,13 @@ pub(crate) trait Playback: Clone {
 }
 
 /// A graph over the entity's rig and clips, and what to play on it.
-struct Act {
+struct Scenario {
     character: Character<Clip>,
     /// Each with its ticks a second.
     timelines: Vec<(Timeline, f64)>,
 }
 
-impl Act {
+impl Scenario {
     /// Calls `tick` after each step of the mixer, with a copy of `state` for each timeline.
     fn play<S: Clone>(
         &self,
@@ -78,27 +78,28 @@ impl Act {
     }
 }
 
-pub(crate) struct Rehearsal<'a> {
+pub(crate) struct GraphVerifier<'a> {
     entity: &'a Entity,
     /// None, if it has no layers.
-    acts: Vec<Act>,
-    offsets: Vec<DVec3>,
+    scenarios: Vec<Scenario>,
+    metric: ErrorMetric,
     /// The lowest and the highest corner of the box that holds the model in every pose.
     pub bounds: [DVec3; 2],
 }
 
-impl<'a> Rehearsal<'a> {
+impl<'a> GraphVerifier<'a> {
     pub fn new(entity: &'a Entity, shell: Length) -> Result<Self> {
         let (asset, graph) = (&entity.asset, &entity.graph);
-        let mut acts = Vec::new();
+        let mut scenarios = Vec::new();
         if !graph.layers.is_empty() {
             let parameters = entity.written.parameters.iter().enumerate();
             let values: Vec<_> =
-                parameters.map(|(index, (_, own))| telling_values(graph, index, own.range.is_none())).collect();
+                parameters.map(|(index, (_, own))| boundary_values(graph, index, own.range.is_none())).collect();
             let character = entity.character()?;
             let own = entity.timeline.clone().map(|timeline| (timeline, TICKS_PER_SECOND));
-            let timelines = [(tour::tour(&character, &values), RATE)].into_iter().chain(own).collect();
-            acts.extend([drill::drill(&character, &values)?, Act { character, timelines }]);
+            let timelines =
+                [(transition_walk::transition_walk(&character, &values), RATE)].into_iter().chain(own).collect();
+            scenarios.extend([state_sweep::state_sweep(&character, &values)?, Scenario { character, timelines }]);
         }
 
         let (mut longest, mut bounds) = (vec![DVec3::ZERO; asset.rig.nodes.len()], [DVec3::ZERO; 2]);
@@ -108,8 +109,8 @@ impl<'a> Rehearsal<'a> {
         if corners.is_empty() {
             corners.extend((0..longest.len()).map(|node| (node, DVec3::ZERO)));
         }
-        for act in &acts {
-            act.play(&(), |(), _, player| {
+        for scenario in &scenarios {
+            scenario.play(&(), |(), _, player| {
                 let pose = player.world_pose();
                 let points = corners.iter().map(|&(node, corner)| pose[node].transform_point3(corner));
                 bounds = points.fold(bounds, |[low, high], point| [low.min(point), high.max(point)]);
@@ -117,13 +118,14 @@ impl<'a> Rehearsal<'a> {
                 Ok(())
             })?;
         }
-        let offsets = longest.into_iter().map(|axes| shell_offsets(axes, shell.metres())).collect();
-        Ok(Self { entity, acts, offsets, bounds })
+        let probe = |(node, axes)| Probe::shell(node, shell_offsets(axes, shell.metres()), 1.0);
+        let metric = ErrorMetric { clip: 0, probes: longest.into_iter().enumerate().map(probe).collect() };
+        Ok(Self { entity, scenarios, metric, bounds })
     }
 
     /// The worst error in each kind of mix that occurs, where `start` plays the output's clips by a graph. What is
     /// hidden is not measured.
-    pub fn gaps<P: Playback>(&self, start: impl Fn(&Graph) -> Result<P>) -> Result<Vec<Gap>> {
+    pub fn gaps<P: Playback>(&self, start: impl Fn(&Graph) -> Result<P>) -> Result<Vec<MixError>> {
         let (rig, layers) = (&self.entity.asset.rig, &self.entity.graph.layers);
         let mut played = vec![None; rig.nodes.len()];
         let mut worst: BTreeMap<Mixture, (f64, usize, Vec<usize>)> = BTreeMap::new();
@@ -134,25 +136,24 @@ impl<'a> Rehearsal<'a> {
                 (mixture(player), (0..layers.len()).map(|layer| player.state(layer)).collect::<Vec<_>>());
             let record = worst.entry(mixture).or_insert((0.0, 0, states.clone()));
             let visible = player.visibility().to_vec();
-            for (node, (source, played)) in player.world_pose().iter().zip(&played).enumerate() {
-                let error = played.map_or(0.0, |played| point_error(source, &played, self.offsets[node]));
-                if error > record.0 && rig.lineage(node).all(|above| visible[above]) {
-                    *record = (error, node, states.clone());
-                }
+            let source = player.world_pose();
+            let shown = |node: usize| played[node].filter(|_| rig.lineage(node).all(|above| visible[above]));
+            let max = self.metric.at(0.0, |node| source[node], |node| shown(node).unwrap_or(source[node]));
+            if max.error > record.0 {
+                *record = (max.error, max.node, states.clone());
             }
             seen.insert((mixture, states));
             Ok(())
         };
-        self.acts.iter().try_for_each(|act| act.play(&start(act.character.graph())?, &mut measure))?;
-        let gaps = worst.into_iter().map(|(mixture, (error, node, states))| Gap {
+        self.scenarios
+            .iter()
+            .try_for_each(|scenario| scenario.play(&start(scenario.character.graph())?, &mut measure))?;
+        let label = |(layer, state): (&Layer, usize)| format!("{}.{}", layer.name, layer.states[state].name);
+        let gaps = worst.into_iter().map(|(mixture, (error, node, states))| MixError {
             mixture,
             error,
             node: rig.label(node),
-            states: layers
-                .iter()
-                .zip(states)
-                .map(|(layer, state)| format!("{}.{}", layer.name, layer.states[state].name))
-                .collect(),
+            states: layers.iter().zip(states).map(label).collect(),
             combinations: seen.iter().filter(|seen| seen.0 == mixture).count(),
         });
         Ok(gaps.collect())
@@ -212,7 +213,7 @@ fn parameter_of(value: Value) -> Option<usize> {
 }
 
 /// The default, and then the values at which the graph does something else and one between each two of those.
-fn telling_values(graph: &Graph, index: usize, whole: bool) -> Vec<f64> {
+fn boundary_values(graph: &Graph, index: usize, whole: bool) -> Vec<f64> {
     fn thresholds(condition: &Condition, index: usize, marks: &mut Vec<f64>) {
         match *condition {
             Condition::Compare(Value::Parameter(left), _, Value::Fixed(number)) if left == index => marks.push(number),
@@ -244,9 +245,9 @@ fn telling_values(graph: &Graph, index: usize, whole: bool) -> Vec<f64> {
 }
 
 /// The same numbers on every run.
-struct Dice(u64);
+struct Rng(u64);
 
-impl Dice {
+impl Rng {
     fn new() -> Self {
         Self(0x9E37_79B9_7F4A_7C15)
     }

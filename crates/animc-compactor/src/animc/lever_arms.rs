@@ -7,23 +7,23 @@ use glam::DVec3;
 use super::Job;
 
 #[derive(Clone, Copy)]
-struct NodeLeverage {
+struct LeverArm {
     /// The largest size of each of its own scale factors.
     scale: DVec3,
     /// The most that its parents enlarge it.
     above: f64,
     /// The distance to the farthest followed point below it.
-    lever: f64,
+    lever_arm: f64,
     /// The tightest tolerance at or below it.
     tolerance: f64,
 }
 
-pub(super) struct Leverage(Vec<NodeLeverage>);
+pub(super) struct LeverArms(Vec<LeverArm>);
 
-impl Leverage {
+impl LeverArms {
     pub fn of(job: &Job, clip: &Clip) -> Self {
         let (nodes, shell) = (&job.asset.rig.nodes, job.options.shell.metres());
-        let mut all: Vec<NodeLeverage> = Vec::with_capacity(nodes.len());
+        let mut all: Vec<LeverArm> = Vec::with_capacity(nodes.len());
         let mut offsets = Vec::with_capacity(nodes.len());
         for (index, node) in nodes.iter().enumerate() {
             let tracks = clip.tracks.get(&index);
@@ -36,14 +36,13 @@ impl Leverage {
             let scale = largest(tracks.and_then(|tracks| tracks.scale.as_ref()), node.rest.scale);
             let scale = scale.map(|factor| if factor > 1e-9 { factor } else { 1.0 });
             let above = node.parent.map_or(1.0, |parent| all[parent].above * all[parent].scale.max_element());
-            offsets.push(
-                above * largest(tracks.and_then(|tracks| tracks.translation.as_ref()), node.rest.translation).length(),
-            );
-            all.push(NodeLeverage { scale, above, lever: shell, tolerance: job.tolerances[index] });
+            let offset = largest(tracks.and_then(|tracks| tracks.translation.as_ref()), node.rest.translation);
+            offsets.push(above * offset.length());
+            all.push(LeverArm { scale, above, lever_arm: shell, tolerance: job.tolerances[index] });
         }
         for (index, node) in nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
-                all[parent].lever = all[parent].lever.max(offsets[index] + all[index].lever);
+                all[parent].lever_arm = all[parent].lever_arm.max(offsets[index] + all[index].lever_arm);
                 all[parent].tolerance = all[parent].tolerance.min(all[index].tolerance);
             }
         }
@@ -52,10 +51,10 @@ impl Leverage {
 
     /// The change along each axis that would by itself use up the whole tolerance.
     pub fn allowance(&self, node: usize, property: Property) -> DVec3 {
-        let NodeLeverage { scale, above, lever, tolerance } = self.0[node];
+        let LeverArm { scale, above, lever_arm, tolerance } = self.0[node];
         let allowance = match property {
-            Property::Rotation => DVec3::splat((tolerance / lever).min(0.2)),
-            Property::Scale => scale * (tolerance / lever).min(0.2),
+            Property::Rotation => DVec3::splat((tolerance / lever_arm).min(0.2)),
+            Property::Scale => scale * (tolerance / lever_arm).min(0.2),
             _ => DVec3::splat(tolerance / above),
         };
         allowance.max(DVec3::splat(1e-15)).min(DVec3::splat(1e9))

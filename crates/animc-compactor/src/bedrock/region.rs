@@ -1,7 +1,7 @@
-//! The values that one channel may take at each moment.
+//! The feasible region of one channel: the values that it may take at each sample.
 //!
 //! Near the right value, the error of a point is linear in the channel's three numbers, so each point allows an
-//! ellipsoid or a cylinder of them. A tube is what all points allow. It is convex, and kept four points to a vector.
+//! ellipsoid or a cylinder of them. A region is what all points allow. It is convex, and kept four points to a vector.
 
 use glam::{Affine3A, DVec3, Mat3A, Vec3A, Vec4};
 
@@ -14,11 +14,11 @@ const AIM: f32 = 0.99;
 
 /// A point in the bone's space and its limit in tolerances.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub struct ErrorPoint {
     pub point: Vec3A,
     pub limit: f32,
     /// Whether its error is only that of the pivot.
-    pub righted: bool,
+    pub pivot_only: bool,
 }
 
 /// Maps from a point of the bone to its error, in tolerances.
@@ -30,14 +30,14 @@ pub struct Sensitivity {
     pub slopes: [Affine3A; 3],
 }
 
-/// Which error the middle of a tube undoes.
+/// Which error the middle of a region undoes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undo {
     Nothing,
     /// That of the pivot.
-    Shift,
+    Translation,
     /// All but that of the pivot.
-    Turn,
+    Rotation,
 }
 
 /// The errors of four points as a function of the value, each in units of its limit.
@@ -66,28 +66,28 @@ impl Quad {
     }
 }
 
-/// Four spots side by side. A lane that is not used has no weight.
+/// Four points side by side. A lane that is not used has no weight.
 #[derive(Clone, Copy, Default)]
-pub struct Spots {
+pub struct ErrorPoints {
     points: Wide,
     weights: Vec4,
-    /// 0 where a spot is righted, else 1.
-    turned: Vec4,
+    /// 0 where a point is pivot-only, else 1.
+    rotated: Vec4,
 }
 
-impl Spots {
-    pub fn new(spots: &[Spot]) -> Self {
+impl ErrorPoints {
+    pub fn new(points: &[ErrorPoint]) -> Self {
         let mut four = Self::default();
-        for (index, spot) in spots.iter().enumerate() {
-            (0..3).for_each(|axis| four.points[axis][index] = spot.point[axis]);
-            four.weights[index] = spot.limit.recip();
-            four.turned[index] = f32::from(u8::from(!spot.righted));
+        for (index, point) in points.iter().enumerate() {
+            (0..3).for_each(|axis| four.points[axis][index] = point.point[axis]);
+            four.weights[index] = point.limit.recip();
+            four.rotated[index] = f32::from(u8::from(!point.pivot_only));
         }
         four
     }
 }
 
-/// A half-space of values, `normal . value <= bound`, that holds the tube at one moment.
+/// A half-space of values, `normal . value <= bound`, that holds the region at one sample.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut {
     pub normal: DVec3,
@@ -99,62 +99,71 @@ pub struct Cut {
 #[derive(Clone, Copy, Default)]
 struct Section {
     /// A value that is inside.
-    anchor: DVec3,
-    /// One over the square of how far a value may be from the anchor.
-    leash: f32,
+    centre: DVec3,
+    /// One over the square of how far a value may be from the centre.
+    trust_radius: f32,
 }
 
-pub struct Tube {
+pub struct FeasibleRegion {
     /// Rising.
     pub clocks: Vec<f64>,
-    /// The source's value at each moment.
+    /// The source's value at each sample.
     pub source: Vec<DVec3>,
     sections: Vec<Section>,
-    /// At each moment, the inverse of the metric in which all points together measure a change of value.
-    softness: Vec<Mat3A>,
+    /// At each sample, the inverse of the metric in which all points together measure a change of value.
+    inverse_metric: Vec<Mat3A>,
     quads: Vec<Quad>,
     /// Quads in a section.
     width: usize,
 }
 
-impl Tube {
-    /// A tube of `width` times four points, whose moments must be [`Self::set`] in order.
+impl FeasibleRegion {
+    /// A region of `width` times four points, whose samples must be [`Self::set`] in order.
     pub fn new(clocks: Vec<f64>, width: usize) -> Self {
         let (source, sections) = (vec![DVec3::ZERO; clocks.len()], vec![Section::default(); clocks.len()]);
-        let (softness, quads) = (vec![Mat3A::ZERO; clocks.len()], Vec::with_capacity(clocks.len() * width));
-        Self { clocks, source, sections, softness, quads, width }
+        let (inverse_metric, quads) = (vec![Mat3A::ZERO; clocks.len()], Vec::with_capacity(clocks.len() * width));
+        Self { clocks, source, sections, inverse_metric, quads, width }
     }
 
-    /// Builds the tube at one moment around `value`. No value may be farther than `leash` from its middle.
-    pub fn set(&mut self, moment: usize, value: DVec3, map: &Sensitivity, spots: &[Spots], undo: Undo, leash: f32) {
-        self.quads.resize(self.quads.len().max((moment + 1) * self.width), Quad::default());
-        let quads = &mut self.quads[moment * self.width..][..self.width];
+    /// Builds the region at one sample around `value`. No value may be farther than `trust_radius` from its middle.
+    pub fn set(
+        &mut self,
+        sample: usize,
+        value: DVec3,
+        map: &Sensitivity,
+        points: &[ErrorPoints],
+        undo: Undo,
+        trust_radius: f32,
+    ) {
+        self.quads.resize(self.quads.len().max((sample + 1) * self.width), Quad::default());
+        let quads = &mut self.quads[sample * self.width..][..self.width];
         let (mut metric, mut pull) = (Mat3A::ZERO, Vec3A::ZERO);
-        for (quad, four) in quads.iter_mut().zip(spots) {
+        for (quad, four) in quads.iter_mut().zip(points) {
             let [x, y, z] = &map.slopes;
             let slopes = [transform(x, four.points), transform(y, four.points), transform(z, four.points)];
-            *quad = Quad { base: transform(&map.error, scale(&four.points, four.turned)), slopes }.scaled(four.weights);
+            *quad =
+                Quad { base: transform(&map.error, scale(&four.points, four.rotated)), slopes }.scaled(four.weights);
             let [x, y, z] = &quad.slopes;
             metric += Mat3A::from_cols(sum(&quad.gradient(x)), sum(&quad.gradient(y)), sum(&quad.gradient(z)));
             let ([x, y, z], pivot) = (quad.base, scale(&spread(map.error.translation), four.weights));
-            let wrong = if undo == Undo::Shift { pivot } else { [x - pivot[0], y - pivot[1], z - pivot[2]] };
+            let wrong = if undo == Undo::Translation { pivot } else { [x - pivot[0], y - pivot[1], z - pivot[2]] };
             pull += sum(&quad.gradient(&wrong));
         }
-        let leash = (leash * leash).recip();
+        let trust_radius = (trust_radius * trust_radius).recip();
         // Normalised, so that the determinant stays in range whatever the units.
-        let size = (metric.x_axis.x + metric.y_axis.y + metric.z_axis.z + leash).max(1e-20);
-        let softness = (metric / size + Mat3A::IDENTITY * (0.1 * leash / size + 1e-4)).inverse();
-        let shift = if undo == Undo::Nothing { Vec3A::ZERO } else { softness * pull / -size };
-        for (quad, four) in quads.iter_mut().zip(spots) {
+        let size = (metric.x_axis.x + metric.y_axis.y + metric.z_axis.z + trust_radius).max(1e-20);
+        let inverse_metric = (metric / size + Mat3A::IDENTITY * (0.1 * trust_radius / size + 1e-4)).inverse();
+        let shift = if undo == Undo::Nothing { Vec3A::ZERO } else { inverse_metric * pull / -size };
+        for (quad, four) in quads.iter_mut().zip(points) {
             quad.base = quad.errors(shift);
             let needed = dot(&quad.base, &quad.base).sqrt() + four.weights * LEAST_ROOM;
             if needed.max_element() > 1.0 {
                 *quad = quad.scaled(needed.max(Vec4::ONE).recip());
             }
         }
-        self.source[moment] = value;
-        self.sections[moment] = Section { anchor: value + shift.as_dvec3(), leash };
-        self.softness[moment] = softness;
+        self.source[sample] = value;
+        self.sections[sample] = Section { centre: value + shift.as_dvec3(), trust_radius };
+        self.inverse_metric[sample] = inverse_metric;
     }
 
     pub fn len(&self) -> usize {
@@ -162,29 +171,29 @@ impl Tube {
     }
 
     #[inline]
-    pub fn anchor(&self, moment: usize) -> DVec3 {
-        self.sections[moment].anchor
+    pub fn centre(&self, sample: usize) -> DVec3 {
+        self.sections[sample].centre
     }
 
-    /// The square of the worst error that a value gives; at most 1 inside the tube.
+    /// The square of the worst error that a value gives; at most 1 inside the region.
     #[inline]
-    pub fn strain(&self, moment: usize, value: DVec3) -> f32 {
-        let section = &self.sections[moment];
-        let delta = (value - section.anchor).as_vec3a();
-        let mut most = Vec4::splat(delta.length_squared() * section.leash);
-        for quad in &self.quads[moment * self.width..][..self.width] {
+    pub fn squared_error(&self, sample: usize, value: DVec3) -> f32 {
+        let section = &self.sections[sample];
+        let delta = (value - section.centre).as_vec3a();
+        let mut most = Vec4::splat(delta.length_squared() * section.trust_radius);
+        for quad in &self.quads[sample * self.width..][..self.width] {
             let errors = quad.errors(delta);
             most = most.max(dot(&errors, &errors));
         }
         most.max_element()
     }
 
-    /// The cut that a value outside the tube breaks most.
-    pub fn cut(&self, moment: usize, value: DVec3) -> Cut {
-        let section = &self.sections[moment];
-        let delta = (value - section.anchor).as_vec3a();
-        let (mut square, mut gradient) = (delta.length_squared() * section.leash, delta * section.leash);
-        for quad in &self.quads[moment * self.width..][..self.width] {
+    /// The cut that a value outside the region breaks most.
+    pub fn cut(&self, sample: usize, value: DVec3) -> Cut {
+        let section = &self.sections[sample];
+        let delta = (value - section.centre).as_vec3a();
+        let (mut square, mut gradient) = (delta.length_squared() * section.trust_radius, delta * section.trust_radius);
+        for quad in &self.quads[sample * self.width..][..self.width] {
             let errors = quad.errors(delta);
             let squares = dot(&errors, &errors);
             if squares.max_element() > square {
@@ -195,16 +204,16 @@ impl Tube {
         }
         let error = square.sqrt();
         let normal = gradient / error;
-        let step = self.softness[moment] * normal;
+        let step = self.inverse_metric[sample] * normal;
         let (step, normal) = ((step / step.dot(normal)).as_dvec3(), normal.as_dvec3());
         Cut { normal, bound: normal.dot(value) - f64::from(error - AIM), step }
     }
 
-    /// Makes the tube exact for one point at one value, in place of the point that has most room there. `error` and
+    /// Makes the region exact for one point at one value, in place of the point that has most room there. `error` and
     /// `slopes` are in units of its limit.
-    pub fn amend(&mut self, moment: usize, value: DVec3, error: Vec3A, slopes: [Vec3A; 3]) {
-        let delta = (value - self.anchor(moment)).as_vec3a();
-        let quads = &mut self.quads[moment * self.width..][..self.width];
+    pub fn relinearise(&mut self, sample: usize, value: DVec3, error: Vec3A, slopes: [Vec3A; 3]) {
+        let delta = (value - self.centre(sample)).as_vec3a();
+        let quads = &mut self.quads[sample * self.width..][..self.width];
         let room = |slot: &usize| lane(&quads[slot / 4].errors(delta), slot % 4).length_squared();
         let Some(slot) = (0..quads.len() * 4).min_by(|a, b| room(a).total_cmp(&room(b))) else { return };
         let base = error - slopes[0] * delta.x - slopes[1] * delta.y - slopes[2] * delta.z;

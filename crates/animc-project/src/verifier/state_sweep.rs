@@ -5,21 +5,21 @@ use std::collections::BTreeSet;
 use animc_core::{Clip, Result};
 use animc_mixer::{Character, Comparison, Condition, Graph, Parameter, Timeline, Transition};
 
-use super::{Act, Dice, MAX_HOLD, RATE, parameter_of, weights_in};
+use super::{MAX_HOLD, RATE, Rng, Scenario, parameter_of, weights_in};
 
 /// Beyond this many, each state is still played, but with states of the other layers drawn by lot.
 const MAX_COMBINATIONS: usize = 1024;
 /// Of the parameters that weigh one combination.
 const MAX_SETTINGS: usize = 12;
-/// A longer drill takes longer steps.
+/// A longer sweep takes longer steps.
 const MAX_TICKS: f64 = 12_000.0;
 
 /// `values` holds those to try, for each parameter.
-pub(super) fn drill(character: &Character<Clip>, values: &[Vec<f64>]) -> Result<Act> {
-    let (graph, mut dice) = (character.graph(), Dice::new());
+pub(super) fn state_sweep(character: &Character<Clip>, values: &[Vec<f64>]) -> Result<Scenario> {
+    let (graph, mut rng) = (character.graph(), Rng::new());
     let counts: Vec<usize> = graph.layers.iter().map(|layer| layer.states.len()).collect();
     let mut timelines = Vec::new();
-    for states in picks(&counts, MAX_COMBINATIONS, &mut dice) {
+    for states in picks(&counts, MAX_COMBINATIONS, &mut rng) {
         let (mut read, mut lengths) = (BTreeSet::new(), Vec::new());
         for (layer, &state) in graph.layers.iter().zip(&states) {
             let mut length = 0.0f64;
@@ -30,12 +30,12 @@ pub(super) fn drill(character: &Character<Clip>, values: &[Vec<f64>]) -> Result<
             lengths.push(length.min(MAX_HOLD));
         }
         let counts: Vec<usize> = read.iter().map(|&parameter| values[parameter].len()).collect();
-        for setting in picks(&counts, MAX_SETTINGS, &mut dice) {
+        for setting in picks(&counts, MAX_SETTINGS, &mut rng) {
             let mut timeline = Timeline::new(0.0);
             read.iter().zip(setting).for_each(|(&parameter, pick)| timeline.set(parameter, values[parameter][pick]));
             // The layers start one after another, so that their clips meet at varying moments.
             for (layer, &state) in states.iter().enumerate() {
-                timeline.wait(if layer == 0 { 0.0 } else { dice.below(4) as f64 / RATE });
+                timeline.wait(if layer == 0 { 0.0 } else { rng.below(4) as f64 / RATE });
                 timeline.set(graph.parameters.len() + layer, state as f64);
             }
             timeline.wait(lengths.iter().copied().fold(0.0, f64::max));
@@ -43,14 +43,14 @@ pub(super) fn drill(character: &Character<Clip>, values: &[Vec<f64>]) -> Result<
         }
     }
     let rate = RATE.min(MAX_TICKS / timelines.iter().map(Timeline::duration).sum::<f64>());
-    Ok(Act {
-        character: Character::new(character.rig().clone(), character.clips().to_vec(), on_cue(graph))?,
+    Ok(Scenario {
+        character: Character::new(character.rig().clone(), character.clips().to_vec(), with_direct_cuts(graph))?,
         timelines: timelines.into_iter().map(|timeline| (timeline, rate)).collect(),
     })
 }
 
 /// The graph with one more parameter for each layer, which names the state to cut to.
-fn on_cue(graph: &Graph) -> Graph {
+fn with_direct_cuts(graph: &Graph) -> Graph {
     let mut cued = Graph::new(graph.parameters.clone(), graph.layers.clone());
     for layer in &mut cued.layers {
         let cue = cued.parameters.len();
@@ -62,7 +62,7 @@ fn on_cue(graph: &Graph) -> Graph {
 }
 
 /// Every way to pick one number below each of `counts`, or else `most` ways in which each number occurs.
-fn picks(counts: &[usize], most: usize, dice: &mut Dice) -> Vec<Vec<usize>> {
+fn picks(counts: &[usize], most: usize, rng: &mut Rng) -> Vec<Vec<usize>> {
     let all = counts.iter().fold(1usize, |all, &count| all.saturating_mul(count));
     let widest = counts.iter().copied().max().unwrap_or(1);
     let pick = |way: usize| {
@@ -73,7 +73,7 @@ fn picks(counts: &[usize], most: usize, dice: &mut Dice) -> Vec<Vec<usize>> {
             match all <= most {
                 true => digit,
                 false if way < widest => way % count,
-                false => dice.below(count),
+                false => rng.below(count),
             }
         };
         counts.iter().map(digit).collect()
@@ -87,9 +87,9 @@ mod tests {
 
     #[test]
     fn picks_are_all_there_are_or_else_leave_no_state_out() {
-        let all: BTreeSet<_> = picks(&[3, 1, 4], 12, &mut Dice::new()).into_iter().collect();
+        let all: BTreeSet<_> = picks(&[3, 1, 4], 12, &mut Rng::new()).into_iter().collect();
         assert_eq!(all.len(), 12);
-        let some = picks(&[9, 7, 8], 10, &mut Dice::new());
+        let some = picks(&[9, 7, 8], 10, &mut Rng::new());
         let seen = |layer: usize| some.iter().map(|pick| pick[layer]).collect::<BTreeSet<_>>().len();
         assert_eq!((some.len(), [0, 1, 2].map(seen)), (10, [9, 7, 8]));
     }
