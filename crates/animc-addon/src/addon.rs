@@ -1,4 +1,4 @@
-//! The definitions of an add-on, open to edits until they become files.
+//! The definitions of one entity, open to edits until they become files.
 
 use std::collections::BTreeMap;
 
@@ -12,16 +12,6 @@ use super::events::{self, Listener};
 use super::skeleton::{Look, set_visible_bounds};
 use super::{Skeleton, animation};
 
-/// One kind of entity, in both packs.
-#[derive(Clone, Debug)]
-pub struct Entity {
-    pub identifier: Identifier,
-    /// The `description` of the client entity.
-    pub client: Value,
-    /// What `minecraft:entity` holds: `description`, `components`, `events`.
-    pub behavior: Value,
-}
-
 #[derive(Clone, Debug)]
 pub(super) enum Geometry {
     Own(Value),
@@ -31,8 +21,11 @@ pub(super) enum Geometry {
 
 #[derive(Clone, Debug)]
 pub struct Addon {
-    /// The first names the packs and their files.
-    pub entities: Vec<Entity>,
+    pub identifier: Identifier,
+    /// The `description` of the client entity.
+    pub client: Value,
+    /// What `minecraft:entity` holds: `description`, `components`, `events`.
+    pub behavior: Value,
     /// By id.
     pub animations: Map<String, Value>,
     /// By id.
@@ -74,7 +67,9 @@ impl Addon {
             },
         });
         Self {
-            entities: vec![Entity { identifier, client, behavior }],
+            identifier,
+            client,
+            behavior,
             animations: Map::new(),
             controllers: Map::new(),
             scripts: BTreeMap::new(),
@@ -87,43 +82,22 @@ impl Addon {
         }
     }
 
-    pub fn identifier(&self) -> &Identifier {
-        &self.entities[0].identifier
-    }
-
-    /// The first entity.
-    pub fn entity(&mut self) -> &mut Entity {
-        &mut self.entities[0]
-    }
-
-    /// Adds a copy of the first entity as it is now, which shares its geometry, texture and animations.
-    pub fn variant(&mut self, identifier: Identifier) -> &mut Entity {
-        let mut entity = Entity { identifier, ..self.entities[0].clone() };
-        entity.client["identifier"] = entity.identifier.to_string().into();
-        entity.behavior["description"]["identifier"] = entity.identifier.to_string().into();
-        let index = self.entities.len();
-        self.entities.push(entity);
-        &mut self.entities[index]
-    }
-
-    /// Adds an animation with the loop mode and the events of `clip`, and gives the first entity its `short` name and
+    /// Adds an animation with the loop mode and the events of `clip`, and gives the entity its `short` name and
     /// the effects that it plays. The visible bounds grow to cover it.
     pub fn add_animation(&mut self, short: &str, skeleton: &Skeleton, clip: &Clip, keys: &Keys) {
-        let id = self.identifier().animation(short);
-        let client = &mut self.entities[0].client;
-        client["animations"][short] = id.as_str().into();
+        let id = self.identifier.animation(short);
+        self.client["animations"][short] = id.as_str().into();
         let mut entry = animation::entry(skeleton.bones(), keys, clip.looping);
-        events::add(&mut entry, clip, skeleton, Listener::Entity(client), &mut self.warnings);
+        events::add(&mut entry, clip, skeleton, Listener::Entity(&mut self.client), &mut self.warnings);
         self.animations.insert(id, entry.into());
         self.cover(keys.bounds);
     }
 
-    /// Adds a controller, and makes the first entity play it after those before it.
+    /// Adds a controller, and makes the entity play it after those before it.
     pub fn add_controller(&mut self, short: &str, controller: Value) {
-        let id = self.identifier().controller(short);
-        let client = &mut self.entities[0].client;
-        client["animations"][short] = id.as_str().into();
-        match &mut client["scripts"]["animate"] {
+        let id = self.identifier.controller(short);
+        self.client["animations"][short] = id.as_str().into();
+        match &mut self.client["scripts"]["animate"] {
             Value::Array(list) => list.push(short.into()),
             slot => *slot = json!([short]),
         }
@@ -132,10 +106,11 @@ impl Addon {
 
     /// Undoes [`Self::add_controller`].
     pub(super) fn remove_controller(&mut self, short: &str) {
-        self.controllers.shift_remove(&self.identifier().controller(short));
-        let client = &mut self.entities[0].client;
-        client["animations"].as_object_mut().map(|names| names.shift_remove(short));
-        client["scripts"]["animate"].as_array_mut().into_iter().for_each(|list| list.retain(|name| name != short));
+        self.controllers.shift_remove(&self.identifier.controller(short));
+        self.client["animations"].as_object_mut().map(|names| names.shift_remove(short));
+        if let Value::Array(list) = &mut self.client["scripts"]["animate"] {
+            list.retain(|name| name != short);
+        }
     }
 
     /// Makes the visible bounds cover `bounds` too.

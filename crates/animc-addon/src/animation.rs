@@ -6,8 +6,6 @@ use animc_compactor::bedrock::{Keys, exact};
 use animc_core::LoopMode;
 use serde_json::{Map, Value};
 
-pub const FORMAT_VERSION: &str = "1.8.0";
-
 /// The animation without its events.
 pub fn entry(bones: &[Joint], keys: &Keys, looping: LoopMode) -> Map<String, Value> {
     let mut entry = Map::new();

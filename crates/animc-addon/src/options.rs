@@ -1,12 +1,8 @@
 //! What a user can choose about Bedrock outputs.
 
-use std::fmt;
-use std::sync::Arc;
-
-use animc_core::Result;
 use animc_transform::retarget::BoneMap;
 
-use crate::{GivenRig, Packs, Profile};
+use crate::GivenRig;
 
 /// What only Bedrock packs take.
 #[derive(Clone, Debug, Default)]
@@ -18,23 +14,14 @@ pub struct Options {
     /// Pairs for [`Self::rig`] and [`Profile::Emotecraft`] that names alone do not give.
     pub map: BoneMap,
     pub profile: Option<Profile>,
-    pub hook: Option<Hook>,
 }
 
-/// A last change to the files of the packs, before they are zipped.
-#[derive(Clone)]
-pub struct Hook(pub(crate) Arc<HookFn>);
-
-type HookFn = dyn Fn(&mut Packs) -> Result<()> + Send + Sync;
-
-impl Hook {
-    pub fn new(change: impl Fn(&mut Packs) -> Result<()> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(change))
-    }
-}
-
-impl fmt::Debug for Hook {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Hook")
-    }
+/// A mod's names, layout and limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    /// GeckoLib 5.
+    Geckolib,
+    /// GeckoLib 4, which looks in other folders.
+    Geckolib4,
+    Emotecraft,
 }

@@ -15,7 +15,7 @@ pub fn add(addon: &mut Addon, shorts: &[String], clips: &[Clip], has_behavior: b
     if clips.is_empty() {
         return;
     }
-    let namespace = addon.identifier().namespace().to_owned();
+    let namespace = addon.identifier.namespace().to_owned();
     let property = format!("{namespace}:clip");
     let mut taken = Names::without(shorts.iter().map(String::as_str).chain([HUB]));
     let states: Vec<String> =
@@ -56,7 +56,7 @@ pub fn add(addon: &mut Addon, shorts: &[String], clips: &[Clip], has_behavior: b
     addon.add_controller(&short, json!({"initial_state": states[0], "states": all}));
     addon.switcher = Some(short);
     if clips.len() > 1 {
-        add_choice(&mut addon.entity().behavior, &namespace, &property, shorts);
+        add_choice(&mut addon.behavior, &namespace, &property, shorts);
     }
 }
 

@@ -11,6 +11,7 @@ mod input;
 mod pipeline;
 mod read_options;
 mod sizes;
+mod targets;
 mod write_options;
 
 pub use find::{find_inputs, is_pack};

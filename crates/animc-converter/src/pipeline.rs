@@ -6,7 +6,7 @@ use animc_core::{Diagnostic, Result, Validated};
 use animc_files::Written;
 use animc_transform::{Source, Transforms};
 
-use crate::{Destination, Input, ReadLog, ReadOptions, WriteOptions};
+use crate::{Destination, Input, ReadLog, ReadOptions, WriteOptions, targets};
 
 /// An input as it was read.
 #[derive(Clone, Debug)]
@@ -44,6 +44,6 @@ pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Re
 
 /// Turns an asset into files in memory, inside the tolerance.
 pub fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
-    let written = (options.format.row().write)(asset, options, destination)?;
-    written.within_tolerance()
+    let write = if options.targets.is_empty() { options.format.row().write } else { targets::write };
+    write(asset, options, destination)?.within_tolerance()
 }

@@ -45,6 +45,8 @@ pub struct WriteOptions {
     pub from_blender: bool,
     /// `NAMESPACE:ID` as the user typed it. Without it, a writer derives one from [`Destination::stem`].
     pub name: Option<String>,
+    /// Bones that a script puts on a point of the world; by default on properties named after the bone.
+    pub targets: Vec<(String, Option<animc_targeting::Point>)>,
     pub animc: AnimcOptions,
     pub bedrock: animc_addon::Options,
     pub datapack: datapack::Options,
@@ -60,6 +62,7 @@ impl WriteOptions {
             effort: Effort::default(),
             from_blender: false,
             name: None,
+            targets: Vec::new(),
             animc: Default::default(),
             bedrock: Default::default(),
             datapack: Default::default(),
@@ -72,7 +75,7 @@ impl WriteOptions {
 
     /// Whether the output shows the model, so that the input must be read with [`crate::ReadOptions::model`].
     pub fn needs_model(&self) -> bool {
-        self.format != OutputFormat::Animc || self.animc.with_model
+        self.format != OutputFormat::Animc || self.animc.with_model || !self.targets.is_empty()
     }
 }
 

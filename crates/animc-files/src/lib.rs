@@ -1,6 +1,7 @@
 //! What every format needs: text, JSON, images, legal names and outputs. Internal to animc: it may change freely.
 
 mod disk;
+mod folder;
 pub mod image;
 pub mod json;
 mod listing;
@@ -11,6 +12,7 @@ pub mod strict_json;
 pub mod text;
 
 pub use disk::{MAX_INPUT_BYTES, files_under, has_extension, is_hidden, read_file, read_start};
+pub use folder::FolderBuilder;
 pub use listing::warning_listing;
 pub use output::{Accuracy, Content, Folder, Written};
 pub use pattern::Pattern;

@@ -1,9 +1,10 @@
 //! Molang that ties a bone to a point of the world, written for one rig and played before it is handed out.
 //!
 //! [`generate`] makes a [`Script`] for a geometry. [`Subject`] finds that geometry, its entity and its clips in a
-//! pack, and [`install`] puts scripts there. [`install_requests`] does all three for packs that are in memory.
+//! pack, and [`install`] puts scripts there. [`install_request`] does all three for packs that are in memory.
 
 mod aim;
+mod bones;
 mod builder;
 mod clip;
 mod code;
@@ -25,8 +26,9 @@ use std::borrow::Cow;
 use animc_core::{Diagnostic, Length, PIXELS_PER_METRE, Result};
 use glam::DVec3;
 
+pub use bones::Bones;
 pub use formula::{Direction, Formula, Limit, Point, Pole, split_at_top_level_commas};
-pub use install::{Changed, Files, install, install_requests};
+pub use install::{install, install_request};
 pub use script::{MaxError, Script, document};
 pub use server::Feed;
 pub use subject::{Subject, unknown};

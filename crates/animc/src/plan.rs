@@ -217,7 +217,9 @@ fn is_foreign_glb(path: &Path) -> bool {
 pub fn without_clashes(mut jobs: Vec<Job>, reporter: &Reporter) -> Vec<Job> {
     let inputs: BTreeSet<PathBuf> = jobs.iter().map(|job| real_path(&job.input)).collect();
     let mut writers: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
-    jobs.iter().for_each(|job| writers.entry(clash_key(&job.output)).or_default().push(job.input.clone()));
+    for job in &jobs {
+        writers.entry(clash_key(&job.output)).or_default().push(job.input.clone());
+    }
     jobs.retain(|job| {
         let error = match writers[&clash_key(&job.output)].iter().find(|&input| *input != job.input) {
             _ if inputs.contains(&real_path(&job.output)) => disk::overwrites_input(&job.output),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use animc_addon::{Addon, Skeleton, switching};
+use animc_addon::{Addon, Packs, Skeleton, switching};
 use animc_compactor::bedrock::{Animated, Bounds, Mixing};
 use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::{Clip, Diagnostic, LoopMode, Result};
@@ -58,7 +58,7 @@ impl<'a> Character<'a> {
         let mut addon = self.assemble(&keys, program);
         addon.cover(Bounds { min: verifier.bounds[0], max: verifier.bounds[1] });
         addon.warnings.extend(self.skeleton.warnings().iter().cloned().chain(self.losses(&keys)));
-        let behavior = &mut addon.entity().behavior;
+        let behavior = &mut addon.behavior;
         for (property, input) in inputs.iter().filter_map(|input| Some((input.property.as_ref()?, input))) {
             behavior["description"]["properties"][property] = input.declaration.clone();
             input.events.iter().for_each(|(name, event)| behavior["events"][name] = event.clone());
@@ -137,7 +137,7 @@ impl<'a> Character<'a> {
     fn playback(&self, graph: &Graph, keys: &ClipKeys) -> Result<PackPlayback> {
         let properties: Vec<String> = (0..graph.parameters.len()).map(|index| format!("animc:p{index}")).collect();
         let inputs: Vec<String> = properties.iter().map(|name| read_property(name)).collect();
-        let packs = self.assemble(keys, &Program::new(graph, &self.entity.asset.clips, &inputs)).packs(None)?;
+        let packs = Packs::of(self.assemble(keys, &Program::new(graph, &self.entity.asset.clips, &inputs)))?;
         PackPlayback::new(packs, properties, &self.skeleton, &self.entity.asset.rig)
     }
 

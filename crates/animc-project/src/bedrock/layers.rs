@@ -57,7 +57,7 @@ pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton:
         };
         addon.add_controller(&controllers[layer], controller(program, machine, animations));
     }
-    let scripts = &mut addon.entity().client["scripts"];
+    let scripts = &mut addon.client["scripts"];
     scripts["animate"].as_array_mut().into_iter().for_each(|animate| animate.extend_from_slice(&rest));
     (scripts["initialize"], scripts["pre_animation"]) = (json!(program.initialize), json!(program.pre_animation));
     // The clocks are variables, which would otherwise stop while nobody looks.
@@ -185,7 +185,7 @@ impl<'a> Writer<'a> {
     fn entry(&mut self, name: &str, clip: &Clip, keys: &Keys, weight: &Expr, time: Option<String>) -> Value {
         let short = self.shorts.claim(name, "clip");
         self.addon.add_animation(&short, self.skeleton, clip, keys);
-        let id = self.addon.identifier().animation(&short);
+        let id = self.addon.identifier.animation(&short);
         if let (Some(time), Value::Object(animation)) = (time, &mut self.addon.animations[&id]) {
             animation.shift_insert(1, "anim_time_update".into(), time.into());
         }

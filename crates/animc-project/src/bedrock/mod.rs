@@ -3,7 +3,6 @@
 mod character;
 mod expr;
 mod fades;
-mod folder;
 mod hull;
 mod layers;
 mod parameters;
@@ -16,22 +15,18 @@ mod winding;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use animc_addon::{Addon, Packs};
-use animc_bedrock::SCRIPT_ENTRY as ENTRY;
+use animc_addon::{Addon, PackBuilder, Packs, SUBFOLDER};
 use animc_core::{Diagnostic, Result};
-use animc_files::Content;
 use animc_files::names::Identifier;
-use animc_targeting::{Request, install_requests};
-use serde_json::{Map, Value};
+use animc_files::{Content, Folder};
+use animc_targeting::install_request;
+use serde_json::Value;
 
 use crate::config::Name;
 use crate::{Entity, Loader, Project, Report};
 use character::{Character, Fitted};
 use program::Program;
 use server::Module;
-
-/// The subfolder that only animc fills.
-const FOLDER: &str = "animc";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Form {
@@ -56,11 +51,8 @@ pub(crate) fn write(
         let expressions: Vec<String> = inputs.iter().map(|input| input.expression.clone()).collect();
         let program = Program::new(&entity.graph, &entity.asset.clips, &expressions);
         for target in entity.written.targets.iter() {
-            targets.push((
-                id,
-                &target.0,
-                parameters::target(entity, target, id, &character.skeleton, &program, source)?,
-            ));
+            let request = parameters::target(entity, target, id, &character.skeleton, &program, source)?;
+            targets.push((id, &target.0, request));
         }
         let (mut addon, report) = character.addon(&program, &inputs, &mut fitted).map_err(about)?;
         for warning in std::mem::take(&mut addon.warnings) {
@@ -77,18 +69,37 @@ pub(crate) fn write(
     }
     addons[0].scripts = scripts(entities, &module, loader)?;
 
-    let mut packs = addons.remove(0).packs(None)?;
-    for addon in addons {
-        let own = addon.packs(None)?;
-        packs.resources = own.resources.into_iter().chain(packs.resources).collect();
-        packs.behavior = own.behavior.into_iter().chain(packs.behavior).collect();
+    let mut contents = Vec::new();
+    for (form, path) in forms {
+        let mut packs = match form {
+            Form::Archive => Packs::default(),
+            Form::Folder => Packs {
+                resources: PackBuilder::nested(&path.join("RP")),
+                behavior: PackBuilder::nested(&path.join("BP")),
+            },
+        };
+        addons.iter().try_for_each(|addon| packs.add(addon.clone()))?;
+        for (id, name, request) in &targets {
+            let about = |diagnostic| source.locate(name.offset, diagnostic);
+            let warnings = install_request(&mut packs, &id.to_string(), request).map_err(about)?.warnings.into_iter();
+            // That the layers move the bone too is the point of a character, not a mistake.
+            loader.warnings.extend(warnings.filter(|warning| warning.code() != Some("rival-animation")).map(about));
+        }
+        contents.push(match form {
+            Form::Archive => Content::File(packs.zip(ids[0].id())?),
+            Form::Folder => Content::Folder(side_by_side(packs)),
+        });
     }
-    targets.into_iter().try_for_each(|(id, name, request)| install_target(&mut packs, id, name, request, loader))?;
-    let contents = forms.iter().map(|(form, path)| match form {
-        Form::Archive => packs.zip().map(Content::File),
-        Form::Folder => folder::folder(&packs, path).map(Content::Folder),
-    });
-    Ok((contents.collect::<Result<_>>()?, reports))
+    Ok((contents, reports))
+}
+
+fn side_by_side(packs: Packs) -> Folder {
+    let mut both = Folder::default();
+    for (top, pack) in [("RP", packs.resources.folder.output), ("BP", packs.behavior.folder.output)] {
+        both.files.extend(pack.files.into_iter().map(|(name, bytes)| (format!("{top}/{name}"), bytes)));
+        both.owned.extend(pack.owned.iter().map(|name| format!("{top}/{name}")));
+    }
+    both
 }
 
 fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>> {
@@ -107,11 +118,8 @@ fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>
         // Files are named by the part after the colon.
         if let Some(other) = ids.iter().find(|other| other.id() == id.id()) {
             let place = entity.written.id.as_ref().unwrap_or(&entity.name);
-            return Err(project.source.fault(
-                place,
-                format!("{id} is named like {other}"),
-                "give each entity an id of its own",
-            ));
+            let message = format!("{id} is named like {other}");
+            return Err(project.source.fault(place, message, "give each entity an id of its own"));
         }
         ids.push(id);
     }
@@ -120,24 +128,17 @@ fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>
 
 /// Points `addon` at the animations and controllers that `earlier` has too, in place of its own copies.
 fn share(earlier: &Addon, addon: &mut Addon) {
-    let Addon { entities, animations, controllers, .. } = addon;
-    let mut share = |own: &mut Map<String, Value>, theirs: &Map<String, Value>| {
-        for id in entities[0]
-            .client
-            .get_mut("animations")
-            .and_then(Value::as_object_mut)
-            .into_iter()
-            .flat_map(Map::values_mut)
-        {
+    for (own, theirs) in [(&mut addon.animations, &earlier.animations), (&mut addon.controllers, &earlier.controllers)]
+    {
+        let Some(Value::Object(listed)) = addon.client.get_mut("animations") else { return };
+        for id in listed.values_mut() {
             let definition = id.as_str().and_then(|id| own.get(id));
             if let Some((known, _)) = theirs.iter().find(|(_, other)| Some(*other) == definition) {
                 own.shift_remove(id.as_str().unwrap_or_default());
                 *id = known.as_str().into();
             }
         }
-    };
-    share(animations, &earlier.animations);
-    share(controllers, &earlier.controllers);
+    }
 }
 
 /// The module and the user's scripts, side by side.
@@ -151,27 +152,10 @@ fn scripts(entities: &[Entity], module: &Module, loader: &mut Loader) -> Result<
         let (text, name) =
             (loader.read_text(file)?.replace("\r\n", "\n"), file.rsplit(['/', '\\']).next().unwrap_or_default());
         let is_plain = name.strip_suffix(".js").is_some_and(|stem| stem != "main" && !stem.contains([':', '"']));
-        if !is_plain || scripts.insert(format!("{FOLDER}/{name}"), text.clone()).is_some_and(|other| other != text) {
+        if !is_plain || scripts.insert(format!("{SUBFOLDER}/{name}"), text.clone()).is_some_and(|other| other != text) {
             let help = "give it a name of its own that ends in .js, and is not main.js";
             return Err(project.source.fault(file, format!("the pack cannot take a script called {name:?}"), help));
         }
     }
     Ok(scripts)
-}
-
-fn install_target(
-    packs: &mut Packs,
-    id: &Identifier,
-    name: &Name,
-    request: Request,
-    loader: &mut Loader,
-) -> Result<()> {
-    let about = |diagnostic| loader.project().source.locate(name.offset, diagnostic);
-    let scripts =
-        install_requests(&mut packs.resources, &mut packs.behavior, &id.to_string(), &[request]).map_err(about)?;
-    // That the layers move the bone too is the point of a character, not a slip.
-    let warnings = scripts.into_iter().flat_map(|script| script.warnings);
-    let warnings: Vec<_> = warnings.filter(|warning| warning.code() != Some("rival-animation")).map(about).collect();
-    loader.warnings.extend(warnings);
-    Ok(())
 }

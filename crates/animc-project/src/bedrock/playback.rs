@@ -2,7 +2,6 @@
 
 use animc_addon::{Packs, Skeleton};
 use animc_bedrock::Skeleton as Joints;
-use animc_bedrock::pack::{Library, Pack};
 use animc_bedrock::player::Player;
 use animc_bedrock::space::model_to_gltf_matrix;
 use animc_core::{Diagnostic, Result, Rig};
@@ -22,7 +21,7 @@ pub(super) struct PackPlayback {
 impl PackPlayback {
     /// Reads the one entity of `packs` back from its files.
     pub fn new(packs: Packs, properties: Vec<String>, skeleton: &Skeleton, rig: &Rig) -> Result<Self> {
-        let library = Library::new(Pack::from_files(packs.resources));
+        let library = packs.library();
         let entity = library.entities().next().ok_or_else(|| Diagnostic::new("the generated pack has no entity"))?;
         let (player, _) = Player::for_entity(&library, entity)?;
         Ok(Self { bones: frames(player.skeleton(), skeleton, rig), player, properties })

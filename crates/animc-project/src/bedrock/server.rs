@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use animc_addon::SUBFOLDER;
 use animc_core::measure::axis_lengths;
 use animc_core::{Clip, Curve, Interpolation, KeyValue, LoopMode, Result, Rig, angle_between};
 use animc_files::json::{number, vector};
@@ -9,7 +10,6 @@ use animc_mixer::{Condition, Layer, Mask, Reference, Tree, Value, ZoneKind, edit
 use glam::{DQuat, DVec3};
 use serde_json::{Value as Json, json};
 
-use super::FOLDER;
 use super::parameters::Input;
 use crate::Entity;
 
@@ -81,8 +81,8 @@ impl Module {
             lines(&self.characters),
         );
         // A checkout on Windows may have given the sources other line ends.
-        let code = CODE.into_iter().map(|(name, text)| (format!("{FOLDER}/{name}"), text.replace('\r', "")));
-        code.chain([(format!("{FOLDER}/animc_characters.js"), data)])
+        let code = CODE.into_iter().map(|(name, text)| (format!("{SUBFOLDER}/{name}"), text.replace('\r', "")));
+        code.chain([(format!("{SUBFOLDER}/animc_characters.js"), data)])
     }
 }
 

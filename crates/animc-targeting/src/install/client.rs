@@ -1,18 +1,17 @@
 //! The resource pack's share of a script.
 
+use animc_addon::Kind;
 use animc_bedrock::files::{ChannelKind, Entity, Expr, ShortName};
 use animc_bedrock::pack::Found;
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{Editor, Json, Member, Span, Text, encode_like, splice};
 use animc_files::names::{Names, legal};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::Draft;
 use crate::code::{prefix, words};
 use crate::subject::list;
 use crate::{Script, Subject};
-
-const BLANK_ANIMATIONS: &str = "{\n  \"format_version\": \"1.8.0\",\n  \"animations\": {}\n}\n";
 
 /// The path to an entry of an entity's description.
 fn path<'a>(entity: &Entity, keys: &[&'a str]) -> Vec<&'a str> {
@@ -71,11 +70,13 @@ pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity
         lists.try_for_each(|key| unfold(editor, &path(&entity, &["scripts", key])))
     })?;
     if !script.channels.is_empty() {
-        let defined = draft.library.animation(&id, entity.source).map(|found| draft.place_of(found.source));
-        let file = defined.unwrap_or_else(|| {
-            draft.beside(entity.source, &format!("animations/{}.animc.json", legal(&entity.identifier, "entity")))
-        });
-        draft.edit_file(file, BLANK_ANIMATIONS, |editor| editor.set(&["animations", &id], &script.animation()))?;
+        if let Some(found) = draft.library.animation(&id, entity.source) {
+            draft.edit(found.source, |editor| editor.set(&["animations", &id], &script.animation()))?;
+        } else {
+            let pack = &mut draft.packs[entity.source.root];
+            let home = pack.name_in(Kind::Animation, &format!("{}.animc.json", legal(&entity.identifier, "entity")));
+            pack.add_definitions(Kind::Animation, &home, Map::from_iter([(id.clone(), script.animation())]))?;
+        }
     }
     let clip = script.clip.as_ref().and_then(|clip| draft.library.animation(clip, entity.source));
     if let (Some(clip), Some(clock)) = (clip, &script.clip_clock) {

@@ -42,6 +42,8 @@ fn during(files: &Files) -> Option<During> {
     Some(Subject::of_entity(&library, "demo:rig").unwrap().during("clip", None).unwrap())
 }
 
+type Files = std::collections::BTreeMap<String, Vec<u8>>;
+
 /// An entity in a world.
 struct Game {
     player: Player,
@@ -51,9 +53,11 @@ struct Game {
 }
 
 impl Game {
-    fn start(mut files: Files, request: Request) -> Result<Self> {
-        let script = install_requests(&mut files, &mut Files::new(), "demo:rig", &[request])?.remove(0);
-        let library = Library::new(Pack::from_files(files));
+    fn start(files: Files, request: Request) -> Result<Self> {
+        let mut packs = animc_addon::Packs::default();
+        packs.resources.folder.output.files = files;
+        let script = install_request(&mut packs, "demo:rig", &request)?;
+        let library = packs.library();
         let (player, _) = Player::for_entity(&library, library.entities().next().unwrap())?;
         Ok(Self { player, script, position: DVec3::ZERO, yaw: 0.0 })
     }

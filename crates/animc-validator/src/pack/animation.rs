@@ -35,29 +35,20 @@ pub(super) fn check(animation: &Animation, scanner: &mut Scanner<'_>) {
     problems
         .extend(animation.empty_bones.map(|span| fault("empty-bones", span, format!("{id} has an empty \"bones\""))));
     if length == 0.0 && animation.looping == LoopMode::Once && animation.channels().next().is_some() {
-        problems.push(fault(
-            "zero-length",
-            id.span,
-            format!("{id} has no length and does not loop, so it ends as it starts"),
-        ));
+        let message = format!("{id} has no length and does not loop, so it ends as it starts");
+        problems.push(fault("zero-length", id.span, message));
     }
     for (time, span) in animation.event_times().filter(|_| length > 0.0) {
         if time > length || (time == length && animation.looping == LoopMode::Loop) {
-            problems.push(fault(
-                "event-never-fires",
-                span,
-                format!("{id} lasts {length} s, so an event at {time} s never fires"),
-            ));
+            let message = format!("{id} lasts {length} s, so an event at {time} s never fires");
+            problems.push(fault("event-never-fires", span, message));
         }
     }
     let (mut names, mut past_end) = (BTreeSet::new(), None);
     for bone in &animation.bones {
         if !names.insert(bone.name.to_lowercase()) {
-            problems.push(fault(
-                "case-clash",
-                bone.name.span,
-                format!("{id} lists the bone {} again in another case", bone.name),
-            ));
+            let message = format!("{id} lists the bone {} again in another case", bone.name);
+            problems.push(fault("case-clash", bone.name.span, message));
         }
         check_neutral(animation, bone, problems);
         for channel in bone.channels.iter().filter(|channel| channel.keyed) {
@@ -72,11 +63,8 @@ pub(super) fn check(animation: &Animation, scanner: &mut Scanner<'_>) {
         }
     }
     if let Some((time, span)) = past_end {
-        problems.push(fault(
-            "key-out-of-range",
-            span,
-            format!("{id} runs from 0 to {length} s, so its key at {time} s is never reached"),
-        ));
+        let message = format!("{id} runs from 0 to {length} s, so its key at {time} s is never reached");
+        problems.push(fault("key-out-of-range", span, message));
     }
 }
 

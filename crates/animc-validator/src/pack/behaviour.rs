@@ -93,10 +93,7 @@ pub(super) fn check_manifest(manifest: &Manifest, problems: &mut Vec<Problem>) {
     }
     let mut seen = std::collections::BTreeSet::new();
     for uuid in own.iter().filter(|uuid| !seen.insert(uuid.to_lowercase())) {
-        problems.push(fault(
-            "duplicate-id",
-            uuid.span,
-            format!("the UUID {uuid} stands for two things in this manifest"),
-        ));
+        let message = format!("the UUID {uuid} stands for two things in this manifest");
+        problems.push(fault("duplicate-id", uuid.span, message));
     }
 }

@@ -22,23 +22,17 @@ pub(super) fn check(controller: &Controller, format: Version, scanner: &mut Scan
         expressions.for_each(|text| drop(scanner.expression(text)));
         scanner.actions(&state.on_entry);
         scanner.actions(&state.on_exit);
-        state
-            .particles
-            .iter()
-            .filter_map(|particle| particle.pre_effect_script.as_ref())
-            .for_each(|text| scanner.foreign(text));
-        scanner
-            .uses
-            .writes
-            .extend(state.variables.iter().map(|variable| format!("v.{}", variable.name.to_lowercase())));
+        for script in state.particles.iter().filter_map(|particle| particle.pre_effect_script.as_ref()) {
+            scanner.foreign(script);
+        }
+        for variable in &state.variables {
+            scanner.uses.writes.extend([format!("v.{}", variable.name.to_lowercase())]);
+        }
 
         check_name("state", &state.name, scanner.problems);
         if *places.entry(state.name.to_lowercase()).or_insert(index) != index {
-            scanner.problems.push(fault(
-                "case-clash",
-                state.name.span,
-                format!("{id} has the state {} in another case too", state.name),
-            ));
+            let message = format!("{id} has the state {} in another case too", state.name);
+            scanner.problems.push(fault("case-clash", state.name.span, message));
         }
         let empty =
             |span| fault("empty-animations", span, format!("the state {} has an empty \"animations\"", state.name));
@@ -54,11 +48,8 @@ pub(super) fn check(controller: &Controller, format: Version, scanner: &mut Scan
         scanner.problems.push(problem.suggesting(name, places.keys().map(String::as_str).take(1000)));
     }
     if controller.initial_state.is_none() && controller.initial().is_none() {
-        scanner.problems.push(fault(
-            "no-initial-state",
-            id.span,
-            format!("{id} has no \"initial_state\" and no state \"default\""),
-        ));
+        let message = format!("{id} has no \"initial_state\" and no state \"default\"");
+        scanner.problems.push(fault("no-initial-state", id.span, message));
     }
     // A misspelled target is the likely reason why a state cannot be reached.
     let Some(initial) = controller.initial().filter(|_| missing.is_empty()) else { return };
@@ -70,10 +61,7 @@ pub(super) fn check(controller: &Controller, format: Version, scanner: &mut Scan
     for state in
         controller.states.iter().filter(|state| place(&state.name).is_some_and(|index| !reached.contains(&index)))
     {
-        scanner.problems.push(fault(
-            "unreachable-state",
-            state.name.span,
-            format!("no transition of {id} leads to {}", state.name),
-        ));
+        let message = format!("no transition of {id} leads to {}", state.name);
+        scanner.problems.push(fault("unreachable-state", state.name.span, message));
     }
 }

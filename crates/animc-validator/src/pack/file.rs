@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use animc_bedrock::Library;
-use animc_bedrock::files::Animation;
+use animc_bedrock::files::{Animation, Geometry};
 use animc_bedrock::pack::{Found, Source};
 use animc_files::json::{Json, Member, Problem, Span, comma_after};
 use animc_molang::{Site, Version, did_you_mean};
@@ -79,11 +79,8 @@ fn check_json(json: &Json, text: &str, problems: &mut Vec<Problem>) {
     let mut seen = BTreeSet::new();
     for Member { key, .. } in json.members().iter().filter(|member| !seen.insert(member.key.as_str())) {
         if !is_note(key) {
-            problems.push(fault(
-                "duplicate-key",
-                key.span,
-                format!("{key} comes twice in this object, and only the last counts"),
-            ));
+            let message = format!("{key} comes twice in this object, and only the last counts");
+            problems.push(fault("duplicate-key", key.span, message));
         }
     }
     let values = || json.members().iter().map(|member| &member.value).chain(json.items());
@@ -171,28 +168,14 @@ fn check_manifest_parts(source: &Source, json: &Json, problems: &mut Vec<Problem
 fn check_budgets(source: &Source, settings: &Settings, problems: &mut Vec<Problem>) {
     let (budget, file) = (settings.budget(&source.path), &source.definitions);
     let mut count = |code, span, what: &str, amount: usize, unit, limit: Option<u64>| {
-        problems.extend(
-            overspent(what, amount as f64, unit, limit.map(|limit| limit as f64)).map(|text| fault(code, span, text)),
-        );
+        let message = overspent(what, amount as f64, unit, limit.map(|limit| limit as f64));
+        problems.extend(message.map(|message| fault(code, span, message)));
     };
+    let keys = file.animations.iter().map(Animation::key_count).sum();
     count("budget-bytes", Span::default(), "the file", source.size, "bytes", budget.bytes);
-    count(
-        "budget-keys",
-        Span::default(),
-        "the file",
-        file.animations.iter().map(Animation::key_count).sum(),
-        "keys",
-        budget.keys,
-    );
-    for geometry in &file.geometries {
-        count(
-            "budget-bones",
-            geometry.identifier.span,
-            &geometry.identifier,
-            geometry.bones.len(),
-            "bones",
-            budget.bones,
-        );
+    count("budget-keys", Span::default(), "the file", keys, "keys", budget.keys);
+    for Geometry { identifier, bones, .. } in &file.geometries {
+        count("budget-bones", identifier.span, identifier, bones.len(), "bones", budget.bones);
     }
     for animation in &file.animations {
         let message = overspent(&animation.id, animation.length(), "s", budget.duration);

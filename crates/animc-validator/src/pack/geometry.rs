@@ -38,11 +38,8 @@ pub(super) fn check(
     for bone in &found.bones {
         match names.insert(bone.name.to_lowercase(), bone.name.as_str()) {
             Some(other) if other == bone.name.as_str() => {
-                problems.push(fault(
-                    "duplicate-bone",
-                    bone.name.span,
-                    format!("{id} has two bones called {}", bone.name),
-                ));
+                let message = format!("{id} has two bones called {}", bone.name);
+                problems.push(fault("duplicate-bone", bone.name.span, message));
             }
             Some(other) => problems.push(fault(
                 "case-clash",

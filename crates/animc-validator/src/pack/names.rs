@@ -25,11 +25,8 @@ pub(super) fn check_id(id: &Text, prefix: &str, problems: &mut Vec<Problem>) {
 pub(super) fn check_name(kind: &str, name: &Text, problems: &mut Vec<Problem>) {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.' | '-');
     if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !name.chars().all(is_plain) {
-        problems.push(fault(
-            "unsafe-name",
-            name.span,
-            format!("the {kind} {name} is not a letter followed by letters, digits, _, . or -"),
-        ));
+        let message = format!("the {kind} {name} is not a letter followed by letters, digits, _, . or -");
+        problems.push(fault("unsafe-name", name.span, message));
     }
 }
 

@@ -13,30 +13,30 @@ use super::{Facts, fault, key};
 
 /// An animation or a controller of a behaviour pack.
 #[derive(Clone, Copy)]
-struct Part<'a> {
+struct Definition<'a> {
     source: &'a Source,
     span: Span,
     controller: Option<&'a Controller>,
 }
 
 /// By id in lower case.
-type Parts<'a> = BTreeMap<String, Vec<Part<'a>>>;
+type Definitions<'a> = BTreeMap<String, Vec<Definition<'a>>>;
 
 pub(super) fn check(library: &Library, facts: &Facts, registry: &Registry<'_>) -> Vec<(usize, Problem)> {
     let sources = || library.sources().iter().filter(|source| library.roots()[source.root].is_behaviour);
-    let mut parts = Parts::new();
+    let mut definitions = Definitions::new();
     for source in sources() {
         let animations = source.definitions.animations.iter().map(|item| (&item.id, item.span, None));
         let controllers = source.definitions.controllers.iter().map(|item| (&item.id, item.span, Some(item)));
         for (id, span, controller) in animations.chain(controllers) {
-            parts.entry(id.to_lowercase()).or_default().push(Part { source, span, controller });
+            definitions.entry(id.to_lowercase()).or_default().push(Definition { source, span, controller });
         }
     }
     let mut problems = Vec::new();
     for source in sources().filter(|source| source.definitions.faults().next().is_none()) {
         if let (Ok(root), Some(entity)) = (&source.json, &source.definitions.behaviour) {
             let mut links = Links { source, root, entity, problems: &mut problems };
-            let used = links.check_animations(&parts, registry);
+            let used = links.check_animations(&definitions, registry);
             links.check_properties(&used, facts);
         }
     }
@@ -52,22 +52,22 @@ struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    /// Gives the parts that the entity lists.
-    fn check_animations(&mut self, parts: &Parts<'a>, registry: &Registry<'_>) -> Vec<Part<'a>> {
+    /// Gives the definitions that the entity lists.
+    fn check_animations(&mut self, definitions: &Definitions<'a>, registry: &Registry<'_>) -> Vec<Definition<'a>> {
         let (source, mut used) = (self.source, Vec::new());
         let table = described(self.root, "animations").map_or(&[][..], Json::members);
         for id in table.iter().filter_map(|entry| entry.value.as_text()) {
-            match parts.get(&id.to_lowercase()) {
-                Some(found) => used.extend(found.iter().max_by_key(|part| part.source.root == source.root)),
+            match definitions.get(&id.to_lowercase()) {
+                Some(found) => used.extend(found.iter().max_by_key(|found| found.source.root == source.root)),
                 None if registry.may_be_in_a_broken_file(&id, source) => {}
                 None => {
                     let problem = fault("missing-animation", id.span, format!("no behaviour pack defines {id}"));
-                    self.problems.push((source.index, problem.suggesting(&id, parts.keys().map(String::as_str))));
+                    self.problems.push((source.index, problem.suggesting(&id, definitions.keys().map(String::as_str))));
                 }
             }
         }
         let mut plays: Vec<(usize, Text)> = animated(self.root).map(|(name, _)| (source.index, name)).collect();
-        for &Part { source, controller, .. } in &used {
+        for &Definition { source, controller, .. } in &used {
             let states = controller.iter().flat_map(|controller| &controller.states);
             plays.extend(states.flat_map(|state| &state.animations).map(|play| (source.index, play.name.clone())));
         }
@@ -81,9 +81,9 @@ impl<'a> Links<'a> {
         used
     }
 
-    fn check_properties(&mut self, used: &[Part<'a>], facts: &Facts) {
+    fn check_properties(&mut self, used: &[Definition<'a>], facts: &Facts) {
         let (source, Behaviour { identifier, properties }) = (self.source, self.entity);
-        let places = used.iter().map(|part| (part.source, part.span)).chain([(source, identifier.span)]);
+        let places = used.iter().map(|found| (found.source, found.span)).chain([(source, identifier.span)]);
         let uses: Vec<_> =
             places.filter_map(|(source, span)| Some((source.index, facts.uses.get(&key(source, span))?))).collect();
         let mut wanted: Vec<(usize, &str, Span)> = Vec::new();

@@ -7,19 +7,11 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+pub use crate::rules::level_name;
 pub use sarif::sarif;
 pub use text::{summary, text};
 
-use crate::{Finding, Level, Outcome};
-
-/// `error`, `warning` or `off`.
-pub fn level_name(level: Level) -> &'static str {
-    match level {
-        Level::Off => "off",
-        Level::Warning => "warning",
-        Level::Error => "error",
-    }
-}
+use crate::{Finding, Outcome};
 
 pub fn json(outcome: &Outcome) -> Value {
     let entry = |finding: &Finding| {

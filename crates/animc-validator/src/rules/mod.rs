@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use animc_core::{Diagnostic, Result};
 
 use crate::Level;
-use crate::report::level_name;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Rule {
@@ -36,6 +35,15 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     }
     rules
 });
+
+/// `error`, `warning` or `off`.
+pub fn level_name(level: Level) -> &'static str {
+    match level {
+        Level::Off => "off",
+        Level::Warning => "warning",
+        Level::Error => "error",
+    }
+}
 
 /// Every rule, group by group.
 pub fn all() -> impl Iterator<Item = &'static Rule> {

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use animc_converter::formats::animc;
 use animc_converter::{Family, Input, ReadLog, ReadOptions, WriteOptions};
 use animc_core::{Diagnostic, Result};
+use animc_targeting::Point;
 use animc_transform::Transforms;
 
 use crate::conversion::{Conversion, add_kind};
 use crate::disk::Changes;
-use crate::flags::target::TargetArgs;
 use crate::flags::{EditArgs, ReadArgs, WriteArgs};
 use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
@@ -40,19 +40,25 @@ pub struct Args {
     #[command(flatten)]
     edit: EditArgs,
 
-    #[command(flatten)]
-    target: TargetArgs,
+    /// Also write NAME.molang.json, a script that puts the bone on a world point: X,Y,Z or property:NS:NAME. Bedrock
+    /// outputs get it installed (repeatable) [default point: properties named after the bone]
+    #[arg(long = "target", value_name = "BONE[=POINT]", value_parser = target, help_heading = "Molang")]
+    targets: Vec<(String, Option<Point>)>,
 
     #[command(flatten)]
     read: ReadArgs,
 }
 
+fn target(text: &str) -> Result<(String, Option<Point>)> {
+    let Some((bone, point)) = text.split_once('=') else { return Ok((text.to_owned(), None)) };
+    Ok((bone.to_owned(), Some(point.parse()?)))
+}
+
 /// The flags, resolved.
-struct Settings<'a> {
+struct Settings {
     read: ReadOptions,
     transforms: Transforms,
     write: WriteOptions,
-    target: &'a TargetArgs,
     /// The files that the flags name.
     files: Vec<PathBuf>,
 }
@@ -61,11 +67,11 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     // The files that each input was last converted from.
     let mut converted: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
-        let write = args.write.options(args.output.as_deref())?;
-        let read = args.read.options(write.needs_model() || args.target.needs_model())?;
+        let write = WriteOptions { targets: args.targets.clone(), ..args.write.options(args.output.as_deref())? };
+        let read = args.read.options(write.needs_model())?;
         let mut log = ReadLog::default();
         let transforms = args.write.transforms(args.edit.edits(), &write, &read, &mut log)?;
-        let settings = Settings { read, transforms, write, target: &args.target, files: log.files };
+        let settings = Settings { read, transforms, write, files: log.files };
         reporter.warn_all(&log.warnings);
         reporter.warn_all(&args.write.unused(settings.write.format));
         let mut jobs = plan_jobs(args, &settings.write, reporter)?;
@@ -117,7 +123,7 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
         let nothing = Diagnostic::new("nothing is animated, so the output holds only the rest pose");
         warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
     }
-    let mut written = settings.target.write(&asset, &write, &job.destination(write.format))?;
+    let mut written = animc_converter::write(&asset, &write, &job.destination(write.format))?;
     written.warnings.splice(0..0, warnings);
     add_kind(&mut written, write.format, &asset);
 

@@ -89,19 +89,16 @@ impl Changes {
     }
 
     fn check_inputs(&self) -> Result<()> {
-        let mut existing =
-            self.files.iter().filter_map(|(path, change)| Some((path, path.canonicalize().ok()?, change)));
-        let mut inputs = None;
-        existing.try_for_each(|(path, real, change)| {
-            let inputs: &Vec<PathBuf> = inputs
-                .get_or_insert_with(|| self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect());
+        let inputs: Vec<PathBuf> = self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        for (path, change) in &self.files {
+            let Ok(real) = path.canonicalize() else { continue };
             // An output may lie inside a pack that was read, but must not be written over that pack.
             let covers = |input: &Path| change.output.canonicalize().is_ok_and(|output| input.starts_with(output));
             if inputs.iter().any(|input| real.starts_with(input) && (real == *input || covers(input))) {
                 return Err(overwrites_input(path));
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 }
 

@@ -6,7 +6,6 @@ pub mod blender;
 pub mod datapack;
 mod read;
 mod rig;
-pub mod target;
 mod write;
 
 pub use read::{EditArgs, ReadArgs};

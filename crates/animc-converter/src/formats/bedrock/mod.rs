@@ -29,7 +29,7 @@ pub use decimate::decimate;
 pub use subject::{Subject, open_with_geometry};
 pub use timing::LONGEST as LONGEST_BAKE;
 pub use write::given_rig;
-pub(super) use {sizes::sizes, write::write};
+pub(crate) use {sizes::sizes, write::export, write::write};
 
 pub(super) const SNIFFER: Sniffer = Sniffer::Content {
     signatures: &[b"PK\x03\x04", b"PK\x05\x06"],

@@ -1,6 +1,6 @@
 //! Bedrock packs out, through `animc-addon`.
 
-use animc_addon::{GivenRig, Packaging, export};
+use animc_addon::{Export, GivenRig, Packaging};
 use animc_core::{Result, Validated};
 use animc_files::Written;
 use animc_files::names::Identifier;
@@ -9,12 +9,16 @@ use super::open;
 use crate::{Destination, Input, OutputFormat, WriteOptions};
 
 pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
+    export(asset, options, destination)?.finish()
+}
+
+pub(crate) fn export(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Export> {
     let identifier = Identifier::choose(options.name.as_deref(), &destination.stem)?;
     let packaging = match options.format {
         OutputFormat::Mcaddon => Packaging::Archive,
         _ => Packaging::Folder(destination.existing.as_deref()),
     };
-    export(asset, identifier, &options.bedrock, options.precision(), packaging)
+    Export::new(asset, identifier, &options.bedrock, options.precision(), packaging)
 }
 
 /// The geometry `id` of a file, a pack or an archive; without an id, the only one there.

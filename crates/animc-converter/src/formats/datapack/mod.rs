@@ -28,9 +28,8 @@ use serde_json::{Value, json};
 use self::functions::Functions;
 use self::instance::{Display, Look};
 use self::options::Parts;
-use self::pack::Pack;
 use crate::{Destination, WriteOptions};
-use animc_files::{Accuracy, Content, Written, warning_listing};
+use animc_files::{Accuracy, Content, FolderBuilder, Written, warning_listing};
 
 /// Displays in one instance. One command summons them all, and the game takes 2,000,000 characters in a command.
 const MAX_PARTS: usize = 4096;
@@ -43,7 +42,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let name = Identifier::choose(options.name.as_deref(), &destination.stem)?;
     let game = options.datapack.game;
     let mut warnings = Vec::new();
-    let mut pack = Pack::new(destination.existing.as_deref());
+    let mut pack = FolderBuilder::open(destination.existing.as_deref());
     let model = parts::drawn_model(asset, &mut warnings);
     let (parts, looks): (Vec<_>, Vec<_>) = match &options.datapack.parts {
         Parts::Blocks(block) => {
@@ -69,7 +68,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let updates = playback::write(&mut functions, asset, &clips, &displays, &compacted, events);
     let orbit = camera::Orbit::around(asset, &model, options.datapack.orbit_distance);
     camera::write(&mut functions, &orbit, &clips, &camera_path::of_clips(asset, false, &mut warnings));
-    pack.add_data(&name, functions, game)?;
+    pack::add_data(&mut pack, &name, functions, game)?;
 
     warn_of_changes(asset, &clips, &mut warnings);
     let mirrored = parts.iter().zip(&displays).filter(|(_, display)| display.is_ever_mirrored);
@@ -77,7 +76,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     warnings.extend(warning_listing(labels, "a negative scale may draw these inside out"));
 
     let between = Accuracy::new(asset, compacted.between_ticks, options.tolerance);
-    let mut written = Written::new(Content::Folder(pack.into_folder()));
+    let mut written = Written::new(Content::Folder(pack.output));
     written.accuracy = Some(Accuracy::new(asset, compacted.on_ticks, options.tolerance));
     written.warnings = warnings;
     let dense = dense_updates(asset, &compacted);

@@ -1,6 +1,7 @@
 //! The resource pack that item displays are drawn from.
 
 use animc_core::{Result, Texture, Validated};
+use animc_files::FolderBuilder;
 use animc_files::image::encode_png;
 use animc_files::names::{Identifier, Names};
 use glam::DVec2;
@@ -8,7 +9,7 @@ use serde_json::json;
 
 use super::game::Game;
 use super::instance::Look;
-use super::pack::{Pack, RESOURCE_PACK, description};
+use super::pack::{RESOURCE_PACK, add_meta, description};
 use super::parts::Item;
 
 /// The game lowers the mipmaps of its whole atlas to what the sides of every texture can be halved to.
@@ -16,7 +17,7 @@ const TEXTURE_STEP: u32 = 16;
 
 /// Adds a model for each item, and gives what a display needs to show it.
 pub fn write(
-    pack: &mut Pack,
+    pack: &mut FolderBuilder,
     name: &Identifier,
     asset: &Validated,
     items: &[Item],
@@ -26,8 +27,8 @@ pub fn write(
     let (namespace, id) = (name.namespace(), name.id());
     let assets = format!("{RESOURCE_PACK}/assets/{namespace}");
     let texture = padded(texture);
-    pack.add_meta(&format!("{RESOURCE_PACK}/pack.mcmeta"), &game.resource_pack_meta(&description(game)))?;
-    pack.add(format!("{assets}/textures/item/{id}.png"), encode_png(&texture)?);
+    add_meta(pack, &format!("{RESOURCE_PACK}/pack.mcmeta"), &game.resource_pack_meta(&description(game)))?;
+    pack.put(&format!("{assets}/textures/item/{id}.png"), encode_png(&texture)?);
 
     let size = DVec2::new(f64::from(texture.width), f64::from(texture.height));
     let atlas = format!("{namespace}:item/{id}");
@@ -36,9 +37,9 @@ pub fn write(
         let part = names.claim(&asset.rig.nodes[item.part.node].name, "part");
         let elements: Vec<_> = item.elements.iter().map(|element| element.to_json(size)).collect();
         let model = json!({"textures": {"atlas": atlas, "particle": atlas}, "elements": elements});
-        pack.add_json(format!("{assets}/models/item/{id}/{part}.json"), &model);
+        pack.put_json(&format!("{assets}/models/item/{id}/{part}.json"), &model);
         let definition = json!({"model": {"type": "minecraft:model", "model": format!("{atlas}/{part}")}});
-        pack.add_json(format!("{assets}/items/{id}/{part}.json"), &definition);
+        pack.put_json(&format!("{assets}/items/{id}/{part}.json"), &definition);
         Look::Item(format!("{name}/{part}"))
     };
     Ok(items.iter().map(look).collect())

@@ -2,19 +2,18 @@
 
 use std::path::Path;
 
+use animc_addon::PackBuilder;
 use animc_bedrock::{Library, Pack};
 use animc_converter::formats::bedrock;
 use animc_converter::{BedrockOptions, Input, OutputFormat, ReadLog, WriteOptions};
 use animc_core::{Diagnostic, Result};
 use animc_files::Content;
 use animc_files::names::Identifier;
-use animc_targeting;
-use animc_targeting::{Goal, Request, Script, Subject};
+use animc_targeting::{Bones, Goal, Request, Script, Subject};
 use serde_json::json;
 
 use super::{RigArgs, show};
 use crate::disk::Changes;
-use crate::flags::target::Bones;
 use crate::report::{Reporter, Status, path_json};
 
 pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &Reporter) -> Result<Status> {
@@ -80,7 +79,7 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
 /// The pack that `convert` would write, with the request's bone and clip renamed as they are there.
 fn convert(args: &RigArgs, request: &mut Request, clip: &mut Option<String>, reporter: &Reporter) -> Result<Library> {
     let asset = args.read.load(&args.rig, true, reporter)?.asset;
-    let mut bones = Bones::new(&asset, WriteOptions::new(OutputFormat::Bedrock))?;
+    let mut bones = Bones::new(&asset, Default::default(), WriteOptions::new(OutputFormat::Bedrock).precision())?;
     request.bone = match (&request.goal, bones.locator(&request.bone)) {
         (Goal::Locate, Some(locator)) => locator.to_owned(),
         (Goal::Line { .. }, _) if bones.node(&request.bone).is_none() => request.bone.clone(),
@@ -94,7 +93,7 @@ fn convert(args: &RigArgs, request: &mut Request, clip: &mut Option<String>, rep
     // With --into, the pack's own keys are followed.
     let packs = bones.packs(identifier, played.as_ref().filter(|_| args.into.is_none()))?;
     *clip = played.map(|(_, short)| short);
-    Ok(Library::new(Pack::from_files(packs.resources)))
+    Ok(packs.library())
 }
 
 /// The geometry that `convert` would read, and whether its entity was asked for and not only found.
@@ -126,12 +125,15 @@ fn open_packs(into: &Path, behavior: Option<&Path>) -> Result<Library> {
 }
 
 fn install(subject: &Subject, script: &Script, reporter: &Reporter) -> Result<()> {
-    let (mut changes, mut warnings, mut paths) = (Changes::default(), Vec::new(), Vec::new());
-    for ((pack, name), bytes) in animc_targeting::install(subject, std::slice::from_ref(script), &mut warnings)? {
-        let path = subject.library.packs()[pack].path_of(&name);
-        changes.put(&path, Content::File(bytes))?;
-        paths.push(path);
+    let library = subject.library;
+    let folders: Vec<_> = library.roots().iter().map(|root| library.packs()[root.pack].path_of(&root.prefix)).collect();
+    let mut packs: Vec<_> = folders.iter().map(|folder| PackBuilder::open(Some(folder))).collect();
+    let warnings = animc_targeting::install(subject, script, packs.iter_mut().collect())?;
+    let mut changes = Changes::default();
+    for (folder, pack) in folders.iter().zip(packs) {
+        changes.put(folder, Content::Folder(pack.folder.output))?;
     }
+    let paths = changes.stale();
     changes.commit()?;
     reporter.warn_all(&warnings);
     paths.iter().for_each(|path| reporter.line(format_args!("wrote {}", path.display())));

@@ -1,14 +1,16 @@
 //! A rig that is not Bedrock geometry, as the bones that `convert --to bedrock` gives it.
 
-use animc_addon::{Addon, Mixing, Packs, Skeleton};
-use animc_converter::WriteOptions;
+use animc_addon::{Addon, Mixing, Options, Packs, Precision, Skeleton};
 use animc_core::{Diagnostic, Result, Validated};
 use animc_files::names::{self, Identifier};
-use animc_targeting::unknown;
+
+use crate::unknown;
 
 pub struct Bones<'a> {
     asset: &'a Validated,
-    options: WriteOptions,
+    /// The options that give these bones.
+    pub options: Options,
+    precision: Precision,
     skeleton: Skeleton,
     /// The name of each node on Bedrock.
     names: Vec<String>,
@@ -17,15 +19,9 @@ pub struct Bones<'a> {
 }
 
 impl<'a> Bones<'a> {
-    pub fn new(asset: &'a Validated, options: WriteOptions) -> Result<Self> {
-        let (skeleton, names) =
-            (Skeleton::of(asset, &options.bedrock, options.precision())?, names::of_nodes(&asset.rig));
-        Ok(Self { asset, options, skeleton, names, kept: Vec::new() })
-    }
-
-    /// The options that give these bones.
-    pub fn options(&self) -> &WriteOptions {
-        &self.options
+    pub fn new(asset: &'a Validated, options: Options, precision: Precision) -> Result<Self> {
+        let skeleton = Skeleton::of(asset, &options, precision)?;
+        Ok(Self { asset, options, precision, skeleton, names: names::of_nodes(&asset.rig), kept: Vec::new() })
     }
 
     pub fn skeleton(&self) -> &animc_bedrock::Skeleton {
@@ -52,15 +48,14 @@ impl<'a> Bones<'a> {
             return joint
                 .ok_or_else(|| unknown("bone", name, self.asset.rig.nodes.iter().map(|node| &*node.name).collect()));
         };
-        let is_folded = |&node: &usize| {
-            self.options.bedrock.rig.is_none() && self.skeleton.bone_of(node) != Some(&self.names[node])
-        };
+        let is_folded =
+            |&node: &usize| self.options.rig.is_none() && self.skeleton.bone_of(node) != Some(&self.names[node]);
         let folded = self.asset.rig.lineage(node).take(1 + parents).filter(is_folded);
         let folded: Vec<String> = folded.map(|node| self.names[node].clone()).collect();
         if !folded.is_empty() {
-            self.options.bedrock.keep.extend(folded.iter().cloned());
+            self.options.keep.extend(folded.iter().cloned());
             self.kept.extend(folded);
-            self.skeleton = Skeleton::of(self.asset, &self.options.bedrock, self.options.precision())?;
+            self.skeleton = Skeleton::of(self.asset, &self.options, self.precision)?;
         }
         self.skeleton.bone_of(node).map(str::to_owned).ok_or_else(|| {
             Diagnostic::new(format!("the node {name:?} pairs with no bone of the rig")).with_cure("pair it with --map")
@@ -88,10 +83,10 @@ impl<'a> Bones<'a> {
         let mut addon = Addon::new(identifier, &self.skeleton);
         if let Some((clip, short)) = clip {
             let clips = &self.asset.clips[*clip..=*clip];
-            for animated in self.skeleton.animate(&self.asset.rig, clips, self.options.precision(), Mixing::Alone)? {
+            for animated in self.skeleton.animate(&self.asset.rig, clips, self.precision, Mixing::Alone)? {
                 addon.add_animation(short, &self.skeleton, &clips[0], &animated.keys);
             }
         }
-        addon.packs(None)
+        Packs::of(addon)
     }
 }

@@ -1,0 +1,73 @@
+//! Entities. A client entity is shared with the user, so it only ever gains entries.
+
+use animc_core::Result;
+use animc_files::json::{Editor, Json};
+use animc_files::names::Identifier;
+use animc_files::warning_listing;
+use serde_json::{Value, json};
+
+use super::{Kind, PackBuilder};
+
+const ROOT: &str = "minecraft:client_entity";
+const DESCRIPTION: &str = "description";
+
+impl PackBuilder {
+    /// Whether the pack has this entity, and it plays animations but does not list the controller `short`.
+    pub fn plays_without(&self, identifier: &Identifier, short: &str) -> Result<bool> {
+        let Some(name) = self.holder(Kind::ClientEntity, &identifier.to_string()) else { return Ok(false) };
+        let file = self.folder.read_json(&name)?;
+        let part = |path: &[&str]| file.root().at(&[ROOT, DESCRIPTION])?.at(path);
+        let lists = [part(&["scripts", "animate"]), part(&["animation_controllers"])];
+        let listed = part(&["animations", short]).and_then(Json::as_str);
+        let plays = lists.into_iter().flatten().any(|list| !list.items().is_empty());
+        Ok(plays && listed != Some(&identifier.controller(short)))
+    }
+
+    pub fn add_client_entity(&mut self, identifier: &Identifier, description: &Value) -> Result<()> {
+        let kind = Kind::ClientEntity;
+        let Some(name) = self.holder(kind, &identifier.to_string()) else {
+            return self
+                .add_file(&self.file_name(kind, identifier.id()), &kind.file(json!({DESCRIPTION: description})));
+        };
+        let kept = self.folder.edit_json(&name, |file| add_missing(file, description))?;
+        let warning =
+            warning_listing(kept, "these entries point elsewhere than at what animc wrote, and stay as they are");
+        self.warnings.extend(warning.map(|warning| warning.in_file(self.folder.path_of(&name))));
+        Ok(())
+    }
+
+    /// `entity` holds `description`, `components` and `events`.
+    pub fn add_server_entity(&mut self, identifier: &Identifier, entity: Value) -> Result<()> {
+        self.add_file(&self.file_name(Kind::ServerEntity, identifier.id()), &Kind::ServerEntity.file(entity))
+    }
+}
+
+/// Adds what the entity lacks, and gives the geometries and animations that it has with other values.
+fn add_missing(file: &mut Editor, ours: &Value) -> Result<Vec<String>> {
+    let known = file.get(&[ROOT, DESCRIPTION, "animations"]).unwrap_or_default();
+    let mut kept = Vec::new();
+    for (key, value) in ours.as_object().into_iter().flatten() {
+        let theirs = file.get(&[ROOT, DESCRIPTION, key]);
+        if theirs.is_none() && key != "scripts" {
+            file.set(&[ROOT, DESCRIPTION, key], value)?;
+            continue;
+        }
+        for (name, entry) in value.as_object().into_iter().flatten() {
+            let path = [ROOT, DESCRIPTION, key, name];
+            match (entry.as_array(), file.get(&path)) {
+                // An animation that the entity knows already and does not play, the user has chosen not to play.
+                (Some(items), _) => {
+                    for item in items.iter().filter(|item| item.as_str().is_none_or(|short| known[short].is_null())) {
+                        file.push_unique(&path, item)?;
+                    }
+                }
+                (None, None) => file.set(&path, entry)?,
+                (None, Some(other)) if other != *entry && matches!(&**key, "geometry" | "animations") => {
+                    kept.push(format!("{key}.{name}"));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(kept)
+}

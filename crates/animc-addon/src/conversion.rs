@@ -1,0 +1,69 @@
+//! An asset with its bones and keys, and what there is to report of them.
+
+use std::collections::BTreeSet;
+
+use animc_core::measure::MaxError;
+use animc_core::{Diagnostic, Validated};
+use animc_files::names::Identifier;
+use animc_files::{Accuracy, Content, Written, warning_listing};
+use serde_json::{Value, json};
+
+use crate::{Animated, Precision, Skeleton};
+
+pub(crate) struct Conversion<'a> {
+    pub asset: &'a Validated,
+    pub identifier: Identifier,
+    pub skeleton: Skeleton,
+    /// The short name of each clip.
+    pub shorts: Vec<String>,
+    pub animated: Vec<Animated>,
+}
+
+impl Conversion<'_> {
+    /// The clips that have another name, and the tracks that bones cannot play.
+    pub fn changes(&self) -> impl Iterator<Item = Diagnostic> {
+        let Self { asset, shorts, .. } = self;
+        let renamed = asset.clips.iter().zip(shorts).filter(|(clip, short)| clip.name != **short);
+        let renames = renamed.map(|(clip, short)| format!("{} -> {short}", clip.name));
+        let mut scalars = BTreeSet::new();
+        for (&node, tracks) in asset.clips.iter().flat_map(|clip| &clip.tracks) {
+            let moving =
+                tracks.scalars.iter().filter(|(name, curve)| *name != "lens" && curve.constant_value().is_none());
+            scalars.extend(moving.map(|(name, _)| format!("{} {name}", asset.rig.label(node))));
+        }
+        let dropped = warning_listing(scalars, "bones cannot play these tracks, which are left out");
+        warning_listing(renames, "these clips have other names as animations").into_iter().chain(dropped)
+    }
+
+    /// All but the content.
+    pub fn report(&self, precision: Precision) -> Written {
+        let Self { asset, identifier, skeleton, shorts, animated } = self;
+        let worst = animated.iter().map(|clip| clip.worst).reduce(MaxError::max);
+        let keys: usize = animated.iter().map(|clip| clip.keys.count()).sum();
+        let counts = [(skeleton.bones().len(), "bone"), (skeleton.cube_count(), "cube"), (keys, "key")];
+        let counts = counts.into_iter().filter(|&(count, noun)| count > 0 || noun == "key");
+        let nodes = (0..asset.rig.nodes.len()).map(|node| {
+            let (bone, locator) = (skeleton.bone_of(node), skeleton.locator_of(node));
+            json!({"node": asset.rig.nodes[node].name, "bone": bone, "locator": locator})
+        });
+        let animations = asset.clips.iter().zip(shorts).zip(animated).map(|((clip, short), done)| {
+            json!({"clip": clip.name, "animation": identifier.animation(short), "keys": done.keys.count()})
+        });
+        let details: [(&str, Value); 6] = [
+            ("name", identifier.to_string().into()),
+            ("keys", keys.into()),
+            ("bones", skeleton.bones().len().into()),
+            ("cubes", skeleton.cube_count().into()),
+            ("node_bones", nodes.collect()),
+            ("animations", animations.collect()),
+        ];
+        Written {
+            accuracy: worst.map(|worst| Accuracy::new(asset, worst, precision.tolerance)),
+            summary: counts
+                .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+                .collect(),
+            details: details.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
+            ..Written::new(Content::File(Vec::new()))
+        }
+    }
+}
