@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import csv
-import json
 import shutil
-import struct
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +11,7 @@ import numpy as np
 import zstandard
 
 from common import Command, Context, cargo_example, geometric_mean, output, race, table
+from glb_container import save_glb
 from pose_error import Array, Glb, match_nodes, point_error, sample_times
 
 EFFORTS = ("fast", "normal", "max")
@@ -57,17 +56,14 @@ def with_animc(context: Context, glb: Path, effort: str, point: str) -> Packed:
 
 def without_meshes(glb: Path, bare: Path) -> Path:
     source = Glb(glb)
-    document = {key: value for key, value in source.doc.items() if key not in ("meshes", "skins", "materials")}
+    looks = ("meshes", "skins", "materials", "textures", "images")
+    document = {key: value for key, value in source.doc.items() if key not in looks}
     document["nodes"] = [
         {k: v for k, v in node.items() if k not in ("mesh", "skin", "weights")} for node in source.nodes
     ]
     for animation in document.get("animations", []):
         animation["channels"] = [channel for channel in animation["channels"] if channel["target"]["path"] != "weights"]
-    text = json.dumps({key: value for key, value in document.items() if key not in ("textures", "images")}).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(source.bin), b"BIN") + source.bin
-    bare.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
-    return bare
+    return save_glb(bare, document, source.bin)
 
 
 def with_gltfpack(context: Context, glb: Path, point: str, recorded: Recorded) -> Packed:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import struct
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from common import Context, output, table
+from glb_container import save_glb
 
 # A child inherits its parent's peak memory, so a small process that has not loaded numpy starts it.
 LAUNCHER = """import os, subprocess, sys, time
@@ -45,11 +44,7 @@ def swaying(path: Path, parents: list[int | None], frames: int, own_times: bool)
         samplers.append({"input": accessor(times, "SCALAR"), "output": accessor(turns, "VEC4")})
         channels.append({"sampler": node, "target": {"node": node, "path": "rotation"}})
     document |= {"nodes": nodes, "animations": [{"samplers": samplers, "channels": channels}]}
-    text = json.dumps(document | {"buffers": [{"byteLength": len(data)}]}).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(data), b"BIN") + data
-    path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
-    return path
+    return save_glb(path, document, bytes(data))
 
 
 def limbs(nodes: int) -> list[int | None]:

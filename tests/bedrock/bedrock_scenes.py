@@ -1,7 +1,6 @@
 """Animated GLB files of boxes, and ways to look at the packs that are made of them."""
 
 import json
-import struct
 from itertools import product
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 
 import bedrock_error
 from bedrock_pose import cube_corners, pose
+from glb_container import save_glb
 from gltf.gltf_builder import Builder, colour_at, image_bytes, texture_of, triangles_of
 from pose_error import Glb
 
@@ -91,11 +91,7 @@ class Scene(Builder):
         return self.key(node, "rotation", times, values, clip=clip)
 
     def save(self, path):
-        text = json.dumps({**self.doc, "buffers": [{"byteLength": len(self.data)}]}).encode()
-        chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN", self.data)]
-        body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks)
-        path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
-        return path
+        return save_glb(path, self.doc, self.data)
 
 
 def random_scene(seed):

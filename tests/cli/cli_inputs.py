@@ -4,6 +4,8 @@ import json
 import resource
 import struct
 
+from glb_container import save_glb
+
 
 def _document(reach, start, clip, nodes):
     data = struct.pack("<8f", start, start + 1, 0, 1, 0, reach, 1, 0)
@@ -27,12 +29,8 @@ def write_glb(path, reach=1.0, start=0.0, clip="wave", nodes=("body", "hand"), *
     """A hand that rests at (0, 1, 0) and moves `reach` metres along X in a second."""
     data, document = _document(reach, start, clip, nodes)
     document["animations"][0].update(animation)
-    text = json.dumps(document).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(data), b"BIN") + data
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
-    return path
+    return save_glb(path, document, data)
 
 
 def write_gltf(path, buffer, uri, reach=1.0):

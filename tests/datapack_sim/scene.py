@@ -1,13 +1,12 @@
 """Small GLB scenes for the tests, of boxes that may be textured."""
 
 import io
-import json
-import struct
 
 import numpy as np
 from PIL import Image
 
 from datapack_sim.client import FACE_CORNERS, UNIT_CUBE
+from glb_container import save_glb
 
 
 def quaternion(axis, degrees):
@@ -86,13 +85,7 @@ class Scene:
         self.doc["animations"].append(animation)
 
     def save(self, path):
-        text = json.dumps(self.doc | {"buffers": [{"byteLength": len(self.binary)}]}).encode()
-        text += b" " * (-len(text) % 4)
-        chunks = (
-            struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.binary), b"BIN") + self.binary
-        )
-        path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
-        return path
+        return save_glb(path, self.doc, self.binary)
 
 
 def awkward_scene():
