@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("--platform", choices=PLATFORMS, default=this_platform(), help="the program's (default: this)")
     args = parser.parse_args()
     if args.binary and not args.binary.is_file():
-        parser.error(f"{args.binary} is no file; `cargo build --release` makes target/release/animc")
+        parser.error(f"{args.binary} is no file; `cargo build --profile dist` makes target/dist/animc")
     print(build(args.output, args.binary, args.platform))
 
 

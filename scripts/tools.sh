@@ -26,19 +26,24 @@ system_packages() {
     "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# With --quick, all but Blender's Python module, which is most of the download.
 python_tools() {
     if [[ -z ${ANIMC_VENV:-} ]]; then
         export ANIMC_VENV=$PWD/.tools/venv
-        if ! cmp -s tests/requirements.txt "$ANIMC_VENV/requirements.txt"; then
-            echo "Installing Blender's Python module and the test tools into .tools/venv" >&2
+        local wanted installed=$ANIMC_VENV/requirements.txt
+        wanted=$(<tests/requirements.txt)
+        [[ ${1:-} != --quick ]] || wanted=$(grep -v ^bpy <<<"$wanted")
+        if [[ ! -e $installed ]] || grep -qvxFf "$installed" <<<"$wanted"; then
+            echo "Installing the Python test tools into .tools/venv" >&2
             if python3.11 -c '' 2>/dev/null; then
                 python3.11 -m venv --clear "$ANIMC_VENV"
             else
                 need uv "The tests need Python 3.11, for bpy 4.5: install it, or install uv, which fetches it."
                 uv venv --quiet --clear --seed --python 3.11 "$ANIMC_VENV"
             fi
-            "$ANIMC_VENV/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile -r tests/requirements.txt
-            cp tests/requirements.txt "$ANIMC_VENV/"
+            echo "$wanted" >"$installed.new"
+            "$ANIMC_VENV/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile -r "$installed.new"
+            mv "$installed.new" "$installed"
         fi
     fi
     export PATH=$ANIMC_VENV/bin:$PATH

@@ -18,6 +18,21 @@ TIMEOUT = 600
 collect_ignore = [] if os.environ.get("ANIMC_CORPUS") else ["corpus"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out what needs Blender, a browser, Java or the corpus")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not _is_quick(item)])
+        items[:] = filter(_is_quick, items)
+
+
+def _is_quick(item):
+    is_apart = item.path.parent.name in ("blender", "browser", "corpus")
+    return not (is_apart or item.get_closest_marker("blender") or {"java", "corpus"} & set(item.fixturenames))
+
+
 class Animc:
     """Runs the binary. Any argument may be a path; `env` adds to the environment."""
 

@@ -32,7 +32,7 @@ jobs:
           target: ${{ matrix.target }}
           # An old glibc, so that the binary runs on any Linux that Blender does.
           manylinux: "2014"
-          args: --release --out wheels
+          args: --profile dist --out wheels
       - run: python scripts/package.py wheels/*.whl --name ${{ matrix.name }} --platform ${{ matrix.blender }} -o dist
       - name: Convert the sample with what was packaged
         if: matrix.name != 'macOS-X64'

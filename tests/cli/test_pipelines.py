@@ -13,7 +13,12 @@ import yaml
 from cli_inputs import tree, write_glb
 
 # The pages whose shell examples run as they stand, in order, beside a copy of the samples.
-RUNNABLE_PAGES = ["commands.md", "walkthrough-animator.md", "walkthrough-ci.md", "walkthrough-pack-builder.md"]
+RUNNABLE_PAGES = [
+    "commands.md",
+    pytest.param("walkthrough-animator.md", marks=pytest.mark.blender),
+    "walkthrough-ci.md",
+    "walkthrough-pack-builder.md",
+]
 
 
 @pytest.fixture
@@ -58,6 +63,7 @@ def test_the_commands_of_a_page_run(run, root, samples, tmp_path, page):
     run("bash", "-euxc", script)
 
 
+@pytest.mark.blender
 def test_the_commands_of_the_readme_run(run, root, samples, tmp_path):
     shutil.copytree(samples, tmp_path / "samples")
     commands = re.findall(r"^(?:animc|cargo run --release --) (.*)", (root / "README.md").read_text("utf-8"), re.M)
