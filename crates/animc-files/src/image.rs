@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use animc_core::limits::MAX_TEXTURE_SIDE;
 use animc_core::{Diagnostic, Result, Texture};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba};
 use png::ColorType;
 
 fn unreadable(why: impl Display) -> Diagnostic {
@@ -27,7 +27,7 @@ pub fn decode_image(name: &str, bytes: &[u8]) -> Result<Texture> {
     Ok(Texture {
         width,
         height,
-        rgba: DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgba8().into_raw(),
+        rgba: DynamicImage::from_decoder(decoder).map_err(unreadable)?.to::<Rgba<u8>>().into_raw(),
     })
 }
 
