@@ -9,10 +9,10 @@ use crate::{ClipSource, Graph, SECTION_TAG};
 
 /// What all players of one kind of character share. It never changes, and a clone is another handle to it.
 #[derive(Debug)]
-pub struct Character<C>(Arc<Parts<C>>);
+pub struct Character<C>(Arc<Shared<C>>);
 
 #[derive(Debug)]
-struct Parts<C> {
+struct Shared<C> {
     rig: Rig,
     clips: Vec<C>,
     graph: Graph,
@@ -31,7 +31,7 @@ impl<C: ClipSource> Character<C> {
     /// If the graph fails [`Graph::check`].
     pub fn new(rig: Rig, clips: Vec<C>, graph: Graph) -> Result<Self> {
         graph.check(rig.nodes.len(), clips.len())?;
-        Ok(Self(Arc::new(Parts { rig, clips, graph })))
+        Ok(Self(Arc::new(Shared { rig, clips, graph })))
     }
 
     /// The nodes.

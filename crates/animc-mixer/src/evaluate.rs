@@ -28,12 +28,12 @@ impl Mix for Transform {
 
     #[inline]
     fn add(self, motion: Self, reference: Self, weight: f64) -> Self {
-        let turn = reference.rotation.conjugate() * motion.rotation;
+        let delta = reference.rotation.conjugate() * motion.rotation;
         let flat = reference.scale.abs().cmplt(DVec3::splat(FLAT_SCALE));
         let growth = DVec3::select(flat, DVec3::ONE, motion.scale / reference.scale);
         Self {
             translation: self.translation + (motion.translation - reference.translation) * weight,
-            rotation: self.rotation * if weight == 1.0 { turn } else { slerp(DQuat::IDENTITY, turn, weight) },
+            rotation: self.rotation * if weight == 1.0 { delta } else { slerp(DQuat::IDENTITY, delta, weight) },
             scale: self.scale * DVec3::ONE.lerp(growth, weight),
         }
     }
@@ -140,14 +140,8 @@ impl<C: ClipSource, F> Evaluation<'_, C, F> {
     }
 
     fn blend<T: Mix>(&self, out: &mut [T], to: &[T], weight: f64, mask: Option<&Mask>) {
-        self.each_weighted(
-            out,
-            weight,
-            mask,
-            |value, node, weight| {
-                if weight == 1.0 { to[node] } else { value.blend(to[node], weight) }
-            },
-        );
+        let mix = |value: T, node: usize, weight| if weight == 1.0 { to[node] } else { value.blend(to[node], weight) };
+        self.each_weighted(out, weight, mask, mix);
     }
 
     fn each_weighted<T: Mix>(&self, out: &mut [T], weight: f64, mask: Option<&Mask>, mix: impl Fn(T, usize, f64) -> T) {

@@ -1,4 +1,5 @@
-//! The running state of one layer: its clocks, its cross-fades and its events.
+//! The state machine of one layer. Each step advances the phases (normalised times) of the states in its cross-fade
+//! stack, fires the events that they pass, drops what has faded out, and pushes the target of one transition.
 
 use animc_core::{Event, LoopMode};
 
@@ -12,7 +13,7 @@ pub const SHORTEST_CYCLE: f64 = 1e-3;
 /// The states that can be in one layer's cross-fade at once. While there are so many, it takes no transition that fades.
 pub const MAX_FADING: usize = 8;
 /// The cycles of a loop whose events one step reports.
-const MAX_LAPS: u8 = 8;
+const MAX_CYCLES: u8 = 8;
 
 /// Something that happened during [`crate::Player::advance`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,20 +83,20 @@ impl<'a, C: ClipSource> Inputs<'a, C> {
         seconds.max(SHORTEST_CYCLE)
     }
 
-    /// Visits the nodes that play clips in the order of their clocks, saying whether each one's events are heard.
-    fn each_playing(&self, tree: &Tree, heard: bool, visit: &mut impl FnMut(Playing, bool)) {
+    /// Visits the nodes that play clips in the order of their clocks, saying whether each one's events fire.
+    fn each_playing(&self, tree: &Tree, fires: bool, visit: &mut impl FnMut(Playing, bool)) {
         match tree {
             Tree::Blend { from, to, weight, mask: None } => {
-                let second_leads = weight.weight(self.parameters) >= 0.5;
-                self.each_playing(from, heard && !second_leads, visit);
-                self.each_playing(to, heard && second_leads, visit);
+                let second_dominates = weight.weight(self.parameters) >= 0.5;
+                self.each_playing(from, fires && !second_dominates, visit);
+                self.each_playing(to, fires && second_dominates, visit);
             }
             Tree::Blend { from: first, to: second, weight, .. }
             | Tree::Add { base: first, motion: second, weight, .. } => {
-                self.each_playing(first, heard, visit);
-                self.each_playing(second, heard && weight.weight(self.parameters) > 0.0, visit);
+                self.each_playing(first, fires, visit);
+                self.each_playing(second, fires && weight.weight(self.parameters) > 0.0, visit);
             }
-            _ => self.playing(tree).into_iter().for_each(|playing| visit(playing, heard)),
+            _ => self.playing(tree).into_iter().for_each(|playing| visit(playing, fires)),
         }
     }
 
@@ -104,11 +105,11 @@ impl<'a, C: ClipSource> Inputs<'a, C> {
         let index = if playing.fraction < 0.5 { playing.from } else { playing.to };
         let clip = &self.clips[index];
         let (low, high) = (before.map_or(-1.0, |before| before + SLACK), after + SLACK);
-        let first_lap = if playing.loops { low.floor().max(0.0) } else { 0.0 };
-        let laps = (0..if playing.loops { MAX_LAPS } else { 1 }).map(|lap| first_lap + f64::from(lap));
-        for lap in laps.take_while(|&lap| lap <= high) {
+        let first_cycle = if playing.loops { low.floor().max(0.0) } else { 0.0 };
+        let cycles = (0..if playing.loops { MAX_CYCLES } else { 1 }).map(|cycle| first_cycle + f64::from(cycle));
+        for cycle in cycles.take_while(|&cycle| cycle <= high) {
             for event in clip.events() {
-                let at = lap + ((event.time - clip.start()) / clip.duration().max(SHORTEST_CYCLE)).clamp(0.0, 1.0);
+                let at = cycle + ((event.time - clip.start()) / clip.duration().max(SHORTEST_CYCLE)).clamp(0.0, 1.0);
                 if low < at && at <= high {
                     report(index, event);
                 }
@@ -171,7 +172,7 @@ impl Machine {
         signal: &mut impl FnMut(Signal<'a>),
     ) {
         if !std::mem::replace(&mut self.started, true) {
-            announce((index, layer), 0, inputs, signal);
+            signal_entry((index, layer), 0, inputs, signal);
         }
         let ended = self.run_clocks(layer, inputs, seconds, &mut |clip, event| {
             signal(Signal::Event { layer: index, clip, event });
@@ -188,7 +189,7 @@ impl Machine {
             self.count = if way.fade == 0.0 { 1 } else { self.count + 1 };
             self.entries[self.count - 1] = Entry { state: way.to, fade: way.fade, elapsed: 0.0 };
             self.phases[(self.count - 1) * self.stride..][..self.stride].fill(0.0);
-            announce((index, layer), way.to, inputs, signal);
+            signal_entry((index, layer), way.to, inputs, signal);
         }
     }
 
@@ -200,19 +201,19 @@ impl Machine {
         seconds: f64,
         report: &mut impl FnMut(usize, &'a Event),
     ) -> bool {
-        let audible = layer.weight.weight(inputs.parameters) > 0.0;
+        let has_weight = layer.weight.weight(inputs.parameters) > 0.0;
         let mut ended = true;
         for (place, phases) in self.phases.chunks_exact_mut(self.stride).take(self.count).enumerate() {
             let (mut clock, mut loops_ended, mut one_shots_ended) = (0, true, None);
             let tree = &layer.states[self.entries[place].state].tree;
-            inputs.each_playing(tree, audible && place + 1 == self.count, &mut |playing, heard| {
+            inputs.each_playing(tree, has_weight && place + 1 == self.count, &mut |playing, fires| {
                 let before = phases[clock];
                 let after = before + seconds / inputs.cycle_seconds(playing);
                 phases[clock] = after;
                 clock += 1;
-                *(if playing.loops { &mut loops_ended } else { one_shots_ended.get_or_insert(true) }) &=
-                    after + SLACK >= 1.0;
-                if heard {
+                let all_ended = if playing.loops { &mut loops_ended } else { one_shots_ended.get_or_insert(true) };
+                *all_ended &= after + SLACK >= 1.0;
+                if fires {
                     inputs.report(playing, Some(before), after, report);
                 }
             });
@@ -229,16 +230,16 @@ impl Machine {
 }
 
 /// Signals that a state was entered, and the events at the very start of its clips.
-fn announce<'a, C: ClipSource>(
+fn signal_entry<'a, C: ClipSource>(
     (index, layer): (usize, &Layer),
     state: usize,
     inputs: &Inputs<'a, C>,
     signal: &mut impl FnMut(Signal<'a>),
 ) {
     signal(Signal::Entered { layer: index, state });
-    let audible = layer.weight.weight(inputs.parameters) > 0.0;
-    inputs.each_playing(&layer.states[state].tree, audible, &mut |playing, heard| {
-        if heard {
+    let has_weight = layer.weight.weight(inputs.parameters) > 0.0;
+    inputs.each_playing(&layer.states[state].tree, has_weight, &mut |playing, fires| {
+        if fires {
             inputs.report(playing, None, 0.0, &mut |clip, event| signal(Signal::Event { layer: index, clip, event }));
         }
     });

@@ -3,10 +3,10 @@
 mod framing;
 mod page;
 mod picture;
-mod show;
+mod scene;
 mod style;
 
 pub use framing::View;
 pub use page::page;
 pub use picture::{Picture, PictureOptions, contact_sheet, gif};
-pub use show::{Against, Show, Subject, Target, Zone};
+pub use scene::{Against, Scene, Subject, Target, Zone};

@@ -16,7 +16,7 @@ pub const PAPER: Vec3 = rgb(0xFFFFFF);
 pub const ACCENT: Vec3 = rgb(0x2563EB);
 /// X, Y and Z.
 pub const AXES: [Vec3; 3] = [rgb(0xDC5B5B), rgb(0x3F9F57), rgb(0x4C7FE0)];
-/// In the order of [`crate::show::Limb`].
+/// In the order of [`crate::scene::BodySide`].
 pub const LIMBS: [Vec3; 3] = [rgb(0x55657A), rgb(0x2F8FBF), rgb(0xE08A3C)];
 pub const OTHER: Vec3 = rgb(0xD6249F);
 pub const LOCATOR: Vec3 = rgb(0xF5B50A);

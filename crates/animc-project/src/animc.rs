@@ -7,7 +7,7 @@ use animc_format::{DecodedClip, File};
 use animc_mixer::{Character, Player, SECTION_TAG};
 use glam::DAffine3;
 
-use crate::build::{tighten, write_options};
+use crate::output::{tighten, write_options};
 use crate::verifier::{GraphVerifier, Playback};
 use crate::{Entity, Loader, Report};
 

@@ -2,50 +2,18 @@
 
 use std::path::PathBuf;
 
-use animc_converter::{OutputFormat, WriteOptions};
-use animc_core::{Diagnostic, Length, Result};
+use animc_core::{Diagnostic, Result};
 use animc_files::Content;
-use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
-use crate::config::{self, Effort};
-use crate::{Entity, Loader, MixError, Project, animc, bedrock};
-
-/// Mixed poses are measured at some moments only, so they must leave this share of the tolerance unused.
-const HEADROOM: f64 = 0.1;
-const MAX_TIGHTENINGS: usize = 6;
+use crate::config;
+use crate::{Entity, Loader, Output, Project, animc, bedrock};
 
 #[derive(Debug)]
 pub struct Build {
     pub outputs: Vec<Output>,
     /// To be written after the outputs.
     pub cache: Option<(PathBuf, Content)>,
-}
-
-#[derive(Debug)]
-pub struct Output {
-    pub path: PathBuf,
-    /// `None` if it is on disk already, and nothing that it was made from has changed.
-    pub content: Option<Content>,
-    pub bytes: u64,
-    pub reports: Vec<Report>,
-}
-
-/// How far one entity of an output strays from the mixer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Report {
-    pub entity: String,
-    /// As a user writes it.
-    pub tolerance: String,
-    /// The worst error of a clip played alone, in metres.
-    pub clips: f64,
-    pub gaps: Vec<MixError>,
-}
-
-impl Report {
-    pub(crate) fn new(entity: &Entity, tolerance: Length, clips: f64, gaps: Vec<MixError>) -> Self {
-        Self { entity: entity.name.value.clone(), tolerance: tolerance.to_string(), clips, gaps }
-    }
 }
 
 /// Outputs that are made together.
@@ -100,16 +68,13 @@ pub fn build(loader: &mut Loader, into: Option<PathBuf>) -> Result<Build> {
             Unit::Bedrock(forms) => bedrock::write(&members, forms, loader)?,
         };
         inputs.extend_from_slice(&loader.files[known..]);
-        let made = unit.paths().into_iter().zip(contents);
-        let made: Vec<Output> = made
-            .map(|(path, content)| Output {
-                path,
-                bytes: content.bytes(),
-                content: Some(content),
-                reports: reports.clone(),
-            })
-            .collect();
-        cache.iter_mut().for_each(|cache| cache.record(key, &inputs, &made));
+        let mut made = Vec::new();
+        for (path, content) in unit.paths().into_iter().zip(contents) {
+            made.push(Output { path, bytes: content.bytes(), content: Some(content), reports: reports.clone() });
+        }
+        if let Some(cache) = &mut cache {
+            cache.record(key, &inputs, &made);
+        }
         outputs.extend(made);
     }
     Ok(Build { outputs, cache: cache.map(Cache::into_content) })
@@ -119,10 +84,8 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
     let (config, output) = (&project.config, &project.config.output);
     let refuse = |message: &str, help: &str| Diagnostic::new(message).with_cure(help).in_file(&project.source.path);
     if config.entity.is_empty() {
-        return Err(refuse(
-            "the project has no entity",
-            "add a table like [entity.golem] with source = \"golem.blend\"",
-        ));
+        let help = "add a table like [entity.golem] with source = \"golem.blend\"";
+        return Err(refuse("the project has no entity", help));
     }
     for (name, _) in config.entity.iter() {
         project.source.check_name("an entity", name).map_err(|error| match name.split_once(':') {
@@ -135,20 +98,17 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
     }
     let mut units = Vec::new();
     if let Some(folder) = &output.animc {
-        let names = config.entity.names().enumerate();
-        units.extend(
-            names.map(|(index, name)| Unit::Animc(index, project.path_of(folder).join(format!("{name}.animc")))),
-        );
+        for (index, name) in config.entity.names().enumerate() {
+            units.push(Unit::Animc(index, project.path_of(folder).join(format!("{name}.animc"))));
+        }
     }
     let forms = [(bedrock::Form::Archive, &output.mcaddon), (bedrock::Form::Folder, &output.bedrock)];
     let forms: Vec<_> =
         forms.into_iter().filter_map(|(form, path)| Some((form, project.path_of(path.as_ref()?)))).collect();
     units.extend((!forms.is_empty()).then_some(Unit::Bedrock(forms)));
     if units.is_empty() {
-        return Err(refuse(
-            "the project has no output",
-            "add [output] with animc = \"build\" or mcaddon = \"build/pack.mcaddon\"",
-        ));
+        let help = "add [output] with animc = \"build\" or mcaddon = \"build/pack.mcaddon\"";
+        return Err(refuse("the project has no output", help));
     }
     Ok(units)
 }
@@ -165,42 +125,4 @@ fn settings(project: &Project, unit: &Unit) -> String {
             format!("{:?}", (&output.animc, output.with_model, tolerance.animc, shared, name, own))
         }
     }
-}
-
-pub(crate) fn write_options(project: &Project, target: OutputFormat) -> WriteOptions {
-    let (given, defaults) = (&project.config.tolerance, WriteOptions::new(target));
-    let tolerance = if target == OutputFormat::Animc { given.animc } else { given.bedrock };
-    WriteOptions {
-        tolerance: tolerance.map_or(defaults.tolerance, |length| length.0),
-        shell: given.shell.map_or(defaults.shell, |length| length.0),
-        effort: match project.config.output.effort {
-            Effort::Fast => animc_compactor::Effort::Fast,
-            Effort::Normal => animc_compactor::Effort::Normal,
-            Effort::Max => animc_compactor::Effort::Max,
-        },
-        ..defaults
-    }
-}
-
-/// Codes clips ever more finely until their mixes keep the tolerance too. `attempt` takes the bound for single clips,
-/// and gives its result and the worst of the gaps that count.
-pub(crate) fn tighten<T>(
-    tolerance: Length,
-    mut attempt: impl FnMut(Length) -> Result<(T, Option<MixError>)>,
-) -> Result<T> {
-    let goal = tolerance.metres() * (1.0 - HEADROOM);
-    let (mut result, mut worst) = attempt(tolerance.same_unit(goal))?;
-    let (mut bound, mut round) = (goal, 0);
-    while let Some(MixError { error, node, states, .. }) = worst.filter(|gap| gap.error > goal) {
-        (bound, round) = (bound * (0.95 * goal / error).clamp(0.3, 0.9), round + 1);
-        // An attempt that fails has asked for more than the format holds, which is no bound of the user's.
-        let finer = (round <= MAX_TIGHTENINGS).then(|| attempt(tolerance.same_unit(bound)).ok()).flatten();
-        (result, worst) = finer.ok_or_else(|| {
-            let (error, states) = (tolerance.same_unit(error), states.join(" + "));
-            let message =
-                format!("the tolerance of {tolerance} cannot be met in a mix: {node:?} is {error} off in {states}");
-            Diagnostic::new(message).with_code("tolerance").with_cure("give a larger one under [tolerance]")
-        })?;
-    }
-    Ok(result)
 }

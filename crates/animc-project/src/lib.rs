@@ -11,11 +11,13 @@ mod cache;
 pub mod checks;
 pub mod config;
 mod entity;
+mod output;
 mod trace;
 mod verifier;
 
-pub use build::{Build, Output, Report, build};
+pub use build::{Build, build};
 pub use config::Project;
 pub use entity::{Entity, Loader};
+pub use output::{Output, Report};
 pub use trace::trace;
 pub use verifier::{MixError, Mixture};

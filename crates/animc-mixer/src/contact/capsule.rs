@@ -1,4 +1,5 @@
-//! Distance and first touch between capsules.
+//! Distance between capsules, and their time of impact by conservative advancement: find the closest points, step as
+//! far as the plane between them must still separate the two, and repeat until they touch or the tick is over.
 
 use animc_core::glam::{DAffine3, DVec3};
 use animc_core::measure::axis_lengths;
@@ -51,7 +52,7 @@ fn closest_points(first: [DVec3; 2], second: [DVec3; 2]) -> (DVec3, DVec3) {
 
 /// The part of the tick at which two capsules first touch, and the point on the target, while their ends and radii go
 /// in straight lines from the first of each pair to the second.
-pub(super) fn first_touch(striker: &[Capsule; 2], target: &[Capsule; 2]) -> Option<(f64, DVec3)> {
+pub(super) fn time_of_impact(striker: &[Capsule; 2], target: &[Capsule; 2]) -> Option<(f64, DVec3)> {
     let growth = striker[1].radius - striker[0].radius + target[1].radius - target[0].radius;
     let travel = |path: &[Capsule; 2], end: usize| path[1].ends[end] - path[0].ends[end];
     let mut fraction = 0.0;
@@ -101,13 +102,13 @@ mod tests {
             |x: f64, y: f64| Capsule { ends: [DVec3::new(x, y, 0.0), DVec3::new(x, y + 1.0, 0.0)], radius: 0.25 };
         assert_eq!(upright(0.0, 0.0).distance(&upright(1.0, 0.5)), 0.5);
         assert_eq!(upright(0.0, 0.0).distance(&upright(0.0, 3.0)), 1.5);
-        assert_eq!(first_touch(&[upright(0.0, 0.0); 2], &[upright(0.5, 0.5); 2]).unwrap().0, 0.0);
+        assert_eq!(time_of_impact(&[upright(0.0, 0.0); 2], &[upright(0.5, 0.5); 2]).unwrap().0, 0.0);
     }
 
     #[test]
     fn shapes_that_are_not_numbers_never_touch() {
         let lost = Capsule { ends: [DVec3::NAN; 2], radius: 1.0 };
-        assert_eq!(first_touch(&[lost; 2], &[Capsule::default(); 2]), None);
+        assert_eq!(time_of_impact(&[lost; 2], &[Capsule::default(); 2]), None);
     }
 
     proptest! {
@@ -123,7 +124,7 @@ mod tests {
         #[test]
         fn a_sweep_finds_what_small_steps_find(a in [capsule(), capsule()], b in [capsule(), capsule()]) {
             let gap = |at: f64| a[0].lerp(&a[1], at).distance(&b[0].lerp(&b[1], at));
-            let swept = first_touch(&a, &b).map(|touch| touch.0);
+            let swept = time_of_impact(&a, &b).map(|touch| touch.0);
             prop_assert!(swept.is_none_or(|at| gap(at) <= TOUCH));
             if let Some(stepped) = steps(1000).find(|&at| gap(at) < -0.005) {
                 prop_assert!(swept.is_some_and(|at| at <= stepped));

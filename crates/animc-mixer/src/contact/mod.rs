@@ -77,7 +77,7 @@ impl Body {
     pub fn contacts<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Contact> + 'a {
         self.active(ZoneKind::Striker).flat_map(move |(striker, fist)| {
             other.active(ZoneKind::Target).filter_map(move |(zone, target)| {
-                let (fraction, point) = capsule::first_touch(&fist.path, &target.path)?;
+                let (fraction, point) = capsule::time_of_impact(&fist.path, &target.path)?;
                 Some(Contact { striker, zone, fraction, point, damage: fist.damage * target.damage })
             })
         })

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 
 use super::pool::Pool;
 use crate::framing::{Framing, HALF_VIEW};
-use crate::{Against, Show, Subject, View, Zone, style};
+use crate::{Against, Scene, Subject, View, Zone, style};
 
-pub fn document(show: &Show, view: View) -> Result<Value> {
-    let (shown, pool) = (&show.subject, &mut Pool::default());
+pub fn document(scene: &Scene, view: View) -> Result<Value> {
+    let (shown, pool) = (&scene.subject, &mut Pool::default());
     let mut main = subject(shown, pool);
     for (index, clip) in shown.clips().iter().enumerate() {
         let (framing, entry) = (Framing::of(shown, std::slice::from_ref(clip)), &mut main["clips"][index]);
@@ -23,7 +23,7 @@ pub fn document(show: &Show, view: View) -> Result<Value> {
         entry["framing"] = json!({"center": center, "radius": radius, "distance": distance, "anchor": framing.anchor});
         let spans = |zone: &Zone| Vec::from_iter(zone.spans_in(clip).iter().map(|span| [span.start, span.end]));
         entry["zones"] = Value::from_iter(shown.zones.iter().map(spans));
-        if let Some(against) = &show.against
+        if let Some(against) = &scene.against
             && let Some(pairing) = against.pairing(index)
         {
             entry["against"] = comparison(shown, against, pairing, pool);
@@ -33,13 +33,13 @@ pub fn document(show: &Show, view: View) -> Result<Value> {
         main["texture"] =
             format!("data:image/png;base64,{}", BASE64_STANDARD.encode(encode_png(&model.texture)?)).into();
     }
-    let tolerance = show.against.as_ref().map(|against| against.comparison.worst.tolerance);
+    let tolerance = scene.against.as_ref().map(|against| against.comparison.worst.tolerance);
     Ok(json!({
         "main": main,
-        "other": show.against.as_ref().map(|against| subject(&against.subject, pool)),
+        "other": scene.against.as_ref().map(|against| subject(&against.subject, pool)),
         "tolerance": tolerance.map(|length| json!({"metres": length.metres(), "text": length.to_string()})),
         "view": {"yaw": view.yaw.to_radians(), "pitch": view.pitch.to_radians(), "half": HALF_VIEW},
-        "markers": show.markers,
+        "markers": scene.markers,
         "jumpLead": JUMP_LEAD,
         "style": style::to_json(),
         "pool": pool.to_base64(),

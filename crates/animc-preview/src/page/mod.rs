@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use animc_core::Result;
 
-use crate::{Show, View};
+use crate::{Scene, View};
 
 const BODY: &str = include_str!("../../assets/page.html");
 const STYLE: &str = include_str!("../../assets/page.css");
@@ -25,10 +25,10 @@ const SCRIPTS: [&str; 8] = [
 const RELOADER: &str = include_str!("../../assets/reload.js");
 
 /// The page. A `live` one loads itself again whenever its file changes.
-pub fn page(show: &Show, view: View, live: bool) -> Result<String> {
+pub fn page(scene: &Scene, view: View, live: bool) -> Result<String> {
     // `<` only occurs inside JSON's strings, and without it no name can end the script or open a comment.
-    let data = data::document(show, view)?.to_string().replace('<', "\\u003c");
-    let title = show.subject.name.replace('&', "&amp;").replace('<', "&lt;");
+    let data = data::document(scene, view)?.to_string().replace('<', "\\u003c");
+    let title = scene.subject.name.replace('&', "&amp;").replace('<', "&lt;");
     let (frames, reloader) = if live {
         let mut hasher = DefaultHasher::new();
         data.hash(&mut hasher);

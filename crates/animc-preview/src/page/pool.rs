@@ -39,7 +39,7 @@ impl Pool {
     ) -> Value {
         let keys = match (curve.constant_value(), &curve.interpolation) {
             (Some(value), _) => vec![(start, value)],
-            (_, Interpolation::Cubic(_)) => straightened(curve),
+            (_, Interpolation::Cubic(_)) => linearised(curve),
             _ => curve.times.iter().copied().zip(curve.values.iter().copied()).collect(),
         };
         let times = self.add(keys.iter().map(|(time, _)| time - start));
@@ -52,7 +52,7 @@ impl Pool {
     }
 }
 
-fn straightened<T: KeyValue>(curve: &Curve<T>) -> Vec<(f64, T)> {
+fn linearised<T: KeyValue>(curve: &Curve<T>) -> Vec<(f64, T)> {
     let mut keys = vec![(curve.times[0], curve.values[0])];
     for (ends, &value) in curve.times.windows(2).zip(&curve.values[1..]) {
         let span = ends[1] - ends[0];

@@ -9,7 +9,7 @@ use super::frame::Painter;
 use super::palette::Palette;
 use super::{Picture, PictureOptions, caption, left_out};
 use crate::framing::Framing;
-use crate::{Show, style};
+use crate::{Scene, style};
 
 const SIZE: [u16; 2] = [480, 400];
 /// GIF counts in hundredths of a second, which 25 frames a second fill exactly.
@@ -23,29 +23,29 @@ const SAMPLE_FRAMES: usize = 12;
 const UNCHANGED: u8 = u8::MAX;
 
 #[derive(Clone, Copy)]
-struct Moment {
+struct FrameTime {
     clip: usize,
     elapsed: f64,
     hundredths: u16,
 }
 
 /// A GIF that plays the clips at their own speed, for ever.
-pub fn gif(show: &Show, options: &PictureOptions) -> Result<Picture> {
-    let (clips, painter) = (show.subject.clips(), Painter::new(show, options.view));
-    let (moments, warnings) = schedule(show);
+pub fn gif(scene: &Scene, options: &PictureOptions) -> Result<Picture> {
+    let (clips, painter) = (scene.subject.clips(), Painter::new(scene, options.view));
+    let (moments, warnings) = schedule(scene);
     let clips = &clips[..=moments[moments.len() - 1].clip];
-    let own = Vec::from_iter(clips.chunks(1).map(|clip| Framing::of(&show.subject, clip)));
+    let own = Vec::from_iter(clips.chunks(1).map(|clip| Framing::of(&scene.subject, clip)));
     // One camera for all keeps the picture still from clip to clip.
-    let shared = own.iter().all(|framing| framing.anchor.is_none()).then(|| Framing::of(&show.subject, clips));
+    let shared = own.iter().all(|framing| framing.anchor.is_none()).then(|| Framing::of(&scene.subject, clips));
     let size = options.size.unwrap_or(SIZE);
-    let paint = |moment: &Moment| -> Canvas {
+    let paint = |moment: &FrameTime| -> Canvas {
         let (clip, [width, height]) = (&clips[moment.clip], size.map(usize::from));
         let framing = shared.as_ref().unwrap_or(&own[moment.clip]);
         let mut canvas = painter.paint(moment.clip, clip, clip.start + moment.elapsed, framing, [width, height]);
         canvas.write(
             [12, height.saturating_sub(28)],
             width.saturating_sub(24),
-            &caption(show, moment.clip),
+            &caption(scene, moment.clip),
             style::INK,
         );
         let played = if clip.duration > 0.0 { moment.elapsed / clip.duration } else { 0.0 };
@@ -60,15 +60,15 @@ pub fn gif(show: &Show, options: &PictureOptions) -> Result<Picture> {
 }
 
 /// At least one moment, and warnings for what does not fit.
-fn schedule(show: &Show) -> (Vec<Moment>, Vec<Diagnostic>) {
+fn schedule(scene: &Scene) -> (Vec<FrameTime>, Vec<Diagnostic>) {
     let mut moments = Vec::new();
-    for (index, clip) in show.subject.clips().iter().enumerate() {
+    for (index, clip) in scene.subject.clips().iter().enumerate() {
         let steps = (clip.duration / FRAME_SECONDS).round() as usize;
         let cut = moments.len() + steps > MAX_FRAMES;
         if cut && index > 0 {
-            return (moments, left_out(show, index));
+            return (moments, left_out(scene, index));
         }
-        let moment = |elapsed, hundredths| Moment { clip: index, elapsed, hundredths };
+        let moment = |elapsed, hundredths| FrameTime { clip: index, elapsed, hundredths };
         // The steps divide the clip evenly, so that a loop closes.
         moments.extend(
             (0..steps.min(MAX_FRAMES)).map(|step| moment(clip.duration * step as f64 / steps as f64, FRAME_HUNDREDTHS)),
@@ -77,10 +77,10 @@ fn schedule(show: &Show) -> (Vec<Moment>, Vec<Diagnostic>) {
             let message = format!(
                 "the GIF shows only the first {} s of {:?}",
                 MAX_FRAMES as f64 * FRAME_SECONDS,
-                show.subject.clip_label(0)
+                scene.subject.clip_label(0)
             );
             let warning = Diagnostic::new(message).with_cure("write an .html page to see all of it");
-            return (moments, [vec![warning], left_out(show, 1)].concat());
+            return (moments, [vec![warning], left_out(scene, 1)].concat());
         }
         if clip.looping != LoopMode::Loop || steps == 0 {
             moments.push(moment(clip.duration, REST_HUNDREDTHS));

@@ -1,47 +1,47 @@
-//! One moment of a show as a picture.
+//! Renders one frame: a z-buffer at twice the size, with the shadow, opaque faces, translucent faces and markers in turn.
 
 use animc_core::measure::axis_lengths;
 use animc_core::{Clip, Role};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use super::canvas::Canvas;
-use super::raster::{Camera, Projected, draw_ground, fill_quad, rimmed};
+use super::raster::{Camera, Projected, draw_ground, fill_quad, outlined_stroke};
 use crate::framing::Framing;
-use crate::show::{Link, Quad};
-use crate::{Show, Subject, View, Zone, style};
+use crate::scene::{Quad, Segment};
+use crate::{Scene, Subject, View, Zone, style};
 
 /// By what share of its distance a surface yields to one that lies in the same place.
-const YIELD: f64 = 2e-4;
+const DEPTH_BIAS: f64 = 2e-4;
 
 /// A subject, with what it is drawn from.
-struct Figure<'a> {
+struct Drawable<'a> {
     subject: &'a Subject,
     quads: Vec<Quad>,
-    links: Vec<Link>,
+    links: Vec<Segment>,
 }
 
 pub struct Painter<'a> {
-    show: &'a Show,
+    scene: &'a Scene,
     view: View,
-    figure: Figure<'a>,
-    other: Option<Figure<'a>>,
+    figure: Drawable<'a>,
+    other: Option<Drawable<'a>>,
 }
 
 /// A picture in the making, at twice its size.
-struct Shot {
+struct RenderTarget {
     canvas: Canvas,
     camera: Camera,
-    nearness: Vec<f64>,
+    inverse_depth: Vec<f64>,
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(show: &'a Show, view: View) -> Self {
-        let figure = |subject: &'a Subject| Figure { subject, quads: subject.quads(), links: subject.links() };
+    pub fn new(scene: &'a Scene, view: View) -> Self {
+        let figure = |subject: &'a Subject| Drawable { subject, quads: subject.quads(), links: subject.links() };
         Self {
-            show,
+            scene,
             view,
-            figure: figure(&show.subject),
-            other: show.against.as_ref().map(|against| figure(&against.subject)),
+            figure: figure(&scene.subject),
+            other: scene.against.as_ref().map(|against| figure(&against.subject)),
         }
     }
 
@@ -54,36 +54,35 @@ impl<'a> Painter<'a> {
         framing: &Framing,
         [width, height]: [usize; 2],
     ) -> Canvas {
-        let pose = clip.drawn_pose(&self.show.subject.asset.rig, time);
+        let pose = clip.drawn_pose(&self.scene.subject.asset.rig, time);
         let (focus, distance) = (framing.focus(&pose), framing.distance(self.view, width as f64 / height as f64));
         let mut canvas = Canvas::new(width * 2, height * 2, style::SKY);
         let camera = Camera::new(focus, self.view.axes(), distance, &canvas);
         draw_ground(&mut canvas, &camera, focus, (framing.radius() * 2.2).max(1.2));
-        let mut shot = Shot { nearness: vec![0.0; canvas.pixels.len()], canvas, camera };
-        shot.shadow(&self.figure, &pose);
-        shot.model(&self.figure, &pose);
+        let mut target = RenderTarget { inverse_depth: vec![0.0; canvas.pixels.len()], canvas, camera };
+        target.shadow(&self.figure, &pose);
+        target.model(&self.figure, &pose);
         let thickness = (height as f64 / 55.0).clamp(2.0, 9.0);
         if self.figure.quads.is_empty() {
-            shot.skeleton(&self.figure, &pose, thickness, None);
+            target.skeleton(&self.figure, &pose, thickness, None);
         }
-        if let Some((other, against)) = self.other.as_ref().zip(self.show.against.as_ref()) {
+        if let Some((other, against)) = self.other.as_ref().zip(self.scene.against.as_ref()) {
             let asset = &other.subject.asset;
             match against.pairing(index) {
-                Some(pairing) => shot.ghost(
-                    other,
-                    &asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift),
-                    thickness,
-                ),
-                None if clip.tracks.is_empty() => shot.ghost(other, &clip.drawn_pose(&asset.rig, time), thickness),
+                Some(pairing) => {
+                    let pose = asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift);
+                    target.overlay(other, &pose, thickness);
+                }
+                None if clip.tracks.is_empty() => target.overlay(other, &clip.drawn_pose(&asset.rig, time), thickness),
                 None => {}
             }
         }
-        if self.show.markers {
+        if self.scene.markers {
             let is_on = |zone: &&Zone| zone.spans_in(clip).iter().any(|span| span.contains(&(time - clip.start)));
-            shot.zones(self.show.subject.zones.iter().filter(is_on), &pose);
-            shot.points(&self.show.subject, &pose, thickness);
+            target.zones(self.scene.subject.zones.iter().filter(is_on), &pose);
+            target.points(&self.scene.subject, &pose, thickness);
         }
-        shot.canvas.halved()
+        target.canvas.halved()
     }
 }
 
@@ -102,13 +101,13 @@ fn on_ground(point: DVec3) -> DVec3 {
     DVec3::new(point.x + x, 0.0, point.z + z)
 }
 
-impl Figure<'_> {
+impl Drawable<'_> {
     /// Each quad with its corners in the world.
     fn posed<'a>(&'a self, pose: &'a [DAffine3]) -> impl Iterator<Item = (&'a Quad, [DVec3; 4])> {
         self.quads.iter().map(|quad| (quad, quad.corners.map(|corner| pose[quad.node].transform_point3(corner))))
     }
 
-    fn bones<'a>(&'a self, pose: &'a [DAffine3]) -> impl Iterator<Item = (&'a Link, [DVec3; 2])> {
+    fn bones<'a>(&'a self, pose: &'a [DAffine3]) -> impl Iterator<Item = (&'a Segment, [DVec3; 2])> {
         let shown = self.links.iter().filter(|link| is_shown(&pose[link.to]));
         shown.map(|link| (link, [link.from, link.to].map(|node| pose[node].translation)))
     }
@@ -122,9 +121,9 @@ impl Figure<'_> {
     }
 }
 
-impl Shot {
-    fn shadow(&mut self, figure: &Figure, pose: &[DAffine3]) {
-        let mut shaded = vec![false; self.nearness.len()];
+impl RenderTarget {
+    fn shadow(&mut self, figure: &Drawable, pose: &[DAffine3]) {
+        let mut shaded = vec![false; self.inverse_depth.len()];
         for (quad, corners) in figure.posed(pose) {
             let Some(corners) = self.camera.project_all(corners.map(on_ground)) else { continue };
             fill_quad(&mut self.canvas, corners, |_, index, _, weights| {
@@ -140,7 +139,7 @@ impl Shot {
         }
     }
 
-    fn model(&mut self, figure: &Figure, pose: &[DAffine3]) {
+    fn model(&mut self, figure: &Drawable, pose: &[DAffine3]) {
         for translucent in [false, true] {
             for (quad, world) in figure.posed(pose) {
                 let Some(corners) = self.camera.project_all(world) else { continue };
@@ -149,16 +148,17 @@ impl Shot {
                 let light = style::brightness(normal * normal.dot(to_eye).signum());
                 let matrix = pose[quad.node].matrix3;
                 let is_back = (normal.dot(to_eye) < 0.0) != (matrix.determinant() < 0.0);
-                fill_quad(&mut self.canvas, corners, |canvas, index, nearness, weights| {
+                fill_quad(&mut self.canvas, corners, |canvas, index, inverse_depth, weights| {
                     // The later of two faces in one place loses, and so does the back of a flat box.
-                    let nearness = nearness * if is_back { 1.0 - YIELD } else { 1.0 };
-                    if nearness > self.nearness[index] * (1.0 + 1e-7) {
+                    let inverse_depth = inverse_depth * if is_back { 1.0 - DEPTH_BIAS } else { 1.0 };
+                    if inverse_depth > self.inverse_depth[index] * (1.0 + 1e-7) {
                         let (colour, opacity) = figure.texel(quad, weights);
                         if (opacity < 0.98) == translucent {
                             let is_inked = colour.min_element() > style::PALE && to_edge(&corners, weights) < 1.5;
                             let ink = if is_inked { style::PALE_EDGE } else { 0.0 };
                             canvas.blend(index, (colour * light).lerp(style::INK, ink), opacity);
-                            self.nearness[index] = if translucent { self.nearness[index] } else { nearness };
+                            self.inverse_depth[index] =
+                                if translucent { self.inverse_depth[index] } else { inverse_depth };
                         }
                     }
                 });
@@ -166,43 +166,41 @@ impl Shot {
         }
     }
 
-    fn skeleton(&mut self, figure: &Figure, pose: &[DAffine3], thickness: f64, colour: Option<Vec3>) {
-        let mut bones: Vec<(&Link, [Projected; 2])> =
+    fn skeleton(&mut self, figure: &Drawable, pose: &[DAffine3], thickness: f64, colour: Option<Vec3>) {
+        let mut bones: Vec<(&Segment, [Projected; 2])> =
             figure.bones(pose).filter_map(|(link, ends)| Some((link, self.camera.project_all(ends)?))).collect();
-        bones.sort_by(|(_, a), (_, b)| (a[0].nearness + a[1].nearness).total_cmp(&(b[0].nearness + b[1].nearness)));
+        bones.sort_by(|(_, a), (_, b)| {
+            (a[0].inverse_depth + a[1].inverse_depth).total_cmp(&(b[0].inverse_depth + b[1].inverse_depth))
+        });
         for (link, ends) in bones {
-            rimmed(
-                &mut self.canvas,
-                ends.map(|end| end.at),
-                [thickness, thickness * 0.45],
-                colour.unwrap_or(style::LIMBS[link.limb as usize]),
-            );
+            let colour = colour.unwrap_or(style::LIMBS[link.limb as usize]);
+            outlined_stroke(&mut self.canvas, ends.map(|end| end.at), [thickness, thickness * 0.45], colour);
         }
         let loose = pose.iter().filter(|world| figure.links.is_empty() && is_shown(world));
         for joint in loose.filter_map(|world| self.camera.project(world.translation)) {
-            rimmed(&mut self.canvas, [joint.at; 2], [thickness; 2], colour.unwrap_or(style::LIMBS[0]));
+            outlined_stroke(&mut self.canvas, [joint.at; 2], [thickness; 2], colour.unwrap_or(style::LIMBS[0]));
         }
     }
 
     /// The edges of the other's boxes, filled where they stand out of the model.
-    fn ghost(&mut self, figure: &Figure, pose: &[DAffine3], thickness: f64) {
+    fn overlay(&mut self, figure: &Drawable, pose: &[DAffine3], thickness: f64) {
         if figure.quads.is_empty() {
             return self.skeleton(figure, pose, thickness * 0.45, Some(style::OTHER));
         }
         let quads = Vec::from_iter(figure.posed(pose).filter_map(|(_, corners)| self.camera.project_all(corners)));
-        let mut outside = vec![false; self.nearness.len()];
+        let mut outside = vec![false; self.inverse_depth.len()];
         for &corners in &quads {
-            fill_quad(&mut self.canvas, corners, |canvas, index, nearness, _| {
-                if nearness * (1.0 - 5.0 * YIELD) > self.nearness[index] {
+            fill_quad(&mut self.canvas, corners, |canvas, index, inverse_depth, _| {
+                if inverse_depth * (1.0 - 5.0 * DEPTH_BIAS) > self.inverse_depth[index] {
                     canvas.blend(index, style::OTHER, if outside[index] { 0.0 } else { 0.25 });
-                    (outside[index], self.nearness[index]) = (true, nearness);
+                    (outside[index], self.inverse_depth[index]) = (true, inverse_depth);
                 }
             });
         }
         for [from, to] in quads.iter().flat_map(|corners| (0..4).map(|edge| [corners[edge], corners[(edge + 1) % 4]])) {
             self.canvas.stroke([from.at, to.at], [1.1; 2], style::OTHER, |index, along, _| {
-                let nearness = from.nearness + (to.nearness - from.nearness) * along;
-                f32::from(nearness * (1.0 + 15.0 * YIELD) >= self.nearness[index])
+                let inverse_depth = from.inverse_depth + (to.inverse_depth - from.inverse_depth) * along;
+                f32::from(inverse_depth * (1.0 + 15.0 * DEPTH_BIAS) >= self.inverse_depth[index])
             });
         }
     }
@@ -215,26 +213,17 @@ impl Shot {
             };
             let radii = ends.map(|end| self.camera.pixels(zone.radius * axis_lengths(world).max_element(), end));
             let colour = style::ZONES[usize::from(zone.strikes)];
-            self.canvas.stroke(
-                ends.map(|end| end.at),
-                radii,
-                colour,
-                |_, _, inside| if inside < 2.5 { 0.9 } else { 0.16 },
-            );
+            let opacity = |_, _, inside: f64| if inside < 2.5 { 0.9 } else { 0.16 };
+            self.canvas.stroke(ends.map(|end| end.at), radii, colour, opacity);
         }
     }
 
     /// Locators and targets.
     fn points(&mut self, subject: &Subject, pose: &[DAffine3], thickness: f64) {
-        let locators = subject
-            .asset
-            .rig
-            .nodes
-            .iter()
-            .zip(pose)
-            .filter(|(node, world)| node.role == Role::Locator && is_shown(world));
+        let nodes = subject.asset.rig.nodes.iter().zip(pose);
+        let locators = nodes.filter(|(node, world)| node.role == Role::Locator && is_shown(world));
         for locator in locators.filter_map(|(_, world)| self.camera.project(world.translation)) {
-            rimmed(&mut self.canvas, [locator.at; 2], [thickness * 0.8; 2], style::LOCATOR);
+            outlined_stroke(&mut self.canvas, [locator.at; 2], [thickness * 0.8; 2], style::LOCATOR);
         }
         for target in &subject.targets {
             let bone = target.node.map_or(target.point, |node| pose[node].translation);

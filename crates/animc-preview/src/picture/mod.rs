@@ -11,7 +11,7 @@ pub use animation::gif;
 use animc_core::Diagnostic;
 pub use sheet::contact_sheet;
 
-use crate::{Show, View};
+use crate::{Scene, View};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PictureOptions {
@@ -30,18 +30,18 @@ pub struct Picture {
 }
 
 /// The clip's name and, in a comparison, how far it is off.
-fn caption(show: &Show, clip: usize) -> String {
-    let name = show.subject.clip_label(clip);
-    match show.against.as_ref().map(|against| (&against.subject.name, against.pairing(clip))) {
+fn caption(scene: &Scene, clip: usize) -> String {
+    let name = scene.subject.clip_label(clip);
+    match scene.against.as_ref().map(|against| (&against.subject.name, against.pairing(clip))) {
         Some((other, Some(pairing))) => format!("{name}: {} from {other}", pairing.worst.error),
-        Some((other, None)) if !show.subject.asset.clips.is_empty() => format!("{name}: not in {other}"),
+        Some((other, None)) if !scene.subject.asset.clips.is_empty() => format!("{name}: not in {other}"),
         _ => name,
     }
 }
 
 /// The warning for a picture that holds only the first `shown` clips.
-fn left_out(show: &Show, shown: usize) -> Vec<Diagnostic> {
-    let names = Vec::from_iter((shown..show.subject.asset.clips.len()).map(|clip| show.subject.clip_label(clip)));
+fn left_out(scene: &Scene, shown: usize) -> Vec<Diagnostic> {
+    let names = Vec::from_iter((shown..scene.subject.asset.clips.len()).map(|clip| scene.subject.clip_label(clip)));
     let warning = Diagnostic::new(format!("the picture has no room for the clips {}", names.join(", ")));
     Vec::from_iter((!names.is_empty()).then(|| warning.with_cure("choose clips with --clip")))
 }

@@ -1,4 +1,4 @@
-//! The few colours of a GIF.
+//! Colour quantisation for a GIF, by greedy farthest-point sampling with each colour weighted by its count's root.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -24,23 +24,19 @@ impl Palette {
         let mut candidates = Vec::from_iter(counts.into_iter().map(|(colour, count)| (colour, count.isqrt(), 1 << 20)));
         let mut colours = Vec::new();
         while colours.len() < COLOURS
-            && let Some(&(chosen, ..)) = candidates.iter().max_by_key(|(_, weight, off)| weight * off)
+            && let Some(&(chosen, ..)) = candidates.iter().max_by_key(|(_, weight, error)| weight * error)
         {
             colours.push(chosen);
-            candidates.iter_mut().for_each(|(colour, _, off)| *off = distance(*colour, chosen).min(*off));
+            candidates.iter_mut().for_each(|(colour, _, error)| *error = distance(*colour, chosen).min(*error));
             // Shades that no eye tells apart only make the file larger.
-            candidates.retain(|&(.., off)| off > 6);
+            candidates.retain(|&(.., error)| error > 6);
         }
         Self { colours, nearest: HashMap::new() }
     }
 
     pub fn index(&mut self, colour: Colour) -> u8 {
-        let search = || {
-            (0..=u8::MAX)
-                .zip(&self.colours)
-                .min_by_key(|&(_, &other)| distance(colour, other))
-                .map_or(0, |found| found.0)
-        };
+        let entries = (0..=u8::MAX).zip(&self.colours);
+        let search = || entries.min_by_key(|&(_, &other)| distance(colour, other)).map_or(0, |found| found.0);
         *self.nearest.entry(colour).or_insert_with(search)
     }
 }

@@ -1,4 +1,4 @@
-//! A camera, and a canvas with depth.
+//! A perspective camera, and a rasteriser by edge functions with perspective-correct barycentric weights.
 
 use glam::{DMat3, DVec2, DVec3, Vec3};
 
@@ -11,7 +11,7 @@ use crate::style;
 pub struct Projected {
     pub at: DVec2,
     /// One over its distance along the view, which is linear across the canvas.
-    pub nearness: f64,
+    pub inverse_depth: f64,
 }
 
 pub struct Camera {
@@ -31,13 +31,13 @@ impl Camera {
     /// `None` behind the camera.
     pub fn project(&self, point: DVec3) -> Option<Projected> {
         let seen = self.axes.transpose() * (point - self.eye);
-        let nearness = -1.0 / seen.z;
-        let at = self.middle + DVec2::new(seen.x, -seen.y) * nearness * self.focal_length;
-        (nearness > 0.0 && at.is_finite()).then_some(Projected { at, nearness })
+        let inverse_depth = -1.0 / seen.z;
+        let at = self.middle + DVec2::new(seen.x, -seen.y) * inverse_depth * self.focal_length;
+        (inverse_depth > 0.0 && at.is_finite()).then_some(Projected { at, inverse_depth })
     }
 
     pub fn project_all<const N: usize>(&self, points: [DVec3; N]) -> Option<[Projected; N]> {
-        let mut projected = [Projected { at: DVec2::ZERO, nearness: 0.0 }; N];
+        let mut projected = [Projected { at: DVec2::ZERO, inverse_depth: 0.0 }; N];
         for (slot, point) in projected.iter_mut().zip(points) {
             *slot = self.project(point)?;
         }
@@ -46,7 +46,7 @@ impl Camera {
 
     /// The pixels that a length covers at a point.
     pub fn pixels(&self, length: f64, at: Projected) -> f64 {
-        length * at.nearness * self.focal_length
+        length * at.inverse_depth * self.focal_length
     }
 
     /// The X and Z of the ground under a pixel, which are not finite above the horizon.
@@ -77,17 +77,15 @@ pub fn draw_ground(canvas: &mut Canvas, camera: &Camera, focus: DVec3, reach: f6
     }
 }
 
-/// Calls `visit` with each pixel's index, its nearness and the weights of the corners. Each pixel is visited once.
+/// Calls `visit` with each pixel's index, its inverse_depth and the weights of the corners. Each pixel is visited once.
 pub fn fill_quad(
     canvas: &mut Canvas,
     corners: [Projected; 4],
     mut visit: impl FnMut(&mut Canvas, usize, f64, [f64; 4]),
 ) {
     let places = corners.map(|corner| corner.at);
-    let (low, high) = (
-        places.into_iter().fold(DVec2::INFINITY, DVec2::min),
-        places.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max),
-    );
+    let low = places.into_iter().fold(DVec2::INFINITY, DVec2::min);
+    let high = places.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max);
     let winding = (places[2] - places[0]).perp_dot(places[3] - places[1]).signum();
     for (index, at) in canvas.within(low, high) {
         let edge = |from: usize, to: usize| (places[from] - at).perp_dot(places[to] - at) * winding;
@@ -99,15 +97,15 @@ pub fn fill_quad(
         };
         let area: f64 = areas.iter().sum();
         if area > 1e-9 && areas.iter().all(|&part| part >= 0.0) {
-            let weights: [f64; 4] = std::array::from_fn(|corner| areas[corner] / area * corners[corner].nearness);
-            let nearness: f64 = weights.iter().sum();
-            visit(canvas, index, nearness, weights.map(|weight| weight / nearness));
+            let weights: [f64; 4] = std::array::from_fn(|corner| areas[corner] / area * corners[corner].inverse_depth);
+            let inverse_depth: f64 = weights.iter().sum();
+            visit(canvas, index, inverse_depth, weights.map(|weight| weight / inverse_depth));
         }
     }
 }
 
 /// A solid stroke with a pale rim, so that it shows on any colour.
-pub fn rimmed(canvas: &mut Canvas, ends: [DVec2; 2], radii: [f64; 2], colour: Vec3) {
+pub fn outlined_stroke(canvas: &mut Canvas, ends: [DVec2; 2], radii: [f64; 2], colour: Vec3) {
     canvas.stroke(ends, radii.map(|radius| radius + 1.5), style::PAPER, |_, _, _| 0.9);
     canvas.stroke(ends, radii, colour, |_, _, _| 1.0);
 }

@@ -8,7 +8,7 @@ use super::canvas::Canvas;
 use super::frame::Painter;
 use super::{Picture, PictureOptions, caption, left_out};
 use crate::framing::Framing;
-use crate::{Show, style};
+use crate::{Scene, style};
 
 const CELL: [u16; 2] = [200, 220];
 const COLUMNS: usize = 6;
@@ -17,8 +17,8 @@ const HEADING: usize = 28;
 const MAX_PIXELS: usize = 12_000_000;
 
 /// A PNG with a row of frames for each clip.
-pub fn contact_sheet(show: &Show, options: &PictureOptions) -> Result<Picture> {
-    let (clips, painter) = (show.subject.clips(), Painter::new(show, options.view));
+pub fn contact_sheet(scene: &Scene, options: &PictureOptions) -> Result<Picture> {
+    let (clips, painter) = (scene.subject.clips(), Painter::new(scene, options.view));
     let size = options.size.unwrap_or(CELL).map(usize::from);
     let wanted = options.frames.unwrap_or(if clips.len() == 1 { 2 * COLUMNS } else { COLUMNS });
     let frames = |clip: &Clip| if clip.duration > 0.0 { wanted } else { 1 };
@@ -39,8 +39,8 @@ pub fn contact_sheet(show: &Show, options: &PictureOptions) -> Result<Picture> {
     }
     let mut sheet = Canvas::new(width, tops[shown], style::PAPER);
     for (index, clip) in clips[..shown].iter().enumerate() {
-        let framing = Framing::of(&show.subject, std::slice::from_ref(clip));
-        let end = sheet.write([GAP + 2, tops[index] + 8], width - 2 * GAP, &caption(show, index), style::INK);
+        let framing = Framing::of(&scene.subject, std::slice::from_ref(clip));
+        let end = sheet.write([GAP + 2, tops[index] + 8], width - 2 * GAP, &caption(scene, index), style::INK);
         let about = format!("  {:.2} s, {}", clip.duration, clip.looping.name());
         sheet.write([end, tops[index] + 8], width, &about, style::FAINT_INK);
         let count = frames(clip);
@@ -62,5 +62,5 @@ pub fn contact_sheet(show: &Show, options: &PictureOptions) -> Result<Picture> {
             );
         }
     }
-    Ok(Picture { bytes: encode_png(&sheet.to_texture())?, warnings: left_out(show, shown) })
+    Ok(Picture { bytes: encode_png(&sheet.to_texture())?, warnings: left_out(scene, shown) })
 }

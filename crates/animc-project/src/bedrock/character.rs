@@ -11,19 +11,19 @@ use animc_files::names::{self, Identifier};
 use animc_mixer::{Graph, Reference, Tree};
 use glam::DVec3;
 
+use super::euler_filter;
 use super::layers::{self, ClipKeys};
 use super::parameters::{Input, read_property};
 use super::playback::PackPlayback;
 use super::program::Program;
-use super::winding;
 use crate::blend::select_bones;
-use crate::build::{tighten, write_options};
+use crate::output::{tighten, write_options};
 use crate::verifier::GraphVerifier;
 use crate::{Entity, Mixture, Project, Report, config};
 
 /// Keys that were fitted for an earlier entity. A variant takes them for the clips that it has in common with it.
 #[derive(Default)]
-pub(super) struct Fitted(Vec<(String, Clip, Animated)>);
+pub(super) struct KeyCache(Vec<(String, Clip, Animated)>);
 
 pub(super) struct Character<'a> {
     entity: &'a Entity,
@@ -45,7 +45,7 @@ impl<'a> Character<'a> {
         Ok(Self { entity, id, skeleton: Skeleton::of(&entity.asset, &options.bedrock, options.precision())?, options })
     }
 
-    pub fn addon(&self, program: &Program, inputs: &[Input], fitted: &mut Fitted) -> Result<(Addon, Report)> {
+    pub fn addon(&self, program: &Program, inputs: &[Input], fitted: &mut KeyCache) -> Result<(Addon, Report)> {
         let (entity, tolerance) = (self.entity, self.options.tolerance);
         let verifier = GraphVerifier::new(entity, self.options.shell)?;
         let (keys, worst_clip, gaps) = tighten(tolerance, |bound| {
@@ -83,7 +83,7 @@ impl<'a> Character<'a> {
     }
 
     /// The keys, and the worst error of a clip alone.
-    fn fit(&self, options: &WriteOptions, fitted: &mut Fitted) -> Result<(ClipKeys, f64)> {
+    fn fit(&self, options: &WriteOptions, fitted: &mut KeyCache) -> Result<(ClipKeys, f64)> {
         let (asset, rest) = (&self.entity.asset, Clip::default());
         let mixing = if self.entity.graph.layers.is_empty() { Mixing::Alone } else { Mixing::Layered };
         let played = self.played_clips();
@@ -91,7 +91,7 @@ impl<'a> Character<'a> {
         let cubes = asset.model.as_ref().map(|model| &model.cubes);
         let setting = format!("{:?}", (&asset.rig, cubes, self.skeleton.bones(), options.tolerance, mixing));
         let find =
-            |fitted: &Fitted, clip: &Clip| fitted.0.iter().position(|known| known.0 == setting && known.1 == *clip);
+            |fitted: &KeyCache, clip: &Clip| fitted.0.iter().position(|known| known.0 == setting && known.1 == *clip);
 
         let new: Vec<Clip> =
             wanted.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
@@ -100,12 +100,12 @@ impl<'a> Character<'a> {
         let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
         let worst = found.clone().map(|(_, animated)| animated.worst.error).fold(0.0, f64::max);
         let mut keys: ClipKeys = found.map(|(index, animated)| (index, animated.keys.clone())).collect();
-        self.unwind(&mut keys);
+        self.filter_angles(&mut keys);
         Ok((keys, worst))
     }
 
     /// Brings the angles of all clips near to those with which the character starts.
-    fn unwind(&self, keys: &mut ClipKeys) {
+    fn filter_angles(&self, keys: &mut ClipKeys) {
         let Some(layer) = self.entity.graph.layers.first() else { return };
         let mut first = None;
         layer.states[0].tree.walk(&mut |node| first = first.or(node.clips().next()));
@@ -113,7 +113,7 @@ impl<'a> Character<'a> {
         for (clip, keys) in keys {
             let loops = clip.is_some_and(|clip| self.entity.asset.clips[clip].looping == LoopMode::Loop);
             for ((bone, joint), &anchor) in keys.bones.iter_mut().zip(self.skeleton.joints().joints()).zip(&anchors) {
-                winding::unwind(&mut bone.rotation, joint.rotation, anchor, loops);
+                euler_filter::filter(&mut bone.rotation, joint.rotation, anchor, loops);
             }
         }
     }
@@ -145,10 +145,8 @@ impl<'a> Character<'a> {
         let clips = self.entity.asset.clips.iter().enumerate();
         let (played, unplayed): (Vec<_>, Vec<_>) = clips.partition(|(index, _)| keys.contains_key(&Some(*index)));
         let has_scalars = |clip: &Clip| {
-            clip.tracks
-                .values()
-                .flat_map(|tracks| tracks.scalars.values())
-                .any(|curve| curve.constant_value().is_none())
+            let mut curves = clip.tracks.values().flat_map(|tracks| tracks.scalars.values());
+            curves.any(|curve| curve.constant_value().is_none())
         };
         let with_scalars = played.into_iter().filter(|(_, clip)| has_scalars(clip)).collect();
         let losses = [

@@ -1,4 +1,7 @@
 //! Which states can be in a layer's cross-fade together. A controller's state lists only these.
+//!
+//! A forward data-flow analysis with a worklist: each transition that fades carries what shows in its source state on
+//! to its target, until nothing changes. A state that is entered again becomes an earlier visit to itself.
 
 use std::collections::BTreeSet;
 
@@ -9,8 +12,7 @@ use animc_mixer::{Condition, Layer, Tree};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Visit {
     Latest(usize),
-    /// The one before the latest.
-    Echo(usize),
+    Earlier(usize),
 }
 
 /// For each state, the visits that may show while it is current, its own among them.
@@ -21,16 +23,16 @@ pub(super) fn showing(layer: &Layer, clips: &[Clip]) -> Vec<BTreeSet<Visit>> {
         fades.fold(0.0, f64::max) <= 0.99 * soonest_end(&layer.states[state].tree, clips)
     };
     let mut showing: Vec<_> = states.clone().map(|state| BTreeSet::from([Visit::Latest(state)])).collect();
-    let mut changed: BTreeSet<usize> = states.collect();
-    while let Some(from) = changed.pop_first() {
+    let mut worklist: BTreeSet<usize> = states.collect();
+    while let Some(from) = worklist.pop_first() {
         for way in layer.transitions.iter().filter(|way| way.fade > 0.0 && way.leaves(from)) {
             let is_alone = waits_for_end(&way.when) && outlasts_its_fade(from);
             let carried = if is_alone { BTreeSet::from([Visit::Latest(from)]) } else { showing[from].clone() };
             for visit in carried {
                 // A state that plays no clip has no clock to reset.
                 let is_reset = visit == Visit::Latest(way.to) && layer.states[way.to].tree != Tree::Below;
-                if showing[way.to].insert(if is_reset { Visit::Echo(way.to) } else { visit }) {
-                    changed.insert(way.to);
+                if showing[way.to].insert(if is_reset { Visit::Earlier(way.to) } else { visit }) {
+                    worklist.insert(way.to);
                 }
             }
         }
@@ -63,7 +65,7 @@ fn soonest_end(tree: &Tree, clips: &[Clip]) -> f64 {
 mod tests {
     use animc_mixer::{Comparison, State, Transition};
 
-    use super::Visit::{Echo, Latest};
+    use super::Visit::{Earlier, Latest};
     use super::*;
 
     fn there_and_back(back: Condition, fade: f64) -> Vec<BTreeSet<Visit>> {
@@ -76,11 +78,11 @@ mod tests {
     }
 
     #[test]
-    fn only_a_state_that_can_be_entered_while_it_shows_has_an_echo() {
+    fn only_a_state_that_can_be_entered_while_it_shows_has_a_fading_copy() {
         let waiting = there_and_back(Condition::End, 0.2);
-        assert_eq!(waiting, [[Latest(0), Latest(1)].into(), [Latest(0), Latest(1), Echo(1)].into()]);
-        assert!(there_and_back(Condition::End, 2.0)[0].contains(&Echo(0)));
-        assert!(there_and_back(Condition::All(Vec::new()), 0.2)[0].contains(&Echo(0)));
+        assert_eq!(waiting, [[Latest(0), Latest(1)].into(), [Latest(0), Latest(1), Earlier(1)].into()]);
+        assert!(there_and_back(Condition::End, 2.0)[0].contains(&Earlier(0)));
+        assert!(there_and_back(Condition::All(Vec::new()), 0.2)[0].contains(&Earlier(0)));
         assert_eq!(there_and_back(Condition::End, 0.0), [[Latest(0)].into(), [Latest(1)].into()]);
     }
 }

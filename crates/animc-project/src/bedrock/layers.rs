@@ -12,10 +12,10 @@ use animc_mixer::{FLAT_SCALE, Reference};
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 
+use super::bounds::BoundingPoints;
 use super::expr::Expr;
-use super::hull::Hull;
-use super::pieces::{Piece, Slot, listeners, pieces};
 use super::program::{Leaf, Machine, Program};
+use super::terms::{Slot, Term, event_gates, terms};
 
 /// A controller leaves a state that has ended before it plays that frame, so events keep these seconds from the end.
 const LAST_FRAME: f64 = 0.05;
@@ -25,24 +25,16 @@ pub(super) type ClipKeys = BTreeMap<Option<usize>, Keys>;
 
 pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton: &Skeleton, keys: &ClipKeys) {
     let owners = owners(skeleton, asset.rig.nodes.len());
-    let mut writer = Writer {
-        addon,
-        program,
-        asset,
-        skeleton,
-        keys,
-        owners,
-        hull: Hull::new(skeleton, asset),
-        shorts: Names::default(),
-    };
+    let bounds = BoundingPoints::new(skeleton, asset);
+    let mut writer = Writer { addon, program, asset, skeleton, keys, owners, bounds, shorts: Names::default() };
     let controllers: Vec<String> =
         program.machines.iter().map(|own| writer.shorts.claim(&own.layer.name, "layer")).collect();
-    let (pieces, rest_weights) = pieces(program, asset.rig.nodes.len());
-    let poses: Vec<(Slot, Vec<Value>)> = pieces.iter().map(|piece| (piece.slot, writer.piece(piece))).collect();
-    let events: Vec<(Slot, Vec<Value>)> = listeners(program)
-        .into_iter()
-        .map(|(slot, heard)| (slot, Vec::from_iter(writer.events(slot, &heard))))
-        .collect();
+    let (terms, rest_weights) = terms(program, asset.rig.nodes.len());
+    let poses: Vec<(Slot, Vec<Value>)> = terms.iter().map(|term| (term.slot, writer.term(term))).collect();
+    let mut events = Vec::new();
+    for (slot, gate) in event_gates(program) {
+        events.push((slot, Vec::from_iter(writer.events(slot, &gate))));
+    }
     let rest = writer.rest(&rest_weights);
 
     // From the top down, so that each layer's weights see what the layers above it did in this very frame.
@@ -65,15 +57,16 @@ pub(super) fn add(addon: &mut Addon, program: &Program, asset: &Asset, skeleton:
 }
 
 fn controller(program: &Program, machine: &Machine, animations: impl Fn(usize) -> Vec<Value>) -> Value {
-    let states = machine.stops.iter().enumerate().map(|(stop, &(ref name, state))| {
-        let transitions = (machine.ways(stop))
-            .map(|(to, way)| json!({&machine.stops[to].0: program.transition(machine, &machine.states[state], way)}));
+    let own = &machine.controller_states;
+    let states = own.iter().enumerate().map(|(from, &(ref name, state))| {
+        let transitions = (machine.transitions(from))
+            .map(|(to, way)| json!({&own[to].0: program.transition(machine, &machine.states[state], way)}));
         let on_entry = machine.on_entry(state).into_iter().map(Value::from).collect();
         let lists = [("on_entry", on_entry), ("animations", animations(state)), ("transitions", transitions.collect())];
         // The game refuses a whole file for one empty list of animations.
         (name.clone(), Value::from_iter(lists.into_iter().filter(|(_, list)| !list.is_empty())))
     });
-    json!({"initial_state": machine.stops[0].0, "states": Map::from_iter(states)})
+    json!({"initial_state": own[0].0, "states": Map::from_iter(states)})
 }
 
 /// For each bone, the node whose motion it plays. A helper bone stands above the bone that it helps.
@@ -95,7 +88,7 @@ struct Writer<'a> {
     skeleton: &'a Skeleton,
     keys: &'a ClipKeys,
     owners: Vec<Option<usize>>,
-    hull: Hull<'a>,
+    bounds: BoundingPoints<'a>,
     shorts: Names,
 }
 
@@ -105,22 +98,22 @@ impl<'a> Writer<'a> {
         let machine = &self.program.machines[slot.layer];
         let state = &machine.states[slot.state];
         let (leaf, stem) = (&state.leaves[slot.leaf], format!("{}_{}", machine.layer.name, state.name));
-        let clip = leaf.voices[slot.voice].clip;
-        let is_alone = state.leaves.len() == 1 && leaf.voices.len() == 1;
+        let clip = leaf.inputs[slot.input].clip;
+        let is_alone = state.leaves.len() == 1 && leaf.inputs.len() == 1;
         (leaf, clip, if is_alone { stem } else { format!("{stem}_{}", self.asset.clips[clip].name) })
     }
 
-    fn piece(&mut self, piece: &Piece) -> Vec<Value> {
-        let (leaf, clip, name) = self.look_up(piece.slot);
+    fn term(&mut self, term: &Term) -> Vec<Value> {
+        let (leaf, clip, name) = self.look_up(term.slot);
         let mut keys = self.keys[&Some(clip)].clone();
-        if let Some(reference) = piece.reference {
+        if let Some(reference) = term.reference {
             let (from, seconds) =
                 if let Reference::Clip(from, at) = reference { (Some(from), at) } else { (None, 0.0) };
             keys.bones.iter_mut().zip(&self.keys[&from].bones).for_each(|(own, other)| subtract(own, other, seconds));
         }
-        let keys = self.only(&keys, |node| piece.nodes.contains(&node));
+        let keys = self.only(&keys, |node| term.nodes.contains(&node));
         let duration = self.asset.clips[clip].duration;
-        self.pose(&name, keys, looping(leaf), &piece.weight, (duration > 0.0).then(|| leaf.time(duration)))
+        self.pose(&name, keys, looping(leaf), &term.weight, (duration > 0.0).then(|| leaf.time(duration)))
     }
 
     /// What shows of the rest pose.
@@ -150,7 +143,7 @@ impl<'a> Writer<'a> {
         weight: &Expr,
         time: Option<String>,
     ) -> Vec<Value> {
-        self.addon.cover(self.hull.around(&keys));
+        self.addon.cover(self.bounds.around(&keys));
         let hiding = keys.bones.iter_mut().map(|bone| {
             let hides = bone.scale.iter().all(|key| key.pre == DVec3::ZERO && key.post == DVec3::ZERO);
             let scale = if hides { std::mem::take(&mut bone.scale) } else { Vec::new() };
@@ -168,7 +161,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Only the current state lists these, so a state that is fading out is silent.
-    fn events(&mut self, slot: Slot, heard: &Expr) -> Option<Value> {
+    fn events(&mut self, slot: Slot, gate: &Expr) -> Option<Value> {
         let (leaf, index, name) = self.look_up(slot);
         let (mut clip, keys) = (self.asset.clips[index].clone(), self.only(&self.keys[&Some(index)], |_| false));
         clip.looping = looping(leaf);
@@ -176,9 +169,9 @@ impl<'a> Writer<'a> {
             let latest = clip.start + (clip.duration - LAST_FRAME).max(0.0);
             clip.events.iter_mut().for_each(|event| event.time = event.time.min(latest));
         }
-        let runs_freely = *heard == Expr::ONE;
+        let runs_freely = *gate == Expr::ONE;
         let time = (!runs_freely).then(|| leaf.event_time(clip.duration));
-        (!clip.events.is_empty()).then(|| self.entry(&format!("{name}_events"), &clip, &keys, heard, time))
+        (!clip.events.is_empty()).then(|| self.entry(&format!("{name}_events"), &clip, &keys, gate, time))
     }
 
     /// Adds an animation, and gives what a state lists to play it.

@@ -1,16 +1,16 @@
 //! A project's entities as one Bedrock add-on.
 
+mod bounds;
 mod character;
+mod euler_filter;
 mod expr;
 mod fades;
-mod hull;
 mod layers;
 mod parameters;
-mod pieces;
 mod playback;
 mod program;
 mod server;
-mod winding;
+mod terms;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,7 +24,7 @@ use serde_json::Value;
 
 use crate::config::Name;
 use crate::{Entity, Loader, Project, Report};
-use character::{Character, Fitted};
+use character::{Character, KeyCache};
 use program::Program;
 use server::Module;
 
@@ -42,7 +42,7 @@ pub(crate) fn write(
 ) -> Result<(Vec<Content>, Vec<Report>)> {
     let (project, ids) = (loader.project(), identifiers(entities, loader.project())?);
     let source = &project.source;
-    let (mut fitted, mut module) = (Fitted::default(), Module::default());
+    let (mut fitted, mut module) = (KeyCache::default(), Module::default());
     let (mut addons, mut reports, mut targets) = (Vec::new(), Vec::new(), Vec::new());
     for (entity, id) in entities.iter().zip(&ids) {
         let about = |error: Diagnostic| source.locate(entity.name.offset, error);

@@ -41,10 +41,9 @@ pub(super) fn frames(joints: &Joints, skeleton: &Skeleton, rig: &Rig) -> Vec<Opt
 
 impl Playback for PackPlayback {
     fn step(&mut self, seconds: f64, parameters: &[f64], pose: &mut [Option<DAffine3>]) -> Result<()> {
-        self.properties
-            .iter()
-            .zip(parameters)
-            .for_each(|(name, &value)| self.player.inputs.set_property(name, value as f32));
+        for (name, &value) in self.properties.iter().zip(parameters) {
+            self.player.inputs.set_property(name, value as f32);
+        }
         self.player.advance(seconds)?;
         let played = self.player.pose();
         for (node, bone) in pose.iter_mut().zip(&self.bones) {

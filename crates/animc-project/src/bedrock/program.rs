@@ -1,7 +1,8 @@
-//! The mixer's rules as Molang: the variables that hold each layer's clocks and fades, and the scripts that run them.
+//! Compiles the layers' state machines to Molang: variables for their clocks and cross-fades, and scripts to run them.
 //!
 //! A controller's own cross-fade has one time for each state, cannot be read by the layers below, and forgets a fade
-//! that is interrupted. So each state has a share, which the entity's script moves and the weights multiply by.
+//! that is interrupted. So each state has a *share* (its blend weight), which every frame moves towards 0 or 1, and
+//! each *leaf* (a tree node that plays clips) has a *phase* (its normalised time), which its animations read.
 
 use std::collections::BTreeSet;
 
@@ -24,12 +25,11 @@ pub(super) struct Program<'a> {
 /// A layer, as one controller.
 pub(super) struct Machine<'a> {
     pub layer: &'a Layer,
-    /// The layer's states, and then an echo of each that can be entered while it is still fading out. The echo takes
-    /// over that earlier visit, whose pose would jump if its clocks were reset.
+    /// The layer's states, and then a fading copy of each that can be entered while it is still fading out. The copy
+    /// takes over that earlier visit, whose pose would jump if its clocks were reset.
     pub states: Vec<State<'a>>,
-    /// The controller's states, each with the layer's state that it plays. One that restarts itself is there twice,
-    /// since a controller cannot go to the state that it is in.
-    pub stops: Vec<(String, usize)>,
+    /// Each with the layer's state that it plays. One that restarts is there twice: no controller state enters itself.
+    pub controller_states: Vec<(String, usize)>,
     /// For each of the layer's states, what may show while it is current.
     showing: Vec<BTreeSet<Visit>>,
     current: String,
@@ -53,15 +53,15 @@ pub(super) struct Leaf {
     /// In cycles. A loop's stays below 3, which single precision needs.
     phase: String,
     pub loops: bool,
-    pub voices: Vec<Voice>,
+    pub inputs: Vec<BlendInput>,
 }
 
 /// One clip of a leaf.
-pub(super) struct Voice {
+pub(super) struct BlendInput {
     pub clip: usize,
     pub weight: Expr,
     /// 1 while its events are the leaf's.
-    pub leads: Expr,
+    pub is_dominant: Expr,
 }
 
 impl Leaf {
@@ -110,16 +110,16 @@ impl<'a> Program<'a> {
 
     fn machine(&mut self, layer: &'a Layer) -> Machine<'a> {
         let (showing, own) = (showing(layer, self.clips), 0..layer.states.len());
-        let echoes = own.clone().filter(|&state| showing[state].contains(&Visit::Echo(state)));
+        let copies = own.clone().filter(|&state| showing[state].contains(&Visit::Earlier(state)));
         let mut names = Names::without(layer.states.iter().map(|state| state.name.as_str()));
         let mut name = |origin: usize, is_second: bool, suffix: &str| {
             let plain = &layer.states[origin].name;
             if is_second { names.claim(&format!("{plain}_{suffix}"), "state") } else { plain.clone() }
         };
         let restarts = |&state: &usize| layer.transitions.iter().any(|way| way.to == state && way.leaves(state));
-        let stops = own.clone().chain(own.clone().filter(restarts)).enumerate();
-        let stops = stops.map(|(index, origin)| (name(origin, index != origin, "again"), origin)).collect();
-        let states = own.chain(echoes).enumerate().map(|(index, origin)| {
+        let origins = own.clone().chain(own.clone().filter(restarts)).enumerate();
+        let controller_states = origins.map(|(at, origin)| (name(origin, at != origin, "again"), origin)).collect();
+        let states = own.chain(copies).enumerate().map(|(index, origin)| {
             let (name, tree) = (name(origin, index != origin, "echo"), &layer.states[origin].tree);
             let stem = format!("{}_{name}", layer.name);
             let share = self.variable(&format!("{stem}_share"), f64::from(index == 0));
@@ -140,17 +140,17 @@ impl<'a> Program<'a> {
             let goal = if index == *origin { format!("{current} == {index}") } else { "0".to_owned() };
             self.pre_animation.push(format!("{share} = math.lerp({share}, {goal}, {step});"));
         }
-        Machine { layer, states, stops, showing, current, fade_left, next_fade, fading }
+        Machine { layer, states, controller_states, showing, current, fade_left, next_fade, fading }
     }
 
     fn leaf(&mut self, node: &Tree, stem: &str) -> Option<Leaf> {
-        let (voices, cycle) = match node {
+        let (inputs, cycle) = match node {
             Tree::Clip(clip) => {
                 let cycle = Number(self.clips[*clip].duration.max(SHORTEST_CYCLE));
-                (vec![Voice { clip: *clip, weight: Expr::ONE, leads: Expr::ONE }], cycle.to_string())
+                (vec![BlendInput { clip: *clip, weight: Expr::ONE, is_dominant: Expr::ONE }], cycle.to_string())
             }
             Tree::ByParameter { parameter, points } => {
-                (self.voices(*parameter, points, stem), self.blended_cycle(*parameter, points))
+                (self.blend_inputs(*parameter, points, stem), self.blended_cycle(*parameter, points))
             }
             _ => return None,
         };
@@ -162,28 +162,28 @@ impl<'a> Program<'a> {
         } else {
             format!("{phase} = math.min({phase} + (q.delta_time / {cycle}), 1);")
         });
-        Some(Leaf { phase, loops, voices })
+        Some(Leaf { phase, loops, inputs })
     }
 
-    /// How far a parameter is from `from` towards `to`.
-    fn part(&self, parameter: usize, from: f64, to: f64) -> String {
+    fn fraction(&self, parameter: usize, from: f64, to: f64) -> String {
         format!("(({} - {}) / {})", self.parameters[parameter], Number(from), Number(to - from))
     }
 
-    fn voices(&mut self, parameter: usize, points: &[(f64, usize)], stem: &str) -> Vec<Voice> {
-        let voices = points.iter().enumerate().map(|(index, &(position, clip))| {
+    /// A 1D blend space: the weight of each clip is a hat function of the parameter.
+    fn blend_inputs(&mut self, parameter: usize, points: &[(f64, usize)], stem: &str) -> Vec<BlendInput> {
+        let inputs = points.iter().enumerate().map(|(index, &(position, clip))| {
             let sides = [(index.wrapping_sub(1), ">="), (index + 1, "<")];
-            let (mut tent, mut leads) = (Expr::ONE, Expr::ONE);
+            let (mut hat, mut is_dominant) = (Expr::ONE, Expr::ONE);
             for (neighbour, how) in sides.into_iter().filter_map(|(side, how)| Some((points.get(side)?.0, how))) {
-                tent = tent * Expr::Code(format!("math.clamp({}, 0, 1)", self.part(parameter, neighbour, position)));
+                hat = hat * Expr::Code(format!("math.clamp({}, 0, 1)", self.fraction(parameter, neighbour, position)));
                 let half_way = Number(neighbour.midpoint(position));
-                leads = leads * Expr::Code(format!("({} {how} {half_way})", self.parameters[parameter]));
+                is_dominant = is_dominant * Expr::Code(format!("({} {how} {half_way})", self.parameters[parameter]));
             }
             let weight = self.variable(&format!("{stem}_{}", self.clips[clip].name), 0.0);
-            self.pre_animation.push(format!("{weight} = {tent};"));
-            Voice { clip, weight: Expr::Code(weight), leads }
+            self.pre_animation.push(format!("{weight} = {hat};"));
+            BlendInput { clip, weight: Expr::Code(weight), is_dominant }
         });
-        voices.collect()
+        inputs.collect()
     }
 
     fn blended_cycle(&self, parameter: usize, points: &[(f64, usize)]) -> String {
@@ -194,15 +194,17 @@ impl<'a> Program<'a> {
             let between = if from == 0.0 || to == 0.0 {
                 Number(from + to).to_string()
             } else {
-                format!("math.lerp({}, {}, {})", Number(from), Number(to), self.part(parameter, pair[0].0, pair[1].0))
+                format!(
+                    "math.lerp({}, {}, {})",
+                    Number(from),
+                    Number(to),
+                    self.fraction(parameter, pair[0].0, pair[1].0)
+                )
             };
             cycle = format!("(({value} < {}) ? {between} : {cycle})", Number(pair[1].0));
         }
-        format!(
-            "math.max(({value} < {}) ? {} : {cycle}, {SHORTEST_CYCLE})",
-            Number(points[0].0),
-            Number(seconds(points[0]))
-        )
+        let below_all = format!("({value} < {}) ? {}", Number(points[0].0), Number(seconds(points[0])));
+        format!("math.max({below_all} : {cycle}, {SHORTEST_CYCLE})")
     }
 
     fn value(&self, value: Value) -> Expr {
@@ -249,7 +251,7 @@ impl<'a> Program<'a> {
         visits.fold(Expr::ZERO, |sum, state| sum + Expr::Code(state.share.clone()))
     }
 
-    /// The expression under which a controller takes `way` out of a state.
+    /// The expression under which a controller takes a transition out of a state.
     pub fn transition(&self, machine: &Machine, state: &State, way: &Transition) -> String {
         let mut test = self.condition(&way.when, state);
         if way.fade > 0.0 {
@@ -264,24 +266,24 @@ impl<'a> Program<'a> {
 }
 
 impl Machine<'_> {
-    /// The transitions out of a stop, each with the stop that it enters.
-    pub fn ways(&self, from: usize) -> impl Iterator<Item = (usize, &Transition)> {
-        let ways = self.layer.transitions.iter().filter(move |way| way.leaves(self.stops[from].1));
-        ways.filter_map(move |way| {
-            Some(((0..self.stops.len()).find(|&to| to != from && self.stops[to].1 == way.to)?, way))
-        })
+    /// The transitions out of a controller state, each with the controller state that it enters.
+    pub fn transitions(&self, from: usize) -> impl Iterator<Item = (usize, &Transition)> {
+        let states = &self.controller_states;
+        let entered = move |state: usize| (0..states.len()).find(|&to| to != from && states[to].1 == state);
+        let leaving = self.layer.transitions.iter().filter(move |way| way.leaves(states[from].1));
+        leaving.filter_map(move |way| Some((entered(way.to)?, way)))
     }
 
     /// The places in `states` of what may show while this one is current.
     pub fn showing_in(&self, state: usize) -> impl Iterator<Item = usize> {
         self.showing[state].iter().filter_map(|&visit| match visit {
             Visit::Latest(state) => Some(state),
-            Visit::Echo(state) => self.echo_of(state),
+            Visit::Earlier(state) => self.fading_copy(state),
         })
     }
 
-    fn echo_of(&self, origin: usize) -> Option<usize> {
-        (self.layer.states.len()..self.states.len()).find(|&echo| self.states[echo].origin == origin)
+    fn fading_copy(&self, origin: usize) -> Option<usize> {
+        (self.layer.states.len()..self.states.len()).find(|&copy| self.states[copy].origin == origin)
     }
 
     pub fn share(&self, state: usize) -> Expr {
@@ -299,15 +301,13 @@ impl Machine<'_> {
     pub fn on_entry(&self, index: usize) -> Vec<String> {
         let (state, Self { current, fade_left, fading, .. }) = (&self.states[index], self);
         let mut script = Vec::new();
-        if let Some(echo) = self.echo_of(index).map(|echo| &self.states[echo]) {
-            let (share, echoed) = (&state.share, &echo.share);
+        if let Some(copy) = self.fading_copy(index).map(|copy| &self.states[copy]) {
+            let (share, copy_share) = (&state.share, &copy.share);
             // There is room for one earlier visit, so of two the heavier keeps its clocks.
-            script.extend(state.leaves.iter().zip(&echo.leaves).map(
-                |(Leaf { phase: own, .. }, Leaf { phase, .. })| {
-                    format!("{phase} = ({share} >= {echoed}) ? {own} : {phase};")
-                },
-            ));
-            script.push(format!("{echoed} = ({fading} > 0) ? ({echoed} + {share}) : 0;"));
+            for (Leaf { phase: own, .. }, Leaf { phase, .. }) in state.leaves.iter().zip(&copy.leaves) {
+                script.push(format!("{phase} = ({share} >= {copy_share}) ? {own} : {phase};"));
+            }
+            script.push(format!("{copy_share} = ({fading} > 0) ? ({copy_share} + {share}) : 0;"));
             script.push(format!("{share} = ({fading} > 0) ? 0 : {share};"));
         }
         let fade = self.only_fade_into(index).map_or(self.next_fade.clone(), |fade| Number(fade).to_string());

@@ -84,11 +84,8 @@ fn event(written: &At<config::Event>, clip: &Clip, rig: &Rig, source: &Source) -
         return Err(source.fault(written, "an event is of one kind", "give one of sound, particle, marker and molang"));
     };
     if !(0.0..=clip.duration).contains(&written.time) {
-        return Err(source.fault(
-            written,
-            "the event is outside its clip",
-            format!("the clip lasts {:.3} s", clip.duration),
-        ));
+        let help = format!("the clip lasts {:.3} s", clip.duration);
+        return Err(source.fault(written, "the event is outside its clip", help));
     }
     let locator = written.locator.as_ref().map(|name| bone(rig, name, source)).transpose()?;
     Ok(Event::new(clip.start + written.time, kind, payload).with_locator(locator))

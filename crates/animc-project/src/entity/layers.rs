@@ -6,7 +6,7 @@ use animc_core::{Asset, Diagnostic, Result};
 use animc_files::Pattern;
 use animc_mixer::{Graph, Layer, Mask, Parameter, Reference, State, Transition, Tree, Value};
 
-use super::{condition, slips};
+use super::{condition, lints};
 use crate::blend::{branches, select_bones};
 use crate::config::{self, At, Mix, Mode, Name, NameOr, Number, Source, Table};
 
@@ -29,7 +29,7 @@ pub(super) fn graph(
     let mut layers = Vec::new();
     for (name, written) in entity.layers.iter() {
         let layer = scope.layer(name, written)?;
-        warnings.extend(slips::of_layer(&layer, written, &asset.clips, source));
+        warnings.extend(lints::of_layer(&layer, written, &asset.clips, source));
         layers.push(layer);
     }
     Ok(Graph::new(scope.parameters, layers))

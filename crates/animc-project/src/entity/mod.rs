@@ -3,8 +3,8 @@
 mod clips;
 mod condition;
 mod layers;
+mod lints;
 mod paint;
-mod slips;
 mod zones;
 
 use std::collections::BTreeMap;
@@ -69,11 +69,8 @@ impl<'a> Loader<'a> {
         let ((name, written), source) = (&self.project.config.entity[index], &self.project.source);
         let about = |error: Diagnostic| source.locate(name.offset, error);
         let file = written.source.as_ref().ok_or_else(|| {
-            source.fault(
-                name,
-                format!("the entity {name:?} has no source"),
-                "give it one, like source = \"model.blend\"",
-            )
+            let message = format!("the entity {name:?} has no source");
+            source.fault(name, message, "give it one, like source = \"model.blend\"")
         })?;
         let (asset, from_blender) = self.read(file, written.scale.as_ref(), true)?;
         let mut asset = asset.into_inner();

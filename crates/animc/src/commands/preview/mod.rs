@@ -10,7 +10,7 @@ use animc_converter::{Input, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::{Content, has_extension};
-use animc_preview::{Against, Picture, PictureOptions, Show, View};
+use animc_preview::{Against, Picture, PictureOptions, Scene, View};
 use animc_transform::{Edits, Transforms};
 use serde_json::json;
 
@@ -116,8 +116,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     }
     let mut to_open = args.open;
     watch::repeat(args.watch, reporter, |files| {
-        let show = load(args, files, reporter)?;
-        let picture = render(&show, kind, args)?;
+        let scene = load(args, files, reporter)?;
+        let picture = render(&scene, kind, args)?;
         reporter.warn_all(&picture.warnings);
         let bytes = picture.bytes.len() as u64;
         let mut changes = Changes::protecting(files);
@@ -125,7 +125,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         changes.commit()?;
 
         let (clips, worst) =
-            (show.subject.asset.clips.len(), show.against.as_ref().map(|against| &against.comparison.worst));
+            (scene.subject.asset.clips.len(), scene.against.as_ref().map(|against| &against.comparison.worst));
         let apart = worst.map(|worst| format!(", {worst}")).unwrap_or_default();
         reporter.line(format_args!(
             "{} -> {} {}, {}{apart}",
@@ -158,7 +158,7 @@ fn output_path(args: &Args) -> PathBuf {
     }
 }
 
-fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Show> {
+fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Scene> {
     let mut options = args.read.options(true)?;
     options.bedrock.live = args.against.is_none();
     let mut open = |path: &Path, edits: Edits| {
@@ -169,7 +169,7 @@ fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Sh
         subject.targets.push(aim.on(&subject.asset.rig)?);
     }
     let markers = !args.no_markers;
-    let Some(path) = &args.against else { return Ok(Show { subject, against: None, markers }) };
+    let Some(path) = &args.against else { return Ok(Scene { subject, against: None, markers }) };
     let mut other = open(path, Edits::default())?;
     if other.subject.name == subject.name {
         other.subject.name = path.display().to_string();
@@ -186,19 +186,19 @@ fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Sh
     if !lone.is_empty() {
         reporter.warn(&Diagnostic::new(format!("it has no partner for the clips {}", lone.join(", "))).in_file(path));
     }
-    Ok(Show { subject, against: Some(Against { subject: other.subject, comparison }), markers })
+    Ok(Scene { subject, against: Some(Against { subject: other.subject, comparison }), markers })
 }
 
-fn render(show: &Show, kind: Kind, args: &Args) -> Result<Picture> {
+fn render(scene: &Scene, kind: Kind, args: &Args) -> Result<Picture> {
     let options =
         PictureOptions { view: args.view.unwrap_or_default(), size: args.size, frames: args.frames.map(usize::from) };
     match kind {
         Kind::Page => Ok(Picture {
-            bytes: animc_preview::page(show, options.view, args.watch)?.into_bytes(),
+            bytes: animc_preview::page(scene, options.view, args.watch)?.into_bytes(),
             warnings: Vec::new(),
         }),
-        Kind::Sheet => animc_preview::contact_sheet(show, &options),
-        Kind::Gif => animc_preview::gif(show, &options),
+        Kind::Sheet => animc_preview::contact_sheet(scene, &options),
+        Kind::Gif => animc_preview::gif(scene, &options),
     }
 }
 

@@ -58,7 +58,7 @@ pub struct Against {
 }
 
 #[derive(Clone, Debug)]
-pub struct Show {
+pub struct Scene {
     pub subject: Subject,
     pub against: Option<Against>,
     /// Whether locators, hit zones and targets are drawn. A page can switch them on again.
@@ -75,17 +75,17 @@ pub(crate) struct Quad {
 
 /// Where a bone rests, as seen by the model itself.
 #[derive(Clone, Copy)]
-pub(crate) enum Limb {
+pub(crate) enum BodySide {
     Middle,
     Left,
     Right,
 }
 
 /// A bone as it is drawn: from one node to a child.
-pub(crate) struct Link {
+pub(crate) struct Segment {
     pub from: usize,
     pub to: usize,
-    pub limb: Limb,
+    pub limb: BodySide,
 }
 
 impl Subject {
@@ -115,7 +115,7 @@ impl Subject {
     }
 
     /// The skeleton: between bones where the rig has any, else between all nodes.
-    pub(crate) fn links(&self) -> Vec<Link> {
+    pub(crate) fn links(&self) -> Vec<Segment> {
         let Asset { rig, clips, .. } = &*self.asset;
         let has_bones = rig.nodes.iter().any(|node| node.role == Role::Bone);
         let is_joint = |index: usize| match rig.nodes[index].role {
@@ -131,14 +131,14 @@ impl Subject {
         let across = || (0..rest.len()).filter(|&node| is_joint(node)).map(|node| rest[node].x);
         let (low, high) = (across().fold(f64::INFINITY, f64::min), across().fold(f64::NEG_INFINITY, f64::max));
         let limb = |node: usize| match (rest[node].x - low.midpoint(high)) / (high - low) {
-            0.05.. => Limb::Left,
-            ..-0.05 => Limb::Right,
-            _ => Limb::Middle,
+            0.05.. => BodySide::Left,
+            ..-0.05 => BodySide::Right,
+            _ => BodySide::Middle,
         };
         let pairs = (0..rest.len()).filter_map(|to| Some((rig.nodes[to].parent?, to)));
         pairs
             .filter(|&(from, to)| is_joint(from) && is_joint(to))
-            .map(|(from, to)| Link { from, to, limb: limb(to) })
+            .map(|(from, to)| Segment { from, to, limb: limb(to) })
             .collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps the Euler angles of clips that are mixed near to each other.
+//! An Euler filter across clips: keeps the angles of clips that are mixed near to each other.
 //!
 //! Many triples of angles give one rotation. A clip that passes near a pole, or spins, ends on a triple that is whole
 //! turns from where the next clip starts, and their fade would whirl the bone. A key may jump to another triple of the
@@ -13,7 +13,7 @@ const WORTH_A_JUMP: f64 = 90.0;
 
 /// Rewrites the rotation keys of a bone that rests at `rest`, to stay near the offset `anchor`. A loop is only moved
 /// as a whole, since two that spin in phase blend well as they are.
-pub(super) fn unwind(keys: &mut [Key], rest: DVec3, anchor: DVec3, loops: bool) {
+pub(super) fn filter(keys: &mut [Key], rest: DVec3, anchor: DVec3, loops: bool) {
     let (anchor, last) = (rest + anchor, keys.len().saturating_sub(1));
     // The new angles are `shift + mirror * old`.
     let (mut shift, mut mirror) = (DVec3::ZERO, DVec3::ONE);
@@ -42,12 +42,12 @@ mod tests {
 
     const REST: DVec3 = DVec3::new(10.0, 20.0, -5.0);
 
-    /// The keys after unwinding, which must still give the same rotations.
-    fn unwound(values: &[[f64; 3]], anchor: [f64; 3], loops: bool) -> Vec<Key> {
+    /// The keys after filtering, which must still give the same rotations.
+    fn filtered(values: &[[f64; 3]], anchor: [f64; 3], loops: bool) -> Vec<Key> {
         let rotation = values.iter().enumerate().map(|(time, &value)| Key::new(time as f64, value.into())).collect();
         let old = BoneKeys { rotation, ..BoneKeys::default() };
         let mut new = old.clone();
-        unwind(&mut new.rotation, REST, anchor.into(), loops);
+        filter(&mut new.rotation, REST, anchor.into(), loops);
         for time in (0..50).map(|step| f64::from(step) / 10.0) {
             let [a, b] = [&old, &new].map(|keys| angles_to_gltf(REST + keys.play(time).rotation));
             assert!(angle_between(a, b) < 1e-6, "at {time}");
@@ -58,13 +58,13 @@ mod tests {
     #[test]
     fn a_clip_that_passes_a_pole_or_spins_ends_near_its_start() {
         let over_the_pole = [[0.0; 3], [0.0, 65.0, 0.0], [170.0, 75.0, 175.0], [180.0, 135.0, 180.0]];
-        assert_eq!(unwound(&over_the_pole, [0.0; 3], false)[3].post, DVec3::new(0.0, 5.0, 0.0));
-        assert_eq!(unwound(&[[0.0; 3], [720.0, 0.0, 0.0]], [0.0; 3], false)[1].post, DVec3::ZERO);
+        assert_eq!(filtered(&over_the_pole, [0.0; 3], false)[3].post, DVec3::new(0.0, 5.0, 0.0));
+        assert_eq!(filtered(&[[0.0; 3], [720.0, 0.0, 0.0]], [0.0; 3], false)[1].post, DVec3::ZERO);
     }
 
     #[test]
     fn a_loop_moves_as_a_whole_to_the_side_of_the_other_clips() {
-        let keys = unwound(&[[-170.0, 0.0, 0.0], [190.0, 0.0, 0.0]], [170.0, 0.0, 0.0], true);
+        let keys = filtered(&[[-170.0, 0.0, 0.0], [190.0, 0.0, 0.0]], [170.0, 0.0, 0.0], true);
         assert_eq!(keys, [Key::new(0.0, DVec3::X * 190.0), Key::new(1.0, DVec3::X * 550.0)]);
     }
 }

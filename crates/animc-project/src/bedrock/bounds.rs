@@ -1,4 +1,4 @@
-//! The space that the model takes while one animation plays alone, as it does in an editor.
+//! The bounding box of the model while one animation plays alone, as it does in an editor.
 
 use animc_addon::Skeleton;
 use animc_bedrock::Skeleton as Joints;
@@ -11,13 +11,13 @@ use super::playback::frames;
 
 const POSES: u8 = 48;
 
-pub(super) struct Hull<'a> {
+pub(super) struct BoundingPoints<'a> {
     joints: &'a Joints,
     /// The origins of nodes and the corners of boxes, each in the frame of its bone.
     points: Vec<(usize, DVec3)>,
 }
 
-impl<'a> Hull<'a> {
+impl<'a> BoundingPoints<'a> {
     pub fn new(skeleton: &'a Skeleton, asset: &Asset) -> Self {
         let (joints, cubes) = (skeleton.joints(), asset.model.iter().flat_map(|model| &model.cubes));
         let frames = frames(joints, skeleton, &asset.rig);

@@ -1,4 +1,4 @@
-//! Warnings about layers that play, but hardly as they were meant to.
+//! Lints: warnings about layers that are valid but probably wrong.
 
 use animc_core::{Clip, Diagnostic, LoopMode};
 use animc_mixer::{Condition, Layer};
@@ -7,13 +7,13 @@ use crate::config::{self, Source};
 
 pub(super) fn of_layer(layer: &Layer, written: &config::Layer, clips: &[Clip], source: &Source) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for (state, (is_reached, (name, tree))) in reached(layer).into_iter().zip(written.states.iter()).enumerate() {
-        if !is_reached {
+    for (state, (is_reachable, (name, tree))) in reachable(layer).into_iter().zip(written.states.iter()).enumerate() {
+        if !is_reachable {
             let message = format!("no transition leads to the state {name:?} of the layer {:?}", layer.name);
             warnings.push(source.fault(name, message, format!("add one with to = {name:?}")));
         }
         // glTF cannot say that a clip loops, so a walk from there stops after one stride.
-        if !layer.transitions.iter().any(|way| way.leaves(state) && reads_end(&way.when)) {
+        if !layer.transitions.iter().any(|transition| transition.leaves(state) && reads_end(&transition.when)) {
             layer.states[state].tree.walk(&mut |node| {
                 let played = || node.clips().map(|clip| &clips[clip]).filter(|clip| clip.duration > 0.0);
                 let stops = played().all(|clip| clip.looping == LoopMode::Once);
@@ -29,14 +29,16 @@ pub(super) fn of_layer(layer: &Layer, written: &config::Layer, clips: &[Clip], s
 }
 
 /// For each state, whether a chain of transitions leads to it from the first.
-fn reached(layer: &Layer) -> Vec<bool> {
-    let (mut reached, mut open) = (vec![false; layer.states.len()], vec![0]);
+fn reachable(layer: &Layer) -> Vec<bool> {
+    let (mut reachable, mut open) = (vec![false; layer.states.len()], vec![0]);
     while let Some(state) = open.pop() {
-        if !std::mem::replace(&mut reached[state], true) {
-            open.extend(layer.transitions.iter().filter(|way| way.leaves(state)).map(|way| way.to));
+        if !std::mem::replace(&mut reachable[state], true) {
+            open.extend(
+                layer.transitions.iter().filter(|transition| transition.leaves(state)).map(|transition| transition.to),
+            );
         }
     }
-    reached
+    reachable
 }
 
 fn reads_end(condition: &Condition) -> bool {

@@ -1,23 +1,24 @@
-//! Cuts clips into the animations whose weighted sum is the mixer's pose.
+//! Linearises the layers: expands their blend trees into a weighted sum of clips, since Bedrock only adds.
 //!
-//! Bedrock only adds, and gives a whole animation one weight. So each bone's blend is written as a sum of clips, in
-//! which a layer takes from those below what it adds itself, and the bones of a clip that weigh alike form a piece.
+//! From the top layer down, each node's weight for a clip is the product of its state's share, the weights on its path
+//! through the tree, the layer's mask and what the layers above let through. An animation has one weight, so the nodes
+//! of a clip whose weights are the same expression form one *term* of the sum.
 
 use animc_mixer::{Mask, Reference, Tree};
 
 use super::expr::Expr;
 use super::program::{Machine, Program, State};
 
-/// A clip in a state: the places of its layer, its state, its leaf and its voice.
+/// A clip in a state: the places of its layer, its state, its leaf and its input.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Slot {
     pub layer: usize,
     pub state: usize,
     pub leaf: usize,
-    pub voice: usize,
+    pub input: usize,
 }
 
-pub(super) struct Piece {
+pub(super) struct Term {
     pub slot: Slot,
     /// What is subtracted from it, where it is additive.
     pub reference: Option<Reference>,
@@ -26,14 +27,14 @@ pub(super) struct Piece {
 }
 
 /// The weight of each leaf of a tree on one node, with its reference, and the weight of the layers below.
-struct Sum {
+struct LeafWeights {
     leaves: Vec<(Expr, Option<Reference>)>,
     below: Expr,
 }
 
-/// The pieces of a rig of `nodes` nodes, and for each node the weight that they leave to the rest pose.
-pub(super) fn pieces(program: &Program, nodes: usize) -> (Vec<Piece>, Vec<Expr>) {
-    let mut pieces: Vec<Piece> = Vec::new();
+/// The terms of a rig of `nodes` nodes, and for each node the weight that they leave to the rest pose.
+pub(super) fn terms(program: &Program, nodes: usize) -> (Vec<Term>, Vec<Expr>) {
+    let mut terms: Vec<Term> = Vec::new();
     // What the layers above let through, for each node.
     let mut through = vec![Expr::ONE; nodes];
     for (layer, machine) in program.machines.iter().enumerate().rev() {
@@ -41,18 +42,18 @@ pub(super) fn pieces(program: &Program, nodes: usize) -> (Vec<Piece>, Vec<Expr>)
         let mut belows = vec![Vec::new(); nodes];
         let strength = |node| program.weight(machine.layer.weight) * masked(machine.layer.mask.as_ref(), node);
         for (index, state) in machine.states.iter().enumerate() {
-            let first = pieces.len();
+            let first = terms.len();
             for (node, belows) in belows.iter_mut().enumerate() {
-                let sum = Sum::new(program, state.tree, node);
+                let sum = LeafWeights::new(program, state.tree, node);
                 belows.push(sum.below);
-                for (slot, weight, reference) in voices(state, (layer, index), &sum.leaves) {
+                for (slot, weight, reference) in slots(state, (layer, index), &sum.leaves) {
                     let weight = machine.share(index) * weight * strength(node) * through[node].clone();
                     if weight == Expr::ZERO {
                         continue;
                     }
-                    match pieces[first..].iter_mut().find(|piece| piece.slot == slot && piece.weight == weight) {
-                        Some(piece) => piece.nodes.push(node),
-                        None => pieces.push(Piece { slot, reference, nodes: vec![node], weight }),
+                    match terms[first..].iter_mut().find(|term| term.slot == slot && term.weight == weight) {
+                        Some(term) => term.nodes.push(node),
+                        None => terms.push(Term { slot, reference, nodes: vec![node], weight }),
                     }
                 }
             }
@@ -61,8 +62,8 @@ pub(super) fn pieces(program: &Program, nodes: usize) -> (Vec<Piece>, Vec<Expr>)
             through[node] = through[node].clone() * (covered(machine, belows) * strength(node)).complement();
         }
     }
-    pieces.sort_by_key(|piece| (piece.slot.layer, piece.slot.state, piece.slot.leaf, piece.slot.voice));
-    (pieces, through)
+    terms.sort_by_key(|term| (term.slot.layer, term.slot.state, term.slot.leaf, term.slot.input));
+    (terms, through)
 }
 
 /// How much a layer hides of those below. The shares of its states sum to 1, so the shorter of two sums tells.
@@ -75,14 +76,14 @@ fn covered(machine: &Machine, belows: Vec<Expr>) -> Expr {
     if sums_what_shows { sum.complement() } else { sum }
 }
 
-fn voices<'a>(
+fn slots<'a>(
     state: &'a State,
     (layer, index): (usize, usize),
     weights: &'a [(Expr, Option<Reference>)],
 ) -> impl Iterator<Item = (Slot, Expr, Option<Reference>)> + 'a {
     state.leaves.iter().zip(weights).enumerate().flat_map(move |(leaf, (own, (weight, reference)))| {
-        own.voices.iter().enumerate().map(move |(voice, own)| {
-            (Slot { layer, state: index, leaf, voice }, weight.clone() * own.weight.clone(), *reference)
+        own.inputs.iter().enumerate().map(move |(input, own)| {
+            (Slot { layer, state: index, leaf, input }, weight.clone() * own.weight.clone(), *reference)
         })
     })
 }
@@ -91,7 +92,7 @@ fn masked(mask: Option<&Mask>, node: usize) -> Expr {
     Expr::Number(mask.map_or(1.0, |mask| mask.weights()[node]))
 }
 
-impl Sum {
+impl LeafWeights {
     fn new(program: &Program, tree: &Tree, node: usize) -> Self {
         let mut sum = Self { leaves: Vec::new(), below: Expr::ZERO };
         sum.gather(program, tree, node, Expr::ONE, None);
@@ -116,35 +117,35 @@ impl Sum {
     }
 }
 
-/// For each clip of each state, an expression that is 1 while its events are heard.
-pub(super) fn listeners(program: &Program) -> Vec<(Slot, Expr)> {
-    fn hear(program: &Program, tree: &Tree, heard: Expr, leaves: &mut Vec<(Expr, Option<Reference>)>) {
+/// For each clip of each state, an expression that is 1 while its events fire.
+pub(super) fn event_gates(program: &Program) -> Vec<(Slot, Expr)> {
+    fn gather(program: &Program, tree: &Tree, fires: Expr, leaves: &mut Vec<(Expr, Option<Reference>)>) {
         match tree {
             Tree::Below => {}
-            Tree::Clip(_) | Tree::ByParameter { .. } => leaves.push((heard, None)),
+            Tree::Clip(_) | Tree::ByParameter { .. } => leaves.push((fires, None)),
             Tree::Blend { from, to, weight, mask: None } => {
                 let second = program.weight(*weight).outweighs();
-                hear(program, from, heard.clone() * second.clone().complement(), leaves);
-                hear(program, to, heard * second, leaves);
+                gather(program, from, fires.clone() * second.clone().complement(), leaves);
+                gather(program, to, fires * second, leaves);
             }
             Tree::Blend { from: first, to: second, weight, .. }
             | Tree::Add { base: first, motion: second, weight, .. } => {
-                hear(program, first, heard.clone(), leaves);
-                hear(program, second, heard * program.weight(*weight).shows(), leaves);
+                gather(program, first, fires.clone(), leaves);
+                gather(program, second, fires * program.weight(*weight).shows(), leaves);
             }
         }
     }
 
-    let mut listeners = Vec::new();
+    let mut gates = Vec::new();
     for (layer, machine) in program.machines.iter().enumerate() {
         for (index, state) in machine.states.iter().enumerate().take(machine.layer.states.len()) {
             let mut leaves = Vec::new();
-            hear(program, state.tree, program.weight(machine.layer.weight).shows(), &mut leaves);
-            listeners.extend(voices(state, (layer, index), &leaves).map(|(slot, ..)| {
-                (slot, leaves[slot.leaf].0.clone() * state.leaves[slot.leaf].voices[slot.voice].leads.clone())
+            gather(program, state.tree, program.weight(machine.layer.weight).shows(), &mut leaves);
+            gates.extend(slots(state, (layer, index), &leaves).map(|(slot, ..)| {
+                (slot, leaves[slot.leaf].0.clone() * state.leaves[slot.leaf].inputs[slot.input].is_dominant.clone())
             }));
         }
     }
-    listeners.retain(|(_, heard)| *heard != Expr::ZERO);
-    listeners
+    gates.retain(|(_, fires)| *fires != Expr::ZERO);
+    gates
 }
