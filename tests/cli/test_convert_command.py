@@ -118,6 +118,18 @@ def test_a_file_that_a_flag_names_is_an_input_too(animc, tmp_path):
     assert "is an input" in animc("convert", tmp_path / "a.glb", *flags, status=2).stderr
 
 
+@pytest.mark.parametrize("kind", ["animc", "glb"])
+def test_loop_and_rig_work_for_every_output(animc, tmp_path, kind):
+    source = write_glb(tmp_path / "a.glb", nodes=("body", "arm.R"))
+    rig = write_glb(tmp_path / "rig.glb", clip="other", nodes=("Body", "rightArm"))
+    for command in (["convert", "--rig", rig], ["blend", "--onto", rig, "--as", "wave"]):
+        output = tmp_path / f"{command[0]}.{kind}"
+        assert "no effect" not in animc(command[0], source, *command[1:], "--loop", "wave", "-o", output).stderr
+        found = animc.json("inspect", output)
+        assert [node["name"] for node in found["nodes"]] == ["Body", "rightArm"]
+        assert [(clip["name"], clip["loop"], clip["keys"] > 0) for clip in found["clips"]] == [("wave", "loop", True)]
+
+
 def test_a_flag_for_another_kind_of_output_is_pointed_out(animc, tmp_path):
     flags = ["--game", "1.21.4", "--keep", "hand", "--tolerance", "1mm", "-o", tmp_path / "b.glb"]
     warnings = animc.json("convert", write_glb(tmp_path / "a.glb"), *flags)["warnings"]

@@ -60,12 +60,6 @@ pub fn model_to_gltf_matrix(matrix: &DAffine3) -> DAffine3 {
     DAffine3 { matrix3: half_turned(&matrix.matrix3), translation: model_to_gltf(matrix.translation) }
 }
 
-/// The inverse of [`model_to_gltf_matrix`].
-#[inline]
-pub fn gltf_to_model_matrix(matrix: &DAffine3) -> DAffine3 {
-    DAffine3 { matrix3: half_turned(&matrix.matrix3), translation: gltf_to_model(matrix.translation) }
-}
-
 /// A rotation of model space, in glTF space.
 #[inline]
 pub fn model_to_gltf_rotation(rotation: DQuat) -> DQuat {
@@ -201,7 +195,6 @@ mod tests {
         let model = DAffine3::from_rotation_translation(angles_to_model(angles), file_to_model(offset));
         let gltf = DAffine3::from_rotation_translation(angles_to_gltf(angles), file_to_gltf(offset));
         assert!(model_to_gltf_matrix(&model).abs_diff_eq(gltf, 1e-12));
-        assert!(gltf_to_model_matrix(&gltf).abs_diff_eq(model, 1e-12));
     }
 
     #[test]

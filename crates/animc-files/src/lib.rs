@@ -13,6 +13,6 @@ pub mod text;
 
 pub use disk::{MAX_INPUT_BYTES, files_under, has_extension, is_hidden, read_file, read_start};
 pub use folder::FolderBuilder;
-pub use listing::warning_listing;
+pub use listing::{name_list, unknown_name, warning_listing};
 pub use output::{Accuracy, Content, Folder, Written};
 pub use pattern::Pattern;

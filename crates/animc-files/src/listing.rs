@@ -1,19 +1,31 @@
-//! Warnings that list what they are about.
+//! Messages that list names.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use animc_core::Diagnostic;
 
+/// The first few different names, in their order.
+pub fn name_list<T: AsRef<str> + Ord + Clone>(names: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 12;
+    let mut seen = BTreeSet::new();
+    let names: Vec<T> = names.into_iter().filter(|name| seen.insert(name.clone())).collect();
+    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+}
+
 /// One warning that names the first few different `subjects`, unless there are none.
 pub fn warning_listing(subjects: impl IntoIterator<Item = String>, what: &str) -> Option<Diagnostic> {
-    const SHOWN: usize = 12;
-    let mut places: BTreeMap<String, usize> = BTreeMap::new();
-    for (place, subject) in subjects.into_iter().enumerate() {
-        places.entry(subject).or_insert(place);
-    }
-    let mut subjects: Vec<_> = places.into_iter().collect();
-    subjects.sort_by_key(|(_, place)| *place);
-    let mut shown: Vec<String> = subjects.iter().take(SHOWN).map(|(subject, _)| format!("{subject:?}")).collect();
-    shown.extend((subjects.len() > SHOWN).then(|| format!("and {} more", subjects.len() - SHOWN)));
-    (!shown.is_empty()).then(|| Diagnostic::new(format!("{what}: {}", shown.join(", "))))
+    let list = name_list(subjects.into_iter().map(|subject| format!("{subject:?}")));
+    (!list.is_empty()).then(|| Diagnostic::new(format!("{what}: {list}")))
+}
+
+/// The error for a name that is none of the `known` ones.
+pub fn unknown_name<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+    let known: Vec<&str> = known.into_iter().collect();
+    let help = match animc_molang::did_you_mean(name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean {nearest:?}?"),
+        None if known.is_empty() => format!("give an input that has a {kind}"),
+        None => format!("choose from {}", name_list(known)),
+    };
+    Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(help)
 }

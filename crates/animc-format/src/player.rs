@@ -10,7 +10,7 @@ use crate::codec::{ClipTracks, Keys, Property, RestPose};
 
 /// The tracks that share one list of key times, sorted by what they drive. Each is a node and a column of `keys`.
 #[derive(Debug)]
-struct Lane {
+struct TrackGroup {
     keys: Arc<Keys>,
     translations: Vec<(usize, usize)>,
     rotations: Vec<(usize, usize)>,
@@ -28,7 +28,7 @@ pub struct DecodedClip {
     motion: ClipTracks,
     /// The rest pose with the clip's constant tracks applied.
     still: Vec<Transform>,
-    lanes: Vec<Lane>,
+    track_groups: Vec<TrackGroup>,
 }
 
 impl DecodedClip {
@@ -36,25 +36,25 @@ impl DecodedClip {
         let mut still: Vec<Transform> = skeleton.rig.nodes.iter().map(|node| node.rest).collect();
         let mut bindings: Vec<_> = motion.bindings.iter().collect();
         bindings.sort_by_key(|binding| Arc::as_ptr(&binding.keys));
-        let mut lanes = Vec::new();
+        let mut track_groups = Vec::new();
         for sharing in bindings.chunk_by(|a, b| Arc::ptr_eq(&a.keys, &b.keys)) {
             let driving = |property| {
                 let matching = sharing.iter().filter(|binding| binding.property == property);
                 matching.map(|binding| (binding.node, binding.column)).collect()
             };
-            let lane = Lane {
+            let track_group = TrackGroup {
                 keys: Arc::clone(&sharing[0].keys),
                 translations: driving(Property::Translation),
                 rotations: driving(Property::Rotation),
                 scales: driving(Property::Scale),
             };
-            if lane.keys.times.len() == 1 {
-                lane.apply(0.0, &mut still);
+            if track_group.keys.times.len() == 1 {
+                track_group.apply(0.0, &mut still);
             } else {
-                lanes.push(lane);
+                track_groups.push(track_group);
             }
         }
-        Self { skeleton, info, motion, still, lanes }
+        Self { skeleton, info, motion, still, track_groups }
     }
 
     /// The clip's name, length, loop mode and events.
@@ -74,7 +74,7 @@ impl DecodedClip {
     pub fn sample_local(&self, time: f64, pose: &mut [Transform]) {
         pose.copy_from_slice(&self.still);
         let time = self.clock(time);
-        self.lanes.iter().for_each(|lane| lane.apply(time, pose));
+        self.track_groups.iter().for_each(|track_group| track_group.apply(time, pose));
     }
 
     /// Writes each node's matrix in the rig's space. Visibility does not enter it.
@@ -88,7 +88,7 @@ impl DecodedClip {
             *matrix = park(transform);
         }
         let time = self.clock(time);
-        self.lanes.iter().for_each(|lane| lane.apply(time, pose));
+        self.track_groups.iter().for_each(|track_group| track_group.apply(time, pose));
         for (index, node) in self.skeleton.rig.nodes.iter().enumerate() {
             let local = unpark(&pose[index]).to_affine();
             pose[index] = node.parent.map_or(local, |parent| pose[parent] * local);
@@ -193,7 +193,7 @@ impl Parked for DAffine3 {
     }
 }
 
-impl Lane {
+impl TrackGroup {
     #[inline]
     fn apply(&self, time: f64, pose: &mut [impl Parked]) {
         let (from, to, fraction) = self.keys.rows_at(time);

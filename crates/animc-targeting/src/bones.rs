@@ -3,8 +3,7 @@
 use animc_addon::{Addon, Mixing, Options, Packs, Precision, Skeleton};
 use animc_core::{Diagnostic, Result, Validated};
 use animc_files::names::{self, Identifier};
-
-use crate::unknown;
+use animc_files::unknown_name;
 
 pub struct Bones<'a> {
     asset: &'a Validated,
@@ -46,7 +45,7 @@ impl<'a> Bones<'a> {
         let Some(node) = self.node(name) else {
             let joint = self.skeleton().find(name).map(|joint| self.skeleton().joints()[joint].name.clone());
             return joint
-                .ok_or_else(|| unknown("bone", name, self.asset.rig.nodes.iter().map(|node| &*node.name).collect()));
+                .ok_or_else(|| unknown_name("bone", name, self.asset.rig.nodes.iter().map(|node| &*node.name)));
         };
         let is_folded =
             |&node: &usize| self.options.rig.is_none() && self.skeleton.bone_of(node) != Some(&self.names[node]);
@@ -74,7 +73,7 @@ impl<'a> Bones<'a> {
         let found = clips.iter().position(|clip| clip.name == name);
         match found.or_else(|| shorts.iter().position(|short| short.eq_ignore_ascii_case(name))) {
             Some(clip) => Ok((clip, shorts.swap_remove(clip))),
-            None => Err(unknown("clip", name, clips.iter().map(|clip| &*clip.name).collect())),
+            None => Err(unknown_name("clip", name, clips.iter().map(|clip| &*clip.name))),
         }
     }
 

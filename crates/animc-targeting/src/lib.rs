@@ -24,6 +24,7 @@ mod verify;
 use std::borrow::Cow;
 
 use animc_core::{Diagnostic, Length, PIXELS_PER_METRE, Result};
+use animc_files::unknown_name;
 use glam::DVec3;
 
 pub use bones::Bones;
@@ -31,7 +32,7 @@ pub use formula::{Direction, Formula, Limit, Point, Pole, split_at_top_level_com
 pub use install::{install, install_request};
 pub use script::{MaxError, Script, document};
 pub use server::Feed;
-pub use subject::{Subject, unknown};
+pub use subject::Subject;
 
 use aim::Gimbal;
 use animc_bedrock::Skeleton;
@@ -260,7 +261,7 @@ fn find(geometry: &Geometry, skeleton: &Skeleton, request: &Request) -> Result<(
             .with_cure(format!("name its bone, {:?}", places[places[found].1].0))),
         None => {
             places.truncate(if takes_locators { places.len() } else { skeleton.joints().len() });
-            Err(subject::unknown("bone", name, places.iter().map(|place| place.0).collect()))
+            Err(unknown_name("bone", name, places.iter().map(|place| place.0)))
         }
     }
 }

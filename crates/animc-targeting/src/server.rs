@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{print, vector};
+use animc_files::unknown_name;
 use glam::DVec3;
 use serde_json::{Value, json};
 
@@ -35,7 +36,7 @@ impl FromStr for Feed {
     fn from_str(text: &str) -> Result<Self> {
         let feeds = [Self::NearestPlayer, Self::Ground];
         let found = feeds.into_iter().find(|feed| feed.name() == text);
-        found.ok_or_else(|| super::subject::unknown("feed", text, feeds.map(Self::name).into()))
+        found.ok_or_else(|| unknown_name("feed", text, feeds.map(Self::name)))
     }
 }
 

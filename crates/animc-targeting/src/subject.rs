@@ -4,7 +4,7 @@ use animc_bedrock::Skeleton;
 use animc_bedrock::files::{Animation, Entity, Expr, Geometry};
 use animc_bedrock::pack::{Found, Library};
 use animc_core::{Diagnostic, Result};
-use animc_molang::did_you_mean;
+use animc_files::{name_list, unknown_name};
 
 use super::clip::formula_of;
 use super::{During, Formula};
@@ -38,9 +38,9 @@ impl<'a> Subject<'a> {
     /// # Errors
     /// If either is missing, or the geometry cannot be posed.
     pub fn of_entity(library: &'a Library, identifier: &str) -> Result<Self> {
-        let known = || library.entities().map(|entity| entity.item.identifier.as_str()).collect();
+        let known = || library.entities().map(|entity| entity.item.identifier.as_str());
         let entity = library.entities().find(|entity| entity.identifier.as_str() == identifier);
-        let entity = entity.ok_or_else(|| unknown("client entity", identifier, known()))?;
+        let entity = entity.ok_or_else(|| unknown_name("client entity", identifier, known()))?;
         let definition = library.geometries_of(entity).next().ok_or_else(|| {
             Diagnostic::new(format!("the geometry of {identifier} is not defined")).with_cure("add its .geo.json")
         })?;
@@ -96,10 +96,10 @@ impl<'a> Subject<'a> {
             [found] => found,
             [] => {
                 let ends = all().filter(|_| self.entity.is_none()).filter_map(|it| it.item.id.rsplit('.').next());
-                return Err(unknown("clip", clip, listed().map(|(name, _)| name.as_str()).chain(ends).collect()));
+                return Err(unknown_name("clip", clip, listed().map(|(name, _)| name.as_str()).chain(ends)));
             }
             _ => {
-                let ids = list(fitting.iter().map(|found| found.item.id.as_str()).collect());
+                let ids = name_list(fitting.iter().map(|found| found.item.id.as_str()));
                 let message = format!("{clip:?} fits several clips");
                 return Err(Diagnostic::new(message).with_cure(format!("name one of {ids}")));
             }
@@ -107,19 +107,4 @@ impl<'a> Subject<'a> {
         found.source.require_sound(found.span)?;
         Ok(During { animation: found.item.clone(), version: found.source.version, time })
     }
-}
-
-/// The error for a name that is not among the `known` ones.
-pub fn unknown(kind: &str, name: &str, known: Vec<&str>) -> Diagnostic {
-    Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(match did_you_mean(name, known.iter().copied()) {
-        Some(nearest) => format!("did you mean {nearest:?}?"),
-        None if known.is_empty() => format!("give an input that has a {kind}"),
-        None => format!("choose among {}", list(known)),
-    })
-}
-
-pub(super) fn list(names: Vec<&str>) -> String {
-    const SHOWN: usize = 12;
-    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
-    names[..names.len().min(SHOWN)].join(", ") + &more
 }

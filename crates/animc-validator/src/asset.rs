@@ -31,7 +31,7 @@ pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
         Err(error) => return Ok(vec![Finding::from_error(&error, path, &text_of(&input.bytes))]),
     };
     let mut findings = damaged_parts(&warnings, &input);
-    findings.extend(judge(&asset, input.size(), path, settings));
+    findings.extend(check(&asset, input.size(), path, settings));
     Ok(findings)
 }
 
@@ -56,7 +56,7 @@ fn damaged_parts(warnings: &[Diagnostic], input: &Input) -> Vec<Finding> {
     faults.map(finding).collect()
 }
 
-fn judge(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Finding> {
+fn check(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Finding> {
     let budget = settings.budget(path);
     let count = |what, amount: u64, unit, limit: Option<u64>| {
         overspent(what, amount as f64, unit, limit.map(|limit| limit as f64))
@@ -74,13 +74,13 @@ fn judge(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Find
         for (&node, tracks) in clip.tracks.iter().filter(|&(&node, _)| seen[node]) {
             let px = asset.rig.nodes[node].parent.map_or(1.0, |parent| axis_lengths(&rest[parent]).max_element())
                 * PIXELS_PER_METRE;
-            let judge = Judge { asset, clip, node };
+            let check = TrackCheck { asset, clip, node };
             let found =
-                (judge.curve(ChannelKind::Position, tracks.translation.as_ref(), |a, b| a.distance(b) * px))
-                    .chain(judge.curve(ChannelKind::Rotation, tracks.rotation.as_ref(), |a, b| {
+                (check.curve(ChannelKind::Position, tracks.translation.as_ref(), |a, b| a.distance(b) * px))
+                    .chain(check.curve(ChannelKind::Rotation, tracks.rotation.as_ref(), |a, b| {
                         angle_between(a, b).to_degrees()
                     }))
-                    .chain(judge.curve(ChannelKind::Scale, tracks.scale.as_ref(), |a, b| (a - b).abs().max_element()));
+                    .chain(check.curve(ChannelKind::Scale, tracks.scale.as_ref(), |a, b| (a - b).abs().max_element()));
             faults.extend(
                 found.map(|(code, what)| (code, Some(format!("in {label}, node {:?} {what}", asset.rig.label(node))))),
             );
@@ -111,13 +111,13 @@ fn seen_nodes(asset: &Asset) -> Vec<bool> {
     seen
 }
 
-struct Judge<'a> {
+struct TrackCheck<'a> {
     asset: &'a Asset,
     clip: &'a Clip,
     node: usize,
 }
 
-impl Judge<'_> {
+impl TrackCheck<'_> {
     fn curve<T: KeyValue>(
         &self,
         kind: ChannelKind,

@@ -13,10 +13,10 @@ use super::given::Binding;
 use super::{Precision, Skeleton};
 
 /// A bone with its pivot, and its box's middle and size, in file space. The last holds other names for it.
-type Part = (&'static str, [f64; 3], [f64; 3], [f64; 3], &'static [&'static str]);
+type PlayerBone = (&'static str, [f64; 3], [f64; 3], [f64; 3], &'static [&'static str]);
 
 /// `body` is the whole player, and the parent of all others.
-const PARTS: [Part; 7] = [
+const PARTS: [PlayerBone; 7] = [
     ("body", [0.0, 12.0, 0.0], [0.0, 12.0, 0.0], [0.0; 3], &[]),
     ("torso", [0.0, 24.0, 0.0], [0.0, 18.0, 0.0], [8.0, 12.0, 4.0], &["chest", "body", "spine"]),
     ("head", [0.0, 24.0, 0.0], [0.0, 28.0, 0.0], [8.0; 3], &[]),

@@ -43,8 +43,8 @@ impl Selection {
         }
         let locators = locator_nodes(asset);
         let moves = moving_nodes(asset);
-        let mut namesakes: BTreeMap<String, usize> = BTreeMap::new();
-        nodes.iter().for_each(|node| *namesakes.entry(names::legal(&node.name, "")).or_default() += 1);
+        let mut name_counts: BTreeMap<String, usize> = BTreeMap::new();
+        nodes.iter().for_each(|node| *name_counts.entry(names::legal(&node.name, "")).or_default() += 1);
 
         let mut fates = vec![Fate::LeftOut; nodes.len()];
         for (index, node) in nodes.iter().enumerate().rev() {
@@ -56,7 +56,7 @@ impl Selection {
             let is_part = node.parent.is_some_and(|parent| match node.role {
                 Role::Bone => false,
                 Role::Locator | Role::Helper => true,
-                _ => nodes[parent].role == Role::Bone || namesakes[&names::legal(&node.name, "")] > 1,
+                _ => nodes[parent].role == Role::Bone || name_counts[&names::legal(&node.name, "")] > 1,
             });
             let folds = is_part && fates[index] != Fate::Bone && !moves[index] && !asked.contains(&index);
             fates[index] = if folds { Fate::Folded } else { Fate::Bone };

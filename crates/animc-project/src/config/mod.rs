@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 
 use animc_core::limits::MAX_SECONDS;
 use animc_core::{Diagnostic, Result};
-use animc_files::text;
-use animc_molang::did_you_mean;
+use animc_files::{text, unknown_name};
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde_json::Value;
@@ -86,7 +85,7 @@ impl Source {
     /// The place of `name` among the `known` names of a `kind`.
     pub fn find<'a>(&self, kind: &str, name: &Name, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
         let found = known.clone().position(|candidate| candidate == name.as_str());
-        found.ok_or_else(|| self.locate(name.offset, unknown(kind, name, known)))
+        found.ok_or_else(|| self.locate(name.offset, unknown_name(kind, name, known)))
     }
 
     /// Checks a name that becomes part of file names, Molang variables and conditions.
@@ -146,7 +145,7 @@ impl Source {
         let mut quoted = message.split('`').skip(1).step_by(2);
         let kind = [("unknown field", "key"), ("unknown variant", "choice")];
         let diagnostic = match (kind.iter().find(|kind| message.starts_with(kind.0)), quoted.next()) {
-            (Some((_, kind)), Some(name)) => unknown(kind, name, quoted),
+            (Some((_, kind)), Some(name)) => unknown_name(kind, name, quoted),
             _ => match message.split_once(values::HELP_MARK) {
                 Some((message, help)) => Diagnostic::new(message).with_cure(help),
                 None => Diagnostic::new(plain_words(message)).with_cure("docs/animc-toml.md describes every key"),
@@ -182,19 +181,6 @@ fn in_keys(error: Diagnostic) -> Diagnostic {
         Some(help) => error.with_cure(help),
         None => error,
     }
-}
-
-/// The error for a name that is none of the `known` ones.
-pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Diagnostic {
-    const LISTED: usize = 24;
-    let listed: Vec<String> = known.clone().take(LISTED).map(|name| format!("{name:?}")).collect();
-    let more = if known.clone().nth(LISTED).is_some() { " and more" } else { "" };
-    let help = match did_you_mean(name, known) {
-        Some(nearest) => format!("did you mean {nearest:?}?"),
-        None if listed.is_empty() => "there are none yet".to_owned(),
-        None => format!("choose from {}{more}", listed.join(", ")),
-    };
-    Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(help)
 }
 
 /// The JSON schema of `animc.toml`, for editors.

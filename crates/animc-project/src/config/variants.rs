@@ -1,6 +1,7 @@
 //! Lays each variant over the entity that it extends, before the file is given types. Every value keeps its place.
 
 use animc_core::{Diagnostic, Result};
+use animc_files::unknown_name;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -27,7 +28,7 @@ pub(super) fn expand(document: &mut DeTable<'_>, source: &Source) -> Result<()> 
 fn merged<'a>(all: &DeTable<'a>, own: &DeTable<'a>, chain: &mut Vec<String>, source: &Source) -> Result<DeTable<'a>> {
     let Some((base, offset)) = own.get("extends").and_then(text) else { return Ok(own.clone()) };
     let Some(DeValue::Table(inherited)) = all.get(base).map(Spanned::get_ref) else {
-        return Err(source.locate(offset, super::unknown("entity", base, keys(all))));
+        return Err(source.locate(offset, unknown_name("entity", base, keys(all))));
     };
     let circular = chain.iter().any(|name| name == base);
     chain.push(base.to_owned());
@@ -62,7 +63,7 @@ fn remove(table: &mut DeTable<'_>, path: &str) -> Result<()> {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
     match table.get_mut(first).map(Spanned::get_mut) {
         Some(DeValue::Table(inner)) => remove(inner, rest),
-        _ => Err(super::unknown("inherited key", first, keys(table))),
+        _ => Err(unknown_name("inherited key", first, keys(table))),
     }
 }
 

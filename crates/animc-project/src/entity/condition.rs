@@ -6,9 +6,8 @@
 //! ```
 
 use animc_core::Diagnostic;
+use animc_files::unknown_name;
 use animc_mixer::{Comparison, Condition, Parameter, Value};
-
-use crate::config::unknown;
 
 /// Words that no parameter or choice may be called.
 pub(super) const KEYWORDS: [&str; 6] = ["and", "or", "not", "end", "true", "false"];
@@ -100,7 +99,7 @@ impl<'a> Parser<'a> {
         let Some(left) = names.clone().position(|known| self.eat(known)) else {
             let is_name = name.starts_with(char::is_alphabetic);
             return Err(if is_name {
-                (self.at, unknown("parameter", name, names))
+                (self.at, unknown_name("parameter", name, names))
             } else {
                 self.expected("a parameter")
             });
@@ -114,7 +113,7 @@ impl<'a> Parser<'a> {
             let known = parameter.choices.iter().map(String::as_str).chain(names);
             let is_name = word.starts_with(char::is_alphabetic);
             return Err(if is_name {
-                (self.at, unknown("choice or parameter", word, known))
+                (self.at, unknown_name("choice or parameter", word, known))
             } else {
                 self.expected("a value")
             });

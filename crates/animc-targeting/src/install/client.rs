@@ -5,12 +5,12 @@ use animc_bedrock::files::{ChannelKind, Entity, Expr, ShortName};
 use animc_bedrock::pack::Found;
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{Editor, Json, Member, Span, Text, encode_like, splice};
+use animc_files::name_list;
 use animc_files::names::{Names, legal};
 use serde_json::{Map, Value, json};
 
 use super::Draft;
 use crate::code::{prefix, words};
-use crate::subject::list;
 use crate::{Script, Subject};
 
 /// The path to an entry of an entity's description.
@@ -174,7 +174,7 @@ fn rivals(subject: &Subject, entity: Found<Entity>, script: &Script, own_id: &st
         Diagnostic::new(format!(
             "{:?} is off its mark while one of these moves it or its parents: {}",
             script.bone,
-            list(rivals)
+            name_list(rivals)
         ))
         .with_code("rival-animation")
         .with_cure("follow one with animc molang --during, or fade the script out with --weight")

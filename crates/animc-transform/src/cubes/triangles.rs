@@ -39,7 +39,7 @@ impl Triangle<'_> {
 
 /// What one node carries of a mesh.
 #[derive(Default)]
-pub(super) struct Part<'a> {
+pub(super) struct Carried<'a> {
     /// Moved by that node alone.
     pub rigid: Vec<Triangle<'a>>,
     /// Moved mostly by that node.
@@ -76,8 +76,8 @@ pub(super) fn check(mesh: &Mesh, scene: &Scene, nodes: usize) -> Result<(), &'st
 }
 
 /// The parts of a mesh by node. Every joint with any weight is added to `movers`.
-pub(super) fn split<'a>(mesh: &'a Mesh, movers: &mut BTreeSet<usize>) -> BTreeMap<usize, Part<'a>> {
-    let mut parts: BTreeMap<usize, Part> = BTreeMap::new();
+pub(super) fn split<'a>(mesh: &'a Mesh, movers: &mut BTreeSet<usize>) -> BTreeMap<usize, Carried<'a>> {
+    let mut parts: BTreeMap<usize, Carried> = BTreeMap::new();
     let mut weighted = vec![false; mesh.joints.len()];
     let mut shares: Vec<(usize, f32)> = Vec::new();
     for primitive in &mesh.primitives {

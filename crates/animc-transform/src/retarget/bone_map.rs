@@ -4,7 +4,7 @@ use std::path::Path;
 
 use animc_core::{Diagnostic, Result, Rig, Role};
 use animc_files::json::{Json, Problem};
-use animc_files::names;
+use animc_files::{names, unknown_name};
 use animc_mixer::bone_names::{Bone, match_by_name};
 
 /// Pairs of a source's node and a bone, by name.
@@ -43,29 +43,22 @@ impl BoneMap {
     /// If the map names what does not exist, or gives a bone two nodes.
     pub fn pair(&self, rig: &Rig, to: &Rig) -> Result<Vec<Option<usize>>> {
         let legal = [rig, to].map(names::of_nodes);
-        let mut nodes = self.resolve(rig, &legal[0], to)?;
+        let mut nodes = self.resolve(rig, &legal[0], to).map_err(|error| error.about("--map"))?;
         match_by_name(&Bone::all_of(rig, &legal[0]), &Bone::all_of(to, &legal[1]), &mut nodes);
         Ok(nodes)
     }
 
     fn resolve(&self, rig: &Rig, legal: &[String], target: &Rig) -> Result<Vec<Option<usize>>> {
-        let unknown = |kind: &str, name: &str, known: Vec<&str>| {
-            let help = animc_molang::did_you_mean(name, known.iter().copied()).map_or_else(
-                || format!("the first {kind}s are {}", known[..known.len().min(12)].join(", ")),
-                |like| format!("did you mean {like:?}?"),
-            );
-            Diagnostic::new(format!("--map names the {kind} {name:?}, which does not exist")).with_cure(help)
-        };
         let mut nodes = vec![None; target.nodes.len()];
         for (from, to) in &self.0 {
             let spelled = by_preference(rig).find(|&node| rig.nodes[node].name == *from);
             let node = spelled.or_else(|| legal.iter().position(|name| *name == names::legal(from, "bone")));
-            let node = node.ok_or_else(|| unknown("node", from, rig.nodes.iter().map(|node| &*node.name).collect()))?;
-            let bones = || target.nodes.iter().map(|bone| &*bone.name).collect();
+            let node = node.ok_or_else(|| unknown_name("node", from, rig.nodes.iter().map(|node| &*node.name)))?;
+            let bones = || target.nodes.iter().map(|bone| &*bone.name);
             let bone = by_preference(target).find(|&bone| target.nodes[bone].name.eq_ignore_ascii_case(to));
-            let bone = bone.ok_or_else(|| unknown("bone", to, bones()))?;
+            let bone = bone.ok_or_else(|| unknown_name("bone", to, bones()))?;
             if nodes[bone].replace(node).is_some_and(|other| other != node) {
-                let message = format!("--map gives the bone {to:?} two nodes");
+                let message = format!("the bone {to:?} is given two nodes");
                 return Err(Diagnostic::new(message).with_cure("keep the one that it should follow"));
             }
         }

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::formats::animc;
+use animc_converter::formats::{animc, bedrock};
 use animc_converter::{Family, Input, OutputFormat};
 use animc_core::{Diagnostic, Result};
 use animc_files::{Content, Folder, files_under, has_extension, is_hidden, read_file};
 
-use super::compact_pack::PackArgs;
 use crate::batch;
 use crate::conversion::Conversion;
 use crate::disk::{self, Changes, real_path};
@@ -44,8 +43,9 @@ pub struct Args {
     #[command(flatten)]
     search: AnimcArgs,
 
-    #[command(flatten)]
-    pack: PackArgs,
+    /// The geometry to measure on, by identifier or file [default: those of the entities that play each animation]
+    #[arg(long, value_name = "ID|FILE", help_heading = "Bedrock inputs")]
+    geometry: Option<String>,
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
@@ -112,7 +112,8 @@ fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
         }
         Family::Bedrock => {
             let options = args.search.options(OutputFormat::Bedrock);
-            let (written, keys) = args.pack.decimate(&input, options.tolerance, options.shell)?;
+            let (written, keys) =
+                bedrock::decimate(&input, args.geometry.as_deref(), options.tolerance, options.shell)?;
             (written, keys.map(|keys| keys as f64))
         }
         _ => return Err(Diagnostic::new("`compact` takes .animc files and Bedrock packs").with_cure(CONVERT_OTHERS)),

@@ -3,7 +3,6 @@
 mod blend;
 mod build;
 mod compact;
-mod compact_pack;
 mod completions;
 mod convert;
 mod diff;

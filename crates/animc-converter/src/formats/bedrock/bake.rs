@@ -14,6 +14,7 @@ use animc_core::{
     angle_between,
 };
 use animc_files::json::{Problem, decimal};
+use animc_files::name_list;
 use glam::{DQuat, DVec3};
 
 use super::fit::{Budget, Refiner, Sample, decimate};
@@ -167,7 +168,7 @@ impl<'a> Baker<'a> {
         let (inside, outside): (Vec<_>, Vec<_>) = cues.iter().partition(|(time, _)| (0.0..=duration).contains(time));
         baked.clip.events = inside.iter().map(|(time, cue)| self.event(*time, cue)).collect();
         if !outside.is_empty() {
-            let names = super::list(outside.iter().map(|(_, cue)| cue.payload.as_str()));
+            let names = name_list(outside.iter().map(|(_, cue)| cue.payload.as_str()));
             baked.warnings.push(Diagnostic::new(format!("events outside its length are left out: {names}")));
         }
         let pause = animation.loop_delay.as_ref().filter(|_| animation.looping == LoopMode::Loop && duration > 0.0);

@@ -8,12 +8,12 @@ use animc_bedrock::{Library, Skeleton};
 use animc_compactor::decimate::{self, BoneError, TargetGeometry};
 use animc_core::{Diagnostic, Length, PIXELS_PER_METRE, Result};
 use animc_files::json::{Member, Span, Splice, encode_like, remove_members, splice};
-use animc_files::{Accuracy, Content, Folder, Written};
+use animc_files::{Accuracy, Content, Folder, Written, name_list};
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::open_with_geometry;
 use super::subject::{bone_names, coverage, named_geometry};
-use super::{list, open_with_geometry};
 use crate::{BedrockOptions, Input, ReadLog};
 
 /// With no geometry, each bone is taken to carry this many px, and to share the tolerance with this many others.
@@ -68,7 +68,7 @@ pub fn decimate(
     if !guessed.is_empty() {
         let message = format!(
             "no geometry was found for these, so they are thinned with a wide margin and not proven: {}",
-            list(guessed)
+            name_list(guessed)
         );
         warnings.push(Diagnostic::new(message).with_cure("name it with --geometry").in_file(&input.path));
     }

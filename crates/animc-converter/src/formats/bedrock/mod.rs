@@ -18,6 +18,7 @@ use animc_bedrock::space::{model_to_gltf, model_to_gltf_matrix, world_to_model};
 use animc_bedrock::{ENTITY_SCALE, Library, Pack, Skeleton};
 use animc_core::limits::MAX_CLIPS;
 use animc_core::{Asset, Diagnostic, Node, Result, Rig, Role, Transform};
+use animc_files::name_list;
 use animc_transform::Source;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -184,16 +185,8 @@ fn unset_warning(name: &str) -> Diagnostic {
 
 /// One warning for all `names`, unless there are none.
 fn warn_of<'a>(log: &mut ReadLog, what: &str, names: impl IntoIterator<Item = &'a str>) {
-    let names = list(names);
+    let names = name_list(names);
     if !names.is_empty() {
         log.warnings.push(Diagnostic::new(format!("{what}: {names}")));
     }
-}
-
-/// The first names in order, each once.
-fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 24;
-    let names: BTreeSet<&str> = names.into_iter().collect();
-    let shown = names.iter().copied().take(SHOWN).collect::<Vec<_>>().join(", ");
-    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }

@@ -10,9 +10,9 @@ use animc_bedrock::player::{CompiledEntity, Layer, Player};
 use animc_bedrock::{Library, Pack, Skeleton};
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{Problem, Span};
-use animc_molang::did_you_mean;
+use animc_files::{name_list, unknown_name};
 
-use super::{list, open, start, warn_of};
+use super::{open, start, warn_of};
 use crate::{BedrockOptions, Input, ReadLog};
 
 /// What is read of an input.
@@ -158,7 +158,7 @@ impl<'a> Subject<'a> {
             if file.geometries.len() > 1 && options.geometry.is_none() {
                 let ids = file.geometries.iter().map(|other| other.identifier.as_str());
                 let others = ids.filter(|&id| id != item.identifier.as_str());
-                let message = format!("{} is read, and these are not: {}", item.identifier, list(others));
+                let message = format!("{} is read, and these are not: {}", item.identifier, name_list(others));
                 log.warnings.push(Diagnostic::new(message).with_cure("choose another with --geometry"));
             }
             let chosen = options.geometry.as_ref().and_then(|wanted| named_geometry(library, wanted, entity).ok());
@@ -274,7 +274,7 @@ fn named_entity<'a>(library: &'a Library, wanted: &str) -> Result<Found<'a, Enti
         .ok_or_else(|| {
             let names =
                 all().map(|entity| if wanted.contains(':') { entity.item.identifier.as_str() } else { short(entity) });
-            unknown("client entity", wanted, names.collect())
+            unknown_name("client entity", wanted, names)
         })
 }
 
@@ -296,20 +296,11 @@ pub(super) fn named_geometry<'a>(
     let id = listed.map_or(wanted, |entry| &entry.target);
     let bare = |id: &str| id.to_lowercase().trim_start_matches("geometry.").to_owned();
     (all().filter(|found| bare(&found.identifier) == bare(id)).last())
-        .ok_or_else(|| unknown("geometry or file", id, all().map(|found| found.item.identifier.as_str()).collect()))
-}
-
-fn unknown(kind: &str, wanted: &str, known: Vec<&str>) -> Diagnostic {
-    let help = match did_you_mean(wanted, known.iter().copied()) {
-        Some(near) => format!("did you mean {near:?}?"),
-        None if known.is_empty() => "name the pack that holds it as the input".to_owned(),
-        None => format!("there are: {}", list(known)),
-    };
-    Diagnostic::new(format!("there is no {kind} {wanted:?}")).with_cure(help)
+        .ok_or_else(|| unknown_name("geometry or file", id, all().map(|found| found.item.identifier.as_str())))
 }
 
 fn choice<'a>(kind: &str, names: impl Iterator<Item = &'a str>, flag: &str) -> Diagnostic {
-    Diagnostic::new(format!("the pack has several {kind}: {}", list(names)))
+    Diagnostic::new(format!("the pack has several {kind}: {}", name_list(names)))
         .with_cure(format!("choose one with {flag}"))
 }
 

@@ -111,7 +111,7 @@ pub struct Mesh<'a> {
     #[serde(borrow)]
     pub positions: Numbers<'a>,
     #[serde(borrow)]
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<Primitive<'a>>,
     #[serde(borrow)]
     pub joints: Option<Numbers<'a>>,
     #[serde(borrow)]
@@ -119,7 +119,7 @@ pub struct Mesh<'a> {
 }
 
 #[derive(Deserialize)]
-pub struct Part<'a> {
+pub struct Primitive<'a> {
     #[serde(borrow)]
     pub triangles: Numbers<'a>,
     #[serde(default, deserialize_with = "optional_index")]
