@@ -31,7 +31,7 @@ pub(crate) fn check(path: &Path, settings: &Settings) -> Result<Vec<Finding>> {
         Err(error) => return Ok(vec![Finding::from_error(&error, path, &text_of(&input.bytes))]),
     };
     let mut findings = damaged_parts(&warnings, &input);
-    findings.extend(check(&asset, input.size(), path, settings));
+    findings.extend(check_asset(&asset, input.size(), path, settings));
     Ok(findings)
 }
 
@@ -56,7 +56,7 @@ fn damaged_parts(warnings: &[Diagnostic], input: &Input) -> Vec<Finding> {
     faults.map(finding).collect()
 }
 
-fn check(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Finding> {
+fn check_asset(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Finding> {
     let budget = settings.budget(path);
     let count = |what, amount: u64, unit, limit: Option<u64>| {
         overspent(what, amount as f64, unit, limit.map(|limit| limit as f64))
@@ -74,13 +74,14 @@ fn check(asset: &Asset, size: u64, path: &Path, settings: &Settings) -> Vec<Find
         for (&node, tracks) in clip.tracks.iter().filter(|&(&node, _)| seen[node]) {
             let px = asset.rig.nodes[node].parent.map_or(1.0, |parent| axis_lengths(&rest[parent]).max_element())
                 * PIXELS_PER_METRE;
-            let check = TrackCheck { asset, clip, node };
-            let found =
-                (check.curve(ChannelKind::Position, tracks.translation.as_ref(), |a, b| a.distance(b) * px))
-                    .chain(check.curve(ChannelKind::Rotation, tracks.rotation.as_ref(), |a, b| {
-                        angle_between(a, b).to_degrees()
-                    }))
-                    .chain(check.curve(ChannelKind::Scale, tracks.scale.as_ref(), |a, b| (a - b).abs().max_element()));
+            let track_check = TrackCheck { asset, clip, node };
+            let found = (track_check
+                .curve(ChannelKind::Position, tracks.translation.as_ref(), |a, b| a.distance(b) * px))
+            .chain(
+                track_check
+                    .curve(ChannelKind::Rotation, tracks.rotation.as_ref(), |a, b| angle_between(a, b).to_degrees()),
+            )
+            .chain(track_check.curve(ChannelKind::Scale, tracks.scale.as_ref(), |a, b| (a - b).abs().max_element()));
             faults.extend(
                 found.map(|(code, what)| (code, Some(format!("in {label}, node {:?} {what}", asset.rig.label(node))))),
             );
