@@ -24,8 +24,8 @@ pub fn unknown_name<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = 
     let known: Vec<&str> = known.into_iter().collect();
     let help = match animc_molang::did_you_mean(name, known.iter().copied()) {
         Some(nearest) => format!("did you mean {nearest:?}?"),
-        None if known.is_empty() => format!("give an input that has a {kind}"),
-        None => format!("choose from {}", name_list(known)),
+        None if known.is_empty() => "there are none yet".to_owned(),
+        None => format!("choose from {}", name_list(known.iter().map(|name| format!("{name:?}")))),
     };
     Diagnostic::new(format!("there is no {kind} {name:?}")).with_cure(help)
 }
