@@ -157,9 +157,14 @@ class Export(bpy.types.Operator):  # type: ignore[misc]
         finally:
             progress.progress_end()
         if self._conversion:
-            flags = {"to": kind.lower(), "tolerance": chosen.tolerance}
+            flags: dict[str, str | bool] = {"to": kind.lower(), "tolerance": chosen.tolerance}
             flags["name"] = chosen.identifier if kind != "ANIMC" else ""
             flags["rig"] = bpy.path.abspath(chosen.rig) if kind == "BEDROCK" else ""
+            flags["pack-version"] = chosen.pack_version if kind in ("BEDROCK", "MCADDON") else ""
+            if kind in ("BEDROCK", "DATAPACK"):
+                flags |= {"force": chosen.on_edit == "FORCE", "keep-edits": chosen.on_edit == "KEEP"}
+                # This says that some clips were left out, so that the pack keeps its own of them.
+                flags["clip"] = "*" if options.skipped_clips and document["clips"] else ""
             self._conversion.start(dump, output, flags)
         else:
             last_report.append(("INFO", f"Wrote {output.name}, clips: {len(document['clips'])}"))

@@ -71,9 +71,9 @@ class Conversion:
         self.folder = Path(self._scratch.name)
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, source: Path, output: Path, flags: dict[str, str]) -> None:
+    def start(self, source: Path, output: Path, flags: dict[str, str | bool]) -> None:
         """Flags with no value are left out. Each is one word, so no value can pass for another flag."""
-        words = [f"--{flag}={value}" for flag, value in flags.items() if value]
+        words = [f"--{flag}" if value is True else f"--{flag}={value}" for flag, value in flags.items() if value]
         with (self.folder / "stdout").open("wb") as out, (self.folder / "stderr").open("wb") as err:
             self._process = subprocess.Popen(
                 [self._program, "convert", "--json", f"--output={output}", *words, "--", source],
@@ -96,7 +96,10 @@ class Conversion:
         if status == 0 and report:
             return report
         for error in report.get("errors", ()):
-            raise ExportError(error["message"], error.get("help") or "nothing was written")
+            help = error.get("help") or "nothing was written"
+            for flag, choice in {"give --force": "set Hand Edits to Overwrite", "--keep-edits": "to Keep"}.items():
+                help = help.replace(flag, choice)
+            raise ExportError(error["message"], help)
         printed = (self.folder / "stderr").read_text("utf-8", "replace").strip().removeprefix("error: ")
         raise ExportError(printed.partition("\n")[0] or f"animc ended with status {status}", "nothing was written")
 

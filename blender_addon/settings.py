@@ -34,6 +34,11 @@ SCOPES = [
     ("SELECTION", "Selection", "The selected objects and their children"),
     ("COLLECTION", "Collection", "The objects of one collection"),
 ]
+EDITS = [
+    ("STOP", "Stop", "Write nothing if that would replace a file that animc did not write, or that was changed since"),
+    ("KEEP", "Keep", "Leave such files as they are, and write the rest"),
+    ("FORCE", "Overwrite", "Replace them"),
+]
 # From 4.5 on, a path that may start with // has to say so.
 RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
@@ -56,6 +61,8 @@ def choices(options: set[str]) -> dict[str, Any]:
         "tolerance": text("Tolerance", "The largest error allowed, like 1mm or 0.1px; empty for the format's default"),
         "identifier": text("Identifier", "NAMESPACE:ID of the entity or pack; empty for one from the file's name"),
         "rig": path("Onto Model", "A .geo.json to animate, in place of a model from the scene"),
+        "pack_version": text("Pack Version", "Like 1.2.0; empty for one that goes up whenever the packs change"),
+        "on_edit": EnumProperty(name="Hand Edits", items=EDITS, options=options),
     }
 
 
@@ -111,6 +118,10 @@ def draw(layout: Any, chosen: Any, scene: Any) -> None:
         layout.prop(chosen, "identifier", placeholder="namespace:name")
     if chosen.format == "BEDROCK":
         layout.prop(chosen, "rig")
+    if chosen.format in ("BEDROCK", "MCADDON"):
+        layout.prop(chosen, "pack_version", placeholder="automatic")
+    if chosen.format in ("BEDROCK", "DATAPACK"):
+        layout.prop(chosen, "on_edit")
     layout.prop(chosen, "clips_from")
     _draw_clips(layout.box().column(align=True), chosen, scene)
 

@@ -32,7 +32,7 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Option<Validated> {
 }
 
 pub fn write(asset: &Validated, options: &WriteOptions) -> Option<Content> {
-    let destination = Destination { stem: "fuzz".to_owned(), existing: None };
+    let destination = Destination { stem: "fuzz".to_owned(), ..Destination::default() };
     animc_converter::write(asset, options, &destination).ok().map(|written| written.content)
 }
 
@@ -122,7 +122,7 @@ pub fn bedrock(data: &[u8]) -> bool {
     fs::write(&file, &bytes).unwrap();
     drop(report::text(&validate(&[file.path().to_owned()], &Settings::default())));
     let WriteOptions { tolerance, shell, .. } = WriteOptions::new(OutputFormat::Bedrock);
-    drop(bedrock::decimate(&Input::open(file.path()).unwrap(), None, tolerance, shell));
+    drop(bedrock::decimate(&Input::open(file.path()).unwrap(), &Default::default(), tolerance, shell));
     write_back(read("a.mcpack", bytes))
 }
 

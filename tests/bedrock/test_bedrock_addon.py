@@ -98,7 +98,7 @@ def test_every_clip_can_be_reached_from_every_other(animc, tmp_path, count):
             if test := re.fullmatch(r"q\.property\('animc:clip'\) ([=!])= (\d+)", condition):
                 holds = (chosen == int(test[2])) == (test[1] == "=")
             else:
-                holds = {"q.all_animations_finished": finished}[condition]
+                holds = {"(q.state_time + q.delta_time >= 1) || q.all_animations_finished": finished}[condition]
             if holds:
                 return target
         return state

@@ -105,10 +105,11 @@ def test_geckolib_gets_its_folders_and_only_forms_that_it_reads(animc, tmp_path,
     scene.clip("Big Wave")["extras"] = {"animc": {"events": events}}
     source, out = scene.save(tmp_path / "steve.glb"), tmp_path / "resources"
     animc("convert", source, "--profile", profile, "--name", "mymod:steve", "-o", out)
-    files = {path.relative_to(out / "assets" / "mymod").as_posix() for path in out.rglob("*.*")}
-    assert files == {f"{models}/steve.geo.json", f"{animations}/steve.animation.json", "textures/entity/steve.png"}
+    files = {path.relative_to(out / "assets" / "mymod").as_posix() for path in out.rglob("*/*.*")}
+    names = {models: "geo.json", animations: "animation.json", "textures": "png"}
+    assert files == {f"{folder}/entity/steve.{extension}" for folder, extension in names.items()}
     assert judge(source, out)["max_px"] <= TOLERANCE_PX
-    assert read_json(out, "*.geo.json")["format_version"] in ("1.12.0", "1.14.0", "1.16.0", "1.19.30", "1.21.0")
+    assert read_json(out, "*.geo.json")["format_version"] == "1.12.0"
     (animation,) = read_json(out, "*.animation.json")["animations"].values()
     assert [cue["effect"] for cue in animation["sound_effects"].values()] == ["step", "clap"]
     for channel in (channel for bone in animation["bones"].values() for channel in bone.values()):

@@ -22,7 +22,7 @@ def test_a_disk_that_fills_up_changes_nothing(animc, samples, tmp_path, output):
     assert tree(tmp_path) == before
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_while_files_are_being_written_leaves_the_pack_whole(animc, samples, tmp_path, blow):
     """One of the pack's files is made a pipe, at which the run stops with some of its other files written."""
     convert = [animc.path, "convert", samples / "boxer.dump.json", "--clip", "jab", "--target", "head"]

@@ -18,7 +18,7 @@ globalThis.api = {
   world: { afterEvents: { playerLeave: signal("leave"), playerSpawn: signal("spawn") } },
 };
 
-const entity = { location: { x, y, z }, getRotation: () => ({ x: 0, y: yaw }), playAnimation: (id) => seen.animations.push(id) };
+const entity = { location: { x, y, z }, getRotation: () => ({ x: 0, y: yaw }), playAnimation: (...all) => seen.animations.push(all) };
 const tags = new Set();
 let view = null;
 const player = {

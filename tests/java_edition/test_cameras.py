@@ -142,7 +142,11 @@ def test_on_bedrock_the_path_becomes_a_script(animc, node, source, tmp_path):
     (script,) = tmp_path.rglob("*camera.js")
     place = json.dumps({"position": PLACE.position, "yaw": PLACE.yaw})
     seen = json.loads(node(Path(__file__).with_name("bedrock_camera.mjs"), script, place))
-    assert seen["animations"][0] == "animation.demo.set.scene"
+    # In any other controller than the switcher, the clip would add to the one that the entity plays.
+    (controllers,) = (json.loads(path.read_text()) for path in tmp_path.rglob("*.animation_controllers.json"))
+    ((switcher, controller),) = controllers["animation_controllers"].items()
+    assert seen["animations"][0] == ["animation.demo.set.scene", {"controller": switcher, "nextState": "scene"}]
+    assert controller["states"]["scene"]["animations"] == ["scene"]
     assert len(seen["views"]) == LAST
     for tick, view in enumerate(seen["views"]):
         assert ("easeOptions" not in view) == (tick in (0, CUT))

@@ -124,7 +124,7 @@ def test_no_text_of_the_source_becomes_a_command_or_a_path(animc, tmp_path):
             events=[{"time": 0, "kind": "marker", "payload": name}],
         )
     report = convert(animc, scene.save(tmp_path / "My $(x) Model.glb"), tmp_path / "out" / "pack", "--parts", "items")
-    files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    files = [path for path in (tmp_path / "out").rglob("*") if path.is_file() and path.name != ".animc-record"]
     assert all(
         re.fullmatch(r"pack(/[a-z0-9_]{1,64})+\.\w+", path.relative_to(tmp_path / "out").as_posix()) for path in files
     )
@@ -137,7 +137,7 @@ def test_no_text_of_the_source_becomes_a_command_or_a_path(animc, tmp_path):
     assert len({tag for _, tag, _ in server.calls if "/marker/" in tag}) == 8
 
 
-def test_a_second_run_keeps_the_users_work_and_drops_stale_clips(animc, source, tmp_path):
+def test_a_second_run_keeps_the_users_work_and_the_clips_that_it_leaves_out(animc, source, tmp_path):
     convert(animc, source, tmp_path, "--name", "demo:box")
     mine = {
         "pack.mcmeta": '{"pack": {"description": "mine", "pack_format": 61}}',
@@ -149,7 +149,7 @@ def test_a_second_run_keeps_the_users_work_and_drops_stale_clips(animc, source, 
     convert(animc, source, tmp_path, "--name", "demo:other")
     convert(animc, source, tmp_path, "--name", "demo:box", "--clip", "hop")
     assert {path: (tmp_path / path).read_text() for path in mine} == mine
-    assert not list((tmp_path / "data/demo/function/box").rglob("slide*"))
+    assert (tmp_path / "data/demo/function/box/play/slide.mcfunction").exists()
 
     server = Server(tmp_path)
     box, other = Instance(server, "demo:box"), Instance(server, "demo:other")

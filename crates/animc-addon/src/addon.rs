@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use animc_compactor::bedrock::{Bounds, Keys};
-use animc_core::{Clip, Diagnostic, Texture};
+use animc_core::{Clip, Diagnostic, LoopMode, Texture};
 use animc_files::json::number;
 use animc_files::names::Identifier;
 use serde_json::{Map, Value, json};
@@ -37,8 +37,10 @@ pub struct Addon {
     pub animations_only: bool,
     pub warnings: Vec<Diagnostic>,
     pub(super) geometry: Geometry,
-    /// The short name of the controller that only shows the clips off.
-    pub(super) switcher: Option<String>,
+    /// The short name of each clip that the switcher plays, and whether the switcher must repeat it.
+    pub(super) switched: Vec<(String, bool)>,
+    /// The version of the script API that [`Self::scripts`] need.
+    pub(super) script_api: &'static str,
     bounds: Bounds,
 }
 
@@ -55,7 +57,7 @@ impl Addon {
         let client = json!({
             "identifier": identifier.to_string(),
             "materials": {"default": "entity_alphatest"},
-            "textures": {"default": texture_path(&identifier)},
+            "textures": {},
             "geometry": {"default": geometry_id},
             "render_controllers": ["controller.render.default"],
         });
@@ -77,7 +79,8 @@ impl Addon {
             animations_only: false,
             warnings: Vec::new(),
             geometry,
-            switcher: None,
+            switched: Vec::new(),
+            script_api: animc_bedrock::SCRIPT_API,
             bounds,
         }
     }
@@ -104,13 +107,10 @@ impl Addon {
         self.controllers.insert(id, controller);
     }
 
-    /// Undoes [`Self::add_controller`].
-    pub(super) fn remove_controller(&mut self, short: &str) {
-        self.controllers.shift_remove(&self.identifier.controller(short));
-        self.client["animations"].as_object_mut().map(|names| names.shift_remove(short));
-        if let Value::Array(list) = &mut self.client["scripts"]["animate"] {
-            list.retain(|name| name != short);
-        }
+    /// Makes the entity play these clips one at a time, as events choose.
+    pub fn switch_between(&mut self, shorts: &[String], clips: &[Clip]) {
+        let repeats = |clip: &Clip| clip.looping == LoopMode::Once && clip.duration > 0.0;
+        self.switched = shorts.iter().cloned().zip(clips.iter().map(repeats)).collect();
     }
 
     /// Makes the visible bounds cover `bounds` too.
@@ -120,9 +120,4 @@ impl Addon {
             set_visible_bounds(file, self.bounds);
         }
     }
-}
-
-/// Without its extension. The namespace's folder keeps it clear of the user's textures and the game's.
-pub(super) fn texture_path(identifier: &Identifier) -> String {
-    format!("textures/entity/{}/{}", identifier.namespace(), identifier.id())
 }

@@ -10,7 +10,7 @@ const runs = new Map();
 export function stopCamera(player) {
   endRun(player.id);
   player.camera.clear();
-  player.camera.setFov?.();
+  player.camera.setFov();
   player.removeTag(WATCHING);
 }
 
@@ -20,7 +20,8 @@ export function playCamera(player, entity, clip) {
   if (!shot) throw new Error(`${ENTITY} has no camera path "${clip}"; it has ${[...SHOTS.keys()].join(", ")}`);
   endRun(player.id);
   player.addTag(WATCHING);
-  if (shot.animation) entity.playAnimation(shot.animation);
+  // In any other controller it would add to the switcher's clip. The switcher then goes on from the clip's own state.
+  entity.playAnimation(shot.animation, { controller: SWITCHER, nextState: shot.state });
   const origin = entity.location;
   const facing = entity.getRotation().y;
   const [sin, cos] = [Math.sin((facing * Math.PI) / 180), Math.cos((facing * Math.PI) / 180)];
@@ -34,7 +35,7 @@ export function playCamera(player, entity, clip) {
     const ease = cut ? {} : { easeOptions: EASE };
     const location = { x: origin.x + x * cos - z * sin, y: origin.y + y, z: origin.z + x * sin + z * cos };
     player.camera.setCamera("minecraft:free", { location, rotation: { x: pitch, y: yaw + facing }, ...ease });
-    if (fov && fov !== lastFov) player.camera.setFov?.({ fov, ...ease });
+    if (fov && fov !== lastFov) player.camera.setFov({ fov, ...ease });
     lastFov = fov;
     tick += 1;
   };

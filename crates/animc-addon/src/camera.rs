@@ -4,34 +4,44 @@ use std::fmt::Write;
 
 use animc_core::{Diagnostic, Validated};
 use animc_files::json::decimal;
-use animc_files::{names, warning_listing};
+use animc_files::names::Identifier;
+use animc_files::warning_listing;
 use animc_transform::camera_path::{self, View};
 use serde_json::json;
+
+use crate::switching;
 
 const PLAYER: &str = include_str!("camera.js");
 /// The vertical fields of view that the game takes, in degrees.
 const FIELDS_OF_VIEW: std::ops::RangeInclusive<f64> = 30.0..=110.0;
 
-/// A module that plays the camera paths of the entity `identifier`, or `None` if the rig has no camera.
-/// `animations` holds the id of each clip's animation, to play along.
+/// The first version of the script API with `setFov`.
+pub const SCRIPT_API: &str = "2.2.0";
+
+/// A module that plays the camera paths of an entity, or `None` if the view never changes. `shorts` holds the short
+/// name of each clip.
 pub fn script(
     asset: &Validated,
-    identifier: &str,
-    animations: &[Option<String>],
+    identifier: &Identifier,
+    shorts: &[String],
     warnings: &mut Vec<Diagnostic>,
 ) -> Option<String> {
     let paths = camera_path::of_clips(asset, true, warnings);
-    if paths.is_empty() {
+    let still = paths.first()?.first()?;
+    let uncut = |view: &View| row(&View { cut: false, ..*view });
+    if paths.iter().flatten().all(|view| uncut(view) == uncut(still)) {
         return None;
     }
+    let (switcher, states) = switching::names(shorts);
     let mut shots = String::new();
     let mut clamped = Vec::new();
-    for (index, (name, views)) in names::of_clips(&asset.clips).iter().zip(&paths).enumerate() {
+    for (index, (name, views)) in shorts.iter().zip(&paths).enumerate() {
         let is_clamped = |view: &View| field_of_view(view).is_some_and(|angle| !FIELDS_OF_VIEW.contains(&angle));
         clamped.extend(views.iter().any(is_clamped).then(|| asset.clip_label(index)));
         let rows: String = views.iter().map(row).collect();
-        let animation = json!(animations.get(index));
-        writeln!(shots, "  [{}, {{ animation: {animation}, views: [\n{rows}  ] }}],", json!(name)).ok()?;
+        let (animation, state) = (json!(identifier.animation(name)), json!(states[index]));
+        writeln!(shots, "  [{}, {{ animation: {animation}, state: {state}, views: [\n{rows}  ] }}],", json!(name))
+            .ok()?;
     }
     warnings.extend(warning_listing(
         clamped,
@@ -39,10 +49,11 @@ pub fn script(
     ));
     let (imports, player) = PLAYER.split_once('\n')?;
     Some(format!(
-        "{imports}\n\nconst ENTITY = {};\n\
+        "{imports}\n\nconst ENTITY = {};\nconst SWITCHER = {};\n\
          // For each tick: x, y and z in the model, yaw, pitch, field of view (0 for none), and 1 at a cut.\n\
          const SHOTS = new Map([\n{shots}]);\n{player}",
-        json!(identifier)
+        json!(identifier.to_string()),
+        json!(identifier.controller(&switcher))
     ))
 }
 

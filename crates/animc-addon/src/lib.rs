@@ -5,20 +5,23 @@
 
 mod addon;
 mod animation;
+mod archive;
 mod builder;
 mod camera;
 mod conversion;
+pub mod copy;
 mod events;
 mod export;
 mod mods;
 mod options;
 mod packs;
 mod skeleton;
-pub mod switching;
+mod switching;
 
 pub use addon::Addon;
 pub use animc_compactor::bedrock::{Animated, Mixing};
-pub use builder::{Kind, PackBuilder, SUBFOLDER};
+pub use archive::{is_own_archive, zip};
+pub use builder::{Kind, PackBuilder, PackVersion, SUBFOLDER};
 pub use export::{Export, Packaging};
 pub use options::{Options, Profile};
 pub use packs::Packs;

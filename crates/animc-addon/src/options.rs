@@ -2,7 +2,7 @@
 
 use animc_transform::retarget::BoneMap;
 
-use crate::GivenRig;
+use crate::{GivenRig, PackVersion};
 
 /// What only Bedrock packs take.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,8 @@ pub struct Options {
     /// Pairs for [`Self::rig`] and [`Profile::Emotecraft`] that names alone do not give.
     pub map: BoneMap,
     pub profile: Option<Profile>,
+    /// The version of the packs, in place of one above that of the output which they replace.
+    pub pack_version: Option<PackVersion>,
 }
 
 /// A mod's names, layout and limits.

@@ -1,28 +1,81 @@
 //! The two packs of an add-on.
 
-use std::io::{Cursor, Write};
+use std::path::Path;
 
 use animc_bedrock::pack::FOLDERS;
 use animc_bedrock::{Library, Pack, SCRIPT_ENTRY};
 use animc_core::{Diagnostic, Result, Texture};
 use animc_files::image::encode_png;
-use animc_files::warning_listing;
-use zip::write::SimpleFileOptions;
+use animc_files::names::Identifier;
+use animc_files::record::{self, Record, number_clips};
+use animc_files::{Folder, OnEdit, read_file, warning_listing};
+use serde_json::Value;
 
-use crate::addon::{Addon, Geometry, texture_path};
-use crate::builder::{Kind, PackBuilder, Side};
+use crate::addon::{Addon, Geometry};
+use crate::archive::{Files, unzip, zip};
+use crate::builder::{Kind, PackBuilder, PackVersion, Side};
+use crate::switching::{self, Numbers, SwitchedClip};
 
 #[derive(Clone, Debug, Default)]
 pub struct Packs {
     pub resources: PackBuilder,
     pub behavior: PackBuilder,
+    /// Whether only the resource pack is written. A behavior pack that goes with it is then kept in step, no more.
+    is_resources_only: bool,
+    /// The archive that these packs replace, and what it holds.
+    replaced: Option<(Vec<u8>, Box<Packs>)>,
 }
 
 impl Packs {
+    /// Both packs of a project.
+    pub fn new(resources: PackBuilder, behavior: PackBuilder) -> Self {
+        Self { resources, behavior, ..Self::default() }
+    }
+
     /// New packs with one entity.
     pub fn of(addon: Addon) -> Result<Self> {
         let mut packs = Self::default();
         packs.add(addon).map(|()| packs)
+    }
+
+    /// New packs for the archive at `path`. If there is one, its versions and its clips' numbers carry on.
+    pub fn for_archive(path: Option<&Path>, owner: &str) -> Self {
+        let open = || PackBuilder::open(None, owner, OnEdit::Replace);
+        let bytes = path.filter(|path| path.is_file()).and_then(|path| read_file(path).ok());
+        let replaced = bytes.and_then(|bytes| unzip(&bytes).map(|files| (bytes, Box::new(Self::unpacked(&files)))));
+        Self { replaced, ..Self::new(open(), open()) }
+    }
+
+    fn unpacked(files: &Files) -> Self {
+        let mut packs = Self::default();
+        for (prefix, manifest) in
+            files.iter().filter_map(|(name, bytes)| Some((name.strip_suffix("manifest.json")?, bytes)))
+        {
+            let is_resources = String::from_utf8_lossy(manifest).contains("\"resources\"");
+            let pack = if is_resources { &mut packs.resources } else { &mut packs.behavior };
+            for (name, bytes) in files.iter().filter_map(|(name, bytes)| Some((name.strip_prefix(prefix)?, bytes))) {
+                pack.folder.put(name, bytes.clone());
+                if name == record::FILE_NAME {
+                    pack.folder.record = Record::parse(bytes).unwrap_or_default();
+                } else if name.starts_with("entities/") || name.starts_with("animation_controllers/") {
+                    pack.index_file(name);
+                }
+            }
+        }
+        packs
+    }
+
+    /// A resource pack to write into. The behavior pack that depends on it is found by its name.
+    pub fn for_resources(resources: PackBuilder) -> Result<Self> {
+        let mut packs = Self { is_resources_only: true, ..Self::new(resources, PackBuilder::default()) };
+        if let Some(path) = packs.resources.folder.root().and_then(companion_path) {
+            let mut behavior = PackBuilder::open(Some(&path), &packs.resources.folder.owner, OnEdit::Stop);
+            if behavior.depends_on(&packs.resources.manifest()) {
+                behavior.index("entities")?;
+                packs.behavior = behavior;
+            }
+        }
+        Ok(packs)
     }
 
     /// Adds an entity with all that it needs. The first one names packs that are new.
@@ -30,58 +83,113 @@ impl Packs {
     /// # Errors
     /// If a file there cannot be read, or is not what its place says.
     pub fn add(&mut self, mut addon: Addon) -> Result<()> {
-        let Self { resources, behavior } = self;
         let (identifier, icon) = (addon.identifier.clone(), encode_png(&icon(&addon.texture))?);
-        let id = identifier.id();
-        resources.warnings.append(&mut addon.warnings);
-        resources.add_manifest(&identifier, Side::Resources, &icon)?;
-        behavior.add_manifest(&identifier, Side::Behavior, &icon)?;
-        // It would play a clip on top of whatever the user's entity plays.
-        if let Some(short) = addon.switcher.take()
-            && resources.plays_without(&identifier, &short)?
-        {
-            addon.remove_controller(&short);
+        self.resources.warnings.append(&mut addon.warnings);
+        if identifier.namespace() == "minecraft" {
+            let warning = Diagnostic::new(format!(
+                "{identifier} is in the game's own namespace, and replaces any mob of that name"
+            ));
+            self.resources.warnings.push(warning.with_cure("give it a namespace of your own"));
         }
-        let prefix = identifier.animation("");
-        let is_earlier = |id: &&String| id.starts_with(&prefix) && !addon.animations.contains_key(*id);
-        let earlier: Vec<String> = resources.ids(Kind::Animation).filter(is_earlier).cloned().collect();
-        resources.add_definitions(Kind::Animation, &resources.file_name(Kind::Animation, id), addon.animations)?;
+        self.resources.add_manifest(&identifier, Side::Resources, &icon, &Value::Null)?;
+        let shorts: Vec<String> = addon.switched.iter().map(|(short, _)| short.clone()).collect();
+        // It would play a clip on top of whatever the user's entity plays.
+        if addon.animations_only || self.resources.plays_without(&identifier, &switching::names(&shorts).0)? {
+            addon.switched.clear();
+        }
+        for (short, _) in addon.switched.iter().filter(|(_, repeats)| *repeats) {
+            addon
+                .animations
+                .get_mut(&identifier.animation(short))
+                .into_iter()
+                .for_each(switching::hold_for_late_events);
+        }
+        let home = self.resources.file_name(Kind::Animation, identifier.id());
+        let earlier = self.resources.earlier_animations(&identifier, |id| addon.animations.contains_key(id))?;
+        self.resources.add_definitions(Kind::Animation, &home, std::mem::take(&mut addon.animations))?;
         if addon.animations_only {
             let tables = ["sound_effects", "particle_effects"].map(|table| addon.client[table].as_object());
             let effects = tables.into_iter().flatten().flatten();
             let entries = effects.map(|(short, id)| format!("{short} = {}", id.as_str().unwrap_or_default()));
-            resources
+            self.resources
                 .warnings
                 .extend(warning_listing(entries, "your client entity must name these sounds and particles"));
             return Ok(());
         }
-        let name = resources.file_name(Kind::Geometry, id);
-        match addon.geometry {
-            Geometry::Own(file) if resources.add_geometry(&name, &file)? => {
-                resources
-                    .warnings
-                    .extend(warning_listing(earlier, "the geometry has changed under these earlier animations"));
-            }
-            Geometry::Own(_) => {}
-            Geometry::Given(text) => {
-                resources.folder.put(&name, text);
-                resources.warnings.push(Diagnostic::new("a geometry names no texture, so the rig is plain grey here"));
-            }
+        let clips = self.add_switcher(&mut addon)?;
+        add_client_side(&mut self.resources, &mut addon, earlier.keys())?;
+        if !self.is_resources_only {
+            self.behavior.add_manifest(&identifier, Side::Behavior, &icon, &self.resources.manifest())?;
+            return add_server_side(&mut self.behavior, addon, &clips);
         }
-        resources.folder.put(&format!("{}.png", texture_path(&identifier)), encode_png(&addon.texture)?);
-        resources.add_definitions(Kind::Controller, &resources.file_name(Kind::Controller, id), addon.controllers)?;
-        resources.add_client_entity(&identifier, &addon.client)?;
-        behavior.add_server_entity(&identifier, addon.behavior)?;
-        for (module, text) in addon.scripts.iter().rev() {
-            behavior.add_script(module, text);
-            if !behavior.import_script(module)? {
-                let error = Diagnostic::new("its entry script is not under scripts/");
-                return Err(error
-                    .with_cure(format!("make it {SCRIPT_ENTRY}"))
-                    .in_file(behavior.folder.path_of("manifest.json")));
-            }
+        let is_switched = !switching::numbers_of_events(
+            &identifier,
+            &self.behavior.definition(Kind::ServerEntity, &identifier.to_string())?,
+        )
+        .is_empty();
+        if is_switched || self.behavior.own_version().is_some() {
+            self.behavior
+                .edit_server_entity(&identifier, |file| switching::extend_choice(file, &identifier, &clips))?;
         }
         Ok(())
+    }
+
+    /// The switchers that the resource pack has for an entity.
+    fn switchers(&self, identifier: &Identifier) -> Result<Vec<Value>> {
+        Ok(self.resources.definitions(Kind::Controller, &identifier.controller("clips"))?.into_values().collect())
+    }
+
+    /// The numbers that an entity's clips have in these packs. The server's count first, since they do the choosing.
+    fn clip_numbers(&self, identifier: &Identifier) -> Result<Numbers> {
+        let id = identifier.to_string();
+        let mut found = switching::numbers_of_events(identifier, &self.behavior.definition(Kind::ServerEntity, &id)?);
+        found.extend(self.resources.folder.record.clips.get(&id).cloned().unwrap_or_default());
+        found.extend(self.switchers(identifier)?.iter().flat_map(switching::numbers_of_controller));
+        let (mut numbers, mut taken) = (Numbers::new(), std::collections::BTreeSet::new());
+        for (short, number) in found {
+            if !numbers.contains_key(&short) && taken.insert(number) {
+                numbers.insert(short, number);
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Gives `addon` a controller for its clips and those of earlier exports, whose animations are in the pack by now.
+    fn add_switcher(&mut self, addon: &mut Addon) -> Result<Vec<SwitchedClip>> {
+        if addon.switched.is_empty() {
+            return Ok(Vec::new());
+        }
+        let identifier = addon.identifier.clone();
+        let mut numbers = self.replaced.as_ref().map_or(&*self, |(_, packs)| packs).clip_numbers(&identifier)?;
+        number_clips(&mut numbers, &addon.switched.iter().map(|(short, _)| short.clone()).collect::<Vec<_>>());
+        let earlier = self.resources.earlier_animations(&identifier, |_| false)?;
+        let switchers = self.switchers(&identifier)?;
+        let mut animations = self.resources.definitions(Kind::Animation, &identifier.animation(""))?;
+        let mut clips = Vec::new();
+        for (short, &number) in &numbers {
+            let id =
+                addon.client["animations"][short].as_str().map_or_else(|| identifier.animation(short), str::to_owned);
+            let repeats = match (addon.switched.iter().find(|(known, _)| known == short), earlier.get(&id)) {
+                (Some((_, repeats)), _) => *repeats,
+                (None, Some(_)) => {
+                    switchers.iter().any(|old| old["states"][format!("{short}_again")]["animations"][0] == **short)
+                }
+                (None, None) => continue,
+            };
+            // A project's entities share their animations.
+            if !animations.contains_key(&id) {
+                animations
+                    .extend(self.resources.definitions(Kind::Animation, id.trim_end_matches(|last| last != '.'))?);
+            }
+            let repeat = animations.get(&id).filter(|_| repeats).map(switching::repeat_condition);
+            addon.client["animations"][short] = id.into();
+            clips.push(SwitchedClip { short: short.clone(), number, repeat });
+        }
+        clips.sort_by_key(|clip| clip.number);
+        self.resources.folder.record.clips.insert(identifier.to_string(), numbers);
+        let (short, _) = switching::names(&clips.iter().map(|clip| clip.short.clone()).collect::<Vec<_>>());
+        addon.add_controller(&short, switching::controller(&identifier, &clips, !self.is_resources_only));
+        Ok(clips)
     }
 
     /// The definitions that were written, as the game would find them. The resource pack is the first root.
@@ -95,24 +203,136 @@ impl Packs {
         library
     }
 
-    /// The `.mcaddon`, with the packs in folders named after `stem`: the same bytes on every run and system.
-    ///
-    /// # Errors
-    /// If a file is too large for a zip.
-    pub fn zip(&self, stem: &str) -> Result<Vec<u8>> {
-        let options = SimpleFileOptions::default().system(zip::System::Unix).last_modified_time(Default::default());
-        let write = || -> zip::result::ZipResult<Vec<u8>> {
-            let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-            for (suffix, pack) in [("bp", &self.behavior), ("rp", &self.resources)] {
-                for (path, bytes) in &pack.folder.output.files {
-                    archive.start_file(format!("{stem}_{suffix}/{path}"), options)?;
-                    archive.write_all(bytes)?;
+    /// The changes to the resource pack and to the behavior pack. A manifest of animc's gets the version that is
+    /// `asked` for, or else a higher one if anything changes.
+    pub fn into_folders(mut self, asked: Option<PackVersion>, warnings: &mut Vec<Diagnostic>) -> Result<[Folder; 2]> {
+        self.resources.remove_stale()?;
+        self.behavior.remove_stale()?;
+        let old = self.resources.own_version().max(self.behavior.own_version());
+        let has_changes = self.resources.folder.has_changes() || self.behavior.folder.has_changes();
+        if let Some(version) = asked.or(old.filter(|_| has_changes).map(PackVersion::next)) {
+            warnings.extend(not_higher(version, old.filter(|_| has_changes)));
+            let is_asked = [asked.is_some(), asked.is_some() && !self.is_resources_only];
+            for (pack, is_asked) in [&mut self.resources, &mut self.behavior].into_iter().zip(is_asked) {
+                let is_new = !pack.folder.is_on_disk("manifest.json");
+                if pack.folder.contains("manifest.json") && (is_asked || is_new || pack.own_version().is_some()) {
+                    pack.set_version(version)?;
                 }
             }
-            Ok(archive.finish()?.into_inner())
-        };
-        write().map_err(|error| Diagnostic::new(format!("cannot zip the add-on: {error}")))
+            self.behavior.follow_version(&self.resources.manifest())?;
+        }
+        let is_untouched = self.is_resources_only && !self.behavior.folder.has_changes();
+        Ok([
+            self.resources.finish(warnings)?,
+            if is_untouched { Folder::default() } else { self.behavior.finish(warnings)? },
+        ])
     }
+
+    /// The `.mcaddon`, with the packs in folders named after `stem`. Its version is the one that is `asked` for, or
+    /// else that of the archive which it replaces, raised if the two differ.
+    pub fn into_archive(
+        mut self,
+        stem: &str,
+        asked: Option<PackVersion>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<u8>> {
+        let uuid = |packs: &Self| packs.resources.manifest()["header"]["uuid"].take();
+        let Some((old_bytes, old)) = self.replaced.take().filter(|(_, old)| uuid(old) == uuid(&self)) else {
+            return self.zipped(stem, asked, warnings);
+        };
+        self.behavior.keep_script_uuid(&old.behavior.manifest())?;
+        let version_of = |pack: &PackBuilder| PackVersion::of(&pack.manifest()["header"]["version"]);
+        let old = version_of(&old.resources).max(version_of(&old.behavior));
+        let differs = self.clone().zipped(stem, old, &mut Vec::new())? != old_bytes;
+        let version = asked.or(if differs { old.map(PackVersion::next) } else { old });
+        warnings.extend(asked.and_then(|asked| not_higher(asked, old.filter(|_| differs))));
+        self.zipped(stem, version, warnings)
+    }
+
+    fn zipped(self, stem: &str, version: Option<PackVersion>, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+        let mut files = Files::new();
+        for (suffix, pack) in ["rp", "bp"].into_iter().zip(self.into_folders(version, warnings)?) {
+            files.extend(pack.files.into_iter().map(|(name, bytes)| (format!("{stem}_{suffix}/{name}"), bytes)));
+        }
+        zip(&files)
+    }
+}
+
+fn not_higher(version: PackVersion, old: Option<PackVersion>) -> Option<Diagnostic> {
+    let old = old.filter(|&old| version <= old)?;
+    let warning =
+        Diagnostic::new(format!("the packs have changed, but a game that has version {old} will not import {version}"));
+    Some(warning.with_cure("give a higher version, or none"))
+}
+
+/// Where the behavior pack of a resource pack would be: `x_bp` beside `x_rp`, or in the game's folder for such packs.
+fn companion_path(resources: &Path) -> Option<std::path::PathBuf> {
+    let swap = |name: &std::ffi::OsStr| {
+        let name = name.to_string_lossy().replace("resource", "behavior").replace("Resource", "Behavior");
+        let swapped = [("rp", "bp"), ("RP", "BP")]
+            .into_iter()
+            .find_map(|(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?)));
+        swapped.unwrap_or(name)
+    };
+    let whole = std::path::absolute(resources).ok()?;
+    let (name, parent) = (swap(whole.file_name()?), whole.parent()?);
+    let beside = resources.file_name().map_or_else(|| parent.join(&name), |_| resources.with_file_name(&name));
+    let apart = parent.file_name().map(|folder| parent.with_file_name(swap(folder)).join(&name));
+    [beside].into_iter().chain(apart).find(|path| path.file_name().is_some() && path.join("entities").is_dir())
+}
+
+/// `earlier` are the ids of the animations that stay from earlier exports.
+fn add_client_side<'a>(
+    pack: &mut PackBuilder,
+    addon: &mut Addon,
+    earlier: impl Iterator<Item = &'a String>,
+) -> Result<()> {
+    let identifier = &addon.identifier;
+    let name = pack.file_name(Kind::Geometry, identifier.id());
+    match &addon.geometry {
+        Geometry::Own(file) => pack.add_geometry(&name, file.clone(), earlier.cloned().collect())?,
+        Geometry::Given(text) => {
+            pack.folder.put(&name, text.as_str());
+            pack.warnings.push(Diagnostic::new("a geometry names no texture, so the rig is plain grey here"));
+        }
+    }
+    let texture = pack.texture_name(identifier);
+    pack.add_texture(&texture, &addon.texture)?;
+    addon.client["textures"]["default"] = texture.trim_end_matches(".png").into();
+    pack.add_definitions(
+        Kind::Controller,
+        &pack.file_name(Kind::Controller, identifier.id()),
+        std::mem::take(&mut addon.controllers),
+    )?;
+    pack.add_client_entity(identifier, &addon.client)?;
+    // The game has its own names for its mobs.
+    if identifier.namespace() != "minecraft" {
+        pack.add_text(&format!("entity.{identifier}.name"), &identifier.title())?;
+    }
+    if addon.switched.len() > 1 {
+        pack.add_text(switching::INTERACT_TEXT.0, switching::INTERACT_TEXT.1)?;
+    }
+    Ok(())
+}
+
+fn add_server_side(pack: &mut PackBuilder, mut addon: Addon, clips: &[SwitchedClip]) -> Result<()> {
+    for (path, entry) in switching::choice(&addon.identifier, clips) {
+        let slot = path.iter().fold(&mut addon.behavior, |value, step| &mut value[step]);
+        // A project's own components and events come first.
+        if slot.is_null() {
+            *slot = entry;
+        }
+    }
+    pack.add_server_entity(&addon.identifier, addon.behavior)?;
+    if !addon.scripts.is_empty() && pack.require_scripts(addon.script_api)?.is_none() {
+        let error = Diagnostic::new("its entry script is not under scripts/");
+        return Err(error.with_cure(format!("make it {SCRIPT_ENTRY}")).in_file(pack.folder.path_of("manifest.json")));
+    }
+    for (module, text) in addon.scripts.iter().rev() {
+        pack.add_script(module, text)?;
+        pack.import_script(module)?;
+    }
+    Ok(())
 }
 
 /// The texture as a small square, by which to tell the pack in the game's list.

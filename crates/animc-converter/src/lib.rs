@@ -8,6 +8,7 @@ pub mod diff;
 mod find;
 pub mod formats;
 mod input;
+mod own_output;
 mod pipeline;
 mod read_options;
 mod sizes;
@@ -16,6 +17,7 @@ mod write_options;
 
 pub use find::{find_inputs, is_pack};
 pub use input::{Family, Format, Input, ReadLog};
+pub use own_output::is_own_output;
 pub use pipeline::{Document, Loaded, load, read, write};
 pub use read_options::{BedrockOptions, BlendOptions, ClipsFrom, ReadOptions};
 pub use sizes::{SizeShare, size_shares};

@@ -51,6 +51,8 @@ pub struct BedrockOptions {
     /// The geometry to use: an identifier, one of the entity's short names, or the path of a geometry file.
     pub geometry: Option<String>,
     pub texture: Option<PathBuf>,
+    /// Whether links that lead out of the pack are followed.
+    pub allow_outside: bool,
     /// Values for queries and variables.
     pub inputs: Inputs,
     /// The seconds to bake of an animation that has no length.

@@ -6,7 +6,7 @@ use animc_addon::Precision;
 use animc_compactor::Effort;
 use animc_core::Length;
 use animc_core::measure::DEFAULT_SHELL;
-use animc_files::Pattern;
+use animc_files::{OnEdit, Pattern};
 use animc_format::Tag;
 
 use crate::formats::datapack::options as datapack;
@@ -84,6 +84,9 @@ impl WriteOptions {
 pub struct Destination {
     /// The input's name without its extensions, in any Unicode: `boxer` for `boxer.dump.json`.
     pub stem: String,
-    /// The output, if it is a folder that exists. The writer reads it to merge its own entries into the user's files.
+    /// The output, if it exists. The writer reads it to merge into the user's files, and to carry on what worlds store.
     pub existing: Option<PathBuf>,
+    pub on_edit: OnEdit,
+    /// Whether the asset has only some of its source's clips, so that the others in a pack must stay.
+    pub is_partial: bool,
 }

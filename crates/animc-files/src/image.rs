@@ -44,6 +44,11 @@ pub fn encode_png(texture: &Texture) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Whether a file is just as [`encode_png`] writes its texels. One that a paint program has saved is not.
+pub fn is_as_encoded(bytes: &[u8]) -> bool {
+    decode_image("", bytes).and_then(|texture| encode_png(&texture)).is_ok_and(|again| again == bytes)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

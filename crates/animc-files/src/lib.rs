@@ -8,11 +8,12 @@ mod listing;
 pub mod names;
 mod output;
 mod pattern;
+pub mod record;
 pub mod strict_json;
 pub mod text;
 
-pub use disk::{MAX_INPUT_BYTES, files_under, has_extension, is_hidden, read_file, read_start};
-pub use folder::FolderBuilder;
+pub use disk::{MAX_INPUT_BYTES, files_under, has_extension, is_hidden, read_file, read_start, resolved};
+pub use folder::{FolderBuilder, OnEdit};
 pub use listing::{name_list, unknown_name, warning_listing};
 pub use output::{Accuracy, Content, Folder, Written};
 pub use pattern::Pattern;

@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use animc_core::{Clip, Diagnostic, Result, Rig, Role};
 
-/// Bytes in a name, before any number that makes it unique. Consoles limit the paths in a pack to 80.
+/// Bytes in a path within a pack, which consoles limit.
+const MAX_PATH: usize = 80;
+/// Bytes in a name, before any number that makes it unique.
 const MAX_LENGTH: usize = 48;
 
 /// `text` as a legal name. Other scripts are spelled in Latin letters; `kind` leads a name that starts with no letter.
@@ -43,6 +45,16 @@ pub fn is_locator_name(name: &str) -> bool {
 fn is_device(name: &str) -> bool {
     matches!(name, "con" | "prn" | "aux" | "nul")
         || matches!(name.as_bytes(), [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9'])
+}
+
+/// `stem` and `suffix` as a path that every platform takes: a long stem is cut, and ends in a hash of the whole.
+pub fn short_path(stem: &str, suffix: &str) -> String {
+    if stem.len() + suffix.len() <= MAX_PATH {
+        return format!("{stem}{suffix}");
+    }
+    // With room for the number that tells two files of one name apart.
+    let start = &stem[..stem.floor_char_boundary(MAX_PATH - suffix.len() - 10)];
+    format!("{start}_{}{suffix}", &crate::record::fingerprint(stem.as_bytes())[..6])
 }
 
 /// The names that are taken in one scope.
@@ -135,6 +147,12 @@ impl Identifier {
 
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The name that players see: `Iron Golem` for `iron_golem`.
+    pub fn title(&self) -> String {
+        let words = self.id.split('_').filter(|word| !word.is_empty());
+        words.map(|word| word[..1].to_uppercase() + &word[1..]).collect::<Vec<_>>().join(" ")
     }
 
     /// `geometry.NAMESPACE.ID`.

@@ -1,20 +1,27 @@
 //! Outputs as files in memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::PathBuf;
 
 use animc_core::measure::MaxError;
 use animc_core::{Asset, Diagnostic, Length, Result};
 use serde_json::{Map, Value};
 
-/// Files to put into a folder. Whatever else the folder holds stays, except under [`Self::owned`].
+/// Changes to a folder. Whatever else it holds stays. Names are relative paths, with `/` between their parts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Folder {
-    /// By relative path, with `/` between its parts.
     pub files: BTreeMap<String, Vec<u8>>,
-    /// Relative paths of files and subfolders that only this output fills. What [`Self::files`] does not list there
-    /// is left over from an earlier run, and is removed.
-    pub owned: Vec<String>,
+    /// Files that an earlier run wrote and this one does not.
+    pub removed: Vec<String>,
+    /// The files where these changes would destroy what someone else made. While there is one, nothing is written.
+    pub conflicts: BTreeSet<String>,
+}
+
+impl From<BTreeMap<String, Vec<u8>>> for Folder {
+    fn from(files: BTreeMap<String, Vec<u8>>) -> Self {
+        Self { files, ..Self::default() }
+    }
 }
 
 /// One output.
@@ -71,6 +78,8 @@ pub struct Written {
     pub content: Content,
     /// Further outputs, each named by a suffix to the output's name without its extension, such as `.molang.json`.
     pub beside: Vec<(String, Content)>,
+    /// Changes to a pack that belongs with the output, and where that is.
+    pub companion: Option<(PathBuf, Folder)>,
     /// `None` where no motion is lost.
     pub accuracy: Option<Accuracy>,
     /// Whatever was dropped or changed.
@@ -87,6 +96,7 @@ impl Written {
         Self {
             content,
             beside: Vec::new(),
+            companion: None,
             accuracy: None,
             warnings: Vec::new(),
             summary: Vec::new(),

@@ -7,6 +7,6 @@ mod scene;
 mod style;
 
 pub use framing::View;
-pub use page::page;
+pub use page::{is_own_page, page};
 pub use picture::{Picture, PictureOptions, contact_sheet, gif};
 pub use scene::{Against, Scene, Subject, Target, Zone};

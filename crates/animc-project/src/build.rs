@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use animc_addon::PackVersion;
 use animc_core::{Diagnostic, Result};
 use animc_files::Content;
+use animc_files::OnEdit;
 
 use crate::cache::Cache;
 use crate::config;
@@ -14,6 +16,32 @@ pub struct Build {
     pub outputs: Vec<Output>,
     /// To be written after the outputs.
     pub cache: Option<(PathBuf, Content)>,
+}
+
+/// What the command line adds to the project file.
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    /// A folder with the packs `RP` and `BP` to merge into, in place of the project's own outputs.
+    pub into: Option<PathBuf>,
+    pub pack_version: Option<PackVersion>,
+    pub on_edit: OnEdit,
+}
+
+impl BuildOptions {
+    /// The packs and archives that a build reads before it replaces them.
+    pub fn packs(&self, project: &Project) -> Vec<PathBuf> {
+        let mut packs = Vec::new();
+        for unit in units(project, self.into.clone()).unwrap_or_default() {
+            let Unit::Bedrock(forms) = unit else { continue };
+            for (form, path) in forms {
+                match form {
+                    bedrock::Form::Archive => packs.push(path),
+                    bedrock::Form::Folder => packs.extend(["RP", "BP"].map(|pack| path.join(pack))),
+                }
+            }
+        }
+        packs
+    }
 }
 
 /// Outputs that are made together.
@@ -33,19 +61,27 @@ impl Unit {
 }
 
 /// Makes the outputs that are stale. Whether it succeeds or not, `loader` has the warnings and the files that count.
-///
-/// `into` is a folder with the packs `RP` and `BP` to merge into, in place of the project's own outputs.
-pub fn build(loader: &mut Loader, into: Option<PathBuf>) -> Result<Build> {
+pub fn build(loader: &mut Loader, options: &BuildOptions) -> Result<Build> {
     let project = loader.project();
-    let mut cache = into.is_none().then(|| Cache::open(project));
+    let mut cache = options.into.is_none().then(|| Cache::open(project));
     let mut entities: Vec<Option<(Entity, Vec<PathBuf>)>> = vec![None; project.config.entity.len()];
     let mut outputs = Vec::new();
-    for unit in units(project, into)? {
-        let key = cache.as_ref().map_or(0, |cache| cache.key((settings(project, &unit), loader.options())));
+    let output = &project.config.output;
+    let version = options.pack_version.or(output.pack_version.map(|text| text.0));
+    let on_edit = if options.on_edit == OnEdit::Stop && output.keep_edits { OnEdit::Keep } else { options.on_edit };
+    for unit in units(project, options.into.clone())? {
+        let key =
+            cache.as_ref().map_or(0, |cache| cache.key((settings(project, &unit), loader.options(), version, on_edit)));
         if let Some(record) = cache.as_mut().and_then(|cache| cache.reuse(key)) {
             loader.files.extend(record.inputs.keys().cloned());
             let kept = unit.paths().into_iter().zip(record.results.iter().cloned());
-            outputs.extend(kept.map(|(path, (bytes, reports))| Output { path, content: None, bytes, reports }));
+            outputs.extend(kept.map(|(path, (bytes, reports))| Output {
+                path,
+                content: None,
+                is_known: true,
+                bytes,
+                reports,
+            }));
             continue;
         }
         let (mut members, mut inputs) = (Vec::new(), Vec::new());
@@ -65,12 +101,19 @@ pub fn build(loader: &mut Loader, into: Option<PathBuf>) -> Result<Build> {
             Unit::Animc(..) => {
                 animc::write(&members[0], loader).map(|(content, report)| (vec![content], vec![report]))?
             }
-            Unit::Bedrock(forms) => bedrock::write(&members, forms, loader)?,
+            Unit::Bedrock(forms) => bedrock::write(&members, forms, version, on_edit, loader)?,
         };
         inputs.extend_from_slice(&loader.files[known..]);
         let mut made = Vec::new();
         for (path, content) in unit.paths().into_iter().zip(contents) {
-            made.push(Output { path, bytes: content.bytes(), content: Some(content), reports: reports.clone() });
+            let is_known = matches!(unit, Unit::Bedrock(_)) || cache.as_ref().is_some_and(|cache| cache.knows(&path));
+            made.push(Output {
+                path,
+                is_known,
+                bytes: content.bytes(),
+                content: Some(content),
+                reports: reports.clone(),
+            });
         }
         if let Some(cache) = &mut cache {
             cache.record(key, &inputs, &made);

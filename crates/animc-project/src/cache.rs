@@ -24,7 +24,7 @@ pub(crate) struct Cache {
     new: BTreeMap<u64, Record>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub inputs: BTreeMap<PathBuf, u64>,
     outputs: BTreeMap<PathBuf, u64>,
@@ -56,9 +56,14 @@ impl Cache {
         hash(format!("{:?}", (settings, absolute(&self.folder), env!("CARGO_PKG_VERSION"), program.ok())).as_bytes())
     }
 
+    /// Whether the last build wrote to `path`.
+    pub fn knows(&self, path: &Path) -> bool {
+        self.old.values().any(|record| record.outputs.contains_key(&absolute(path)))
+    }
+
     /// The record of an earlier build with these settings, if its inputs and its outputs are still as they were.
     pub fn reuse(&mut self, key: u64) -> Option<&Record> {
-        let record = self.old.remove(&key)?;
+        let record = self.old.get(&key)?.clone();
         let is_unchanged = |(path, known): (&PathBuf, &u64)| read_file(path).is_ok_and(|bytes| hash(&bytes) == *known);
         let is_fresh = record.inputs.iter().chain(&record.outputs).all(is_unchanged);
         is_fresh.then(|| &*self.new.entry(key).or_insert(record))
@@ -90,6 +95,6 @@ impl Cache {
     pub fn into_content(self) -> (PathBuf, Content) {
         let files = [(FILE, serde_json::to_vec(&self.new).unwrap_or_default()), (".gitignore", b"*\n".to_vec())];
         let files = files.into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).collect();
-        (self.folder, Content::Folder(Folder { files, owned: Vec::new() }))
+        (self.folder, Content::Folder(Folder { files, ..Folder::default() }))
     }
 }

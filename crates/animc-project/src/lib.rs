@@ -15,7 +15,7 @@ mod output;
 mod trace;
 mod verifier;
 
-pub use build::{Build, build};
+pub use build::{Build, BuildOptions, build};
 pub use config::Project;
 pub use entity::{Entity, Loader};
 pub use output::{Output, Report};

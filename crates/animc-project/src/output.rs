@@ -19,6 +19,8 @@ pub struct Output {
     pub path: PathBuf,
     /// `None` if it is on disk already, and nothing that it was made from has changed.
     pub content: Option<Content>,
+    /// Whether the project file names this very path, or an earlier build wrote there.
+    pub is_known: bool,
     pub bytes: u64,
     pub reports: Vec<Report>,
 }

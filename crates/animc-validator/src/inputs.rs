@@ -41,9 +41,14 @@ pub(crate) fn gather(paths: &[PathBuf], settings: &Settings) -> Inputs {
     }
     failures.extend(files.into_iter().filter_map(|file| gatherer.add_file(file).err()));
     for base in &settings.bases {
-        failures.extend(Pack::open(base).map(|pack| gatherer.inputs.library.add(pack)).err());
+        failures.extend(Pack::open(base, true).map(|pack| gatherer.inputs.library.add(pack)).err());
     }
     Inputs { failures, ..gatherer.inputs }
+}
+
+fn outside_links(pack: &Pack, settings: &Settings) -> Vec<Finding> {
+    let findings = pack.outside_links(false).filter_map(|error| Some(Finding::from_error(&error, error.file()?, "")));
+    findings.filter(|finding| !settings.excludes(&finding.file)).collect()
 }
 
 fn is_passed_over(folder: &Path) -> bool {
@@ -61,7 +66,10 @@ struct Gatherer<'a> {
 
 impl Gatherer<'_> {
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
-        let mut pack = Pack::from_folder_where(folder, &|name, _| !is_passed_over(&folder.join(name)))?;
+        let mut pack = Pack::from_folder_where(folder, self.settings.read.allow_outside, &|name, _| {
+            !is_passed_over(&folder.join(name))
+        })?;
+        self.inputs.findings.extend(outside_links(&pack, self.settings));
         let is_other = |name: &&str| INPUTS.iter().any(|format| !format.is_external() && format.names(name.as_ref()));
         for name in pack.names().filter(is_other).map(str::to_owned).collect::<Vec<_>>() {
             pack.remove(&name);
@@ -142,8 +150,11 @@ impl Gatherer<'_> {
         if let Some(&index) = self.by_path.get(&absolute(path)) {
             return Ok(Some(index));
         }
-        let (pack, name) = Pack::around(path, read_file(path)?);
-        let effects = Pack::from_folder_where(&pack.path_of(""), &|top, _| ["particles", "sounds"].contains(&top));
+        let (pack, name) = Pack::around(path, read_file(path)?, self.settings.read.allow_outside);
+        self.inputs.findings.extend(outside_links(&pack, self.settings));
+        let effects = Pack::from_folder_where(&pack.path_of(""), self.settings.read.allow_outside, &|top, _| {
+            ["particles", "sounds"].contains(&top)
+        });
         library.add(pack);
         library.add(effects.unwrap_or_default());
         Ok(library.sources()[self.indexed..].iter().find(|source| source.name == name).map(|source| source.index))

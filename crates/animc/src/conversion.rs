@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use animc_converter::OutputFormat;
+use animc_converter::{OutputFormat, is_own_output};
 use animc_core::{Asset, Diagnostic, Result};
-use animc_files::Written;
+use animc_files::{Content, Written};
 use serde_json::{Value, json};
 
 use crate::disk::{self, Changes};
@@ -28,11 +28,19 @@ impl Conversion {
     /// Adds what was written to `changes`, and keeps what there is to say about it.
     pub fn stage(job: &Job, input_bytes: u64, written: Written, changes: &mut Changes) -> Result<Self> {
         let output_bytes = written.content.bytes();
-        changes.put(&job.output, written.content)?;
+        if job.is_named {
+            changes.put(&job.output, written.content)?;
+        } else {
+            changes.put_unnamed(&job.output, written.content, is_own_output)?;
+        }
         let mut beside: Vec<PathBuf> = Vec::new();
         for (suffix, content) in written.beside {
             let path = disk::beside(&job.output, &suffix);
-            changes.put(&path, content)?;
+            changes.put_unnamed(&path, content, is_own_output)?;
+            beside.push(path);
+        }
+        if let Some((path, folder)) = written.companion {
+            changes.put(&path, Content::Folder(folder))?;
             beside.push(path);
         }
 

@@ -1,12 +1,11 @@
 //! Which inputs the paths on a command line stand for, and where the output of each goes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use animc_converter::{Destination, Input, OutputFormat, find_inputs, is_pack};
 use animc_core::{Diagnostic, Result};
+use animc_files::OnEdit;
 use animc_files::names::Identifier;
 
 use crate::disk::{self, real_path};
@@ -19,13 +18,25 @@ pub struct Job {
     pub output: PathBuf,
     /// What the output is called where nothing else names it.
     pub stem: String,
+    /// Whether the user named this very output, and so agreed to replace it.
+    pub is_named: bool,
 }
 
 impl Job {
-    /// What the writer of a `target` may know about this output.
-    pub fn destination(&self, target: OutputFormat) -> Destination {
-        let existing = (target.extension().is_none() && self.output.is_dir()).then(|| self.output.clone());
-        Destination { stem: self.stem.clone(), existing }
+    /// The output, if a writer of this `format` reads it before it is replaced.
+    pub fn merged_output(&self, format: OutputFormat) -> Vec<PathBuf> {
+        let is_read = format.extension().is_none() || format == OutputFormat::Mcaddon;
+        Vec::from_iter(is_read.then(|| self.output.clone()))
+    }
+
+    /// What a writer may know about this output.
+    pub fn destination(&self, on_edit: OnEdit, is_partial: bool) -> Destination {
+        Destination {
+            stem: self.stem.clone(),
+            existing: self.output.exists().then(|| self.output.clone()),
+            on_edit,
+            is_partial,
+        }
     }
 }
 
@@ -105,7 +116,12 @@ pub fn convert_jobs(
     let sources = without_earlier_outputs(sources, output, target);
     let is_file = target.extension().is_some();
     let job_at = |source: &Source, output: &Path| {
-        vec![Job { input: source.path.clone(), output: output.to_owned(), stem: Input::stem_of(&source.path) }]
+        vec![Job {
+            input: source.path.clone(),
+            output: output.to_owned(),
+            stem: Input::stem_of(&source.path),
+            is_named: true,
+        }]
     };
     match (output, &sources[..]) {
         (_, []) => {
@@ -120,11 +136,6 @@ pub fn convert_jobs(
     if let Some(pack) = output.filter(|&output| !is_file && is_pack(output)) {
         jobs.iter_mut().for_each(|job| pack.clone_into(&mut job.output));
         tell_identifiers_apart(&mut jobs, reporter)?;
-    }
-    for job in jobs.extract_if(.., |job| target == OutputFormat::Glb && is_foreign_glb(&job.output)) {
-        let refusal = Diagnostic::new("the output would overwrite this file, which another program wrote");
-        reporter
-            .error(&refusal.with_cure("choose another output with -o, or name this file there").in_file(job.output));
     }
     Ok(jobs)
 }
@@ -159,7 +170,7 @@ fn name_jobs(sources: &[Source], output: Option<&Path>, target: OutputFormat, re
     let job = |source: &Source, stem: String| {
         let name = target.extension().map_or_else(|| stem.clone(), |extension| format!("{stem}.{extension}"));
         let place = output.map_or_else(|| disk::with_name(&source.path), |folder| source.place_in(folder));
-        Job { input: source.path.clone(), output: place.with_file_name(name), stem }
+        Job { input: source.path.clone(), output: place.with_file_name(name), stem, is_named: false }
     };
     let plain = |source: &Source| job(source, Input::stem_of(&source.path));
     let told_apart = |source: &Source| {
@@ -204,13 +215,6 @@ fn without_earlier_outputs(sources: Vec<Source>, output: Option<&Path>, target: 
         originals.contains(&name(source)) || output.is_none_or(|output| is_where_outputs_go(&real_path(output)))
     };
     sources.into_iter().filter(|source| !(is_of_kind(source) && is_earlier(source))).collect()
-}
-
-/// Whether `path` is a GLB that another program wrote. It is somebody's source, and holds meshes that ours would not.
-fn is_foreign_glb(path: &Path) -> bool {
-    let mut head = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
-    read.is_ok() && head.starts_with(b"glTF") && !String::from_utf8_lossy(&head).contains("\"generator\":\"animc")
 }
 
 /// Reports and drops each job whose output is an input, or also another job's output.

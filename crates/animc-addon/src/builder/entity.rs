@@ -1,4 +1,4 @@
-//! Entities. A client entity is shared with the user, so it only ever gains entries.
+//! Entities. Unless it is a project's, a client entity is shared with the user, so it only ever gains entries.
 
 use animc_core::Result;
 use animc_files::json::{Editor, Json};
@@ -14,7 +14,8 @@ const DESCRIPTION: &str = "description";
 impl PackBuilder {
     /// Whether the pack has this entity, and it plays animations but does not list the controller `short`.
     pub fn plays_without(&self, identifier: &Identifier, short: &str) -> Result<bool> {
-        let Some(name) = self.holder(Kind::ClientEntity, &identifier.to_string()) else { return Ok(false) };
+        let holder = self.holder(Kind::ClientEntity, &identifier.to_string()).filter(|_| !self.is_project);
+        let Some(name) = holder else { return Ok(false) };
         let file = self.folder.read_json(&name)?;
         let part = |path: &[&str]| file.root().at(&[ROOT, DESCRIPTION])?.at(path);
         let lists = [part(&["scripts", "animate"]), part(&["animation_controllers"])];
@@ -25,20 +26,36 @@ impl PackBuilder {
 
     pub fn add_client_entity(&mut self, identifier: &Identifier, description: &Value) -> Result<()> {
         let kind = Kind::ClientEntity;
-        let Some(name) = self.holder(kind, &identifier.to_string()) else {
-            return self
-                .add_file(&self.file_name(kind, identifier.id()), &kind.file(json!({DESCRIPTION: description})));
-        };
-        let kept = self.folder.edit_json(&name, |file| add_missing(file, description))?;
-        let warning =
-            warning_listing(kept, "these entries point elsewhere than at what animc wrote, and stay as they are");
-        self.warnings.extend(warning.map(|warning| warning.in_file(self.folder.path_of(&name))));
+        let (home, ours) = (self.file_name(kind, identifier.id()), kind.file(json!({DESCRIPTION: description})));
+        match self.holder(kind, &identifier.to_string()) {
+            _ if self.is_project => self.add_file(kind, &home, ours)?,
+            None => self.folder.put_json(&self.free_name(&home)?, &ours),
+            Some(name) => {
+                let kept = self.folder.edit_json(&name, |file| add_missing(file, description))?;
+                let warning = warning_listing(
+                    kept,
+                    "these entries point elsewhere than at what animc wrote, and stay as they are",
+                );
+                self.warnings.extend(warning.map(|warning| warning.in_file(self.folder.path_of(&name))));
+            }
+        }
         Ok(())
     }
 
     /// `entity` holds `description`, `components` and `events`.
     pub fn add_server_entity(&mut self, identifier: &Identifier, entity: Value) -> Result<()> {
-        self.add_file(&self.file_name(Kind::ServerEntity, identifier.id()), &Kind::ServerEntity.file(entity))
+        let kind = Kind::ServerEntity;
+        self.add_file(kind, &self.file_name(kind, identifier.id()), kind.file(entity))
+    }
+
+    /// Changes the server entity, if the pack has it.
+    pub fn edit_server_entity(
+        &mut self,
+        identifier: &Identifier,
+        change: impl FnOnce(&mut Editor) -> Result<()>,
+    ) -> Result<()> {
+        let name = self.holder(Kind::ServerEntity, &identifier.to_string());
+        name.map_or(Ok(()), |name| self.folder.edit_json(&name, change))
     }
 }
 

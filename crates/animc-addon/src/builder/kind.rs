@@ -37,21 +37,44 @@ impl Kind {
         }
     }
 
-    /// A whole file around `content`.
-    pub(super) fn file(self, content: Value) -> Value {
+    /// What the record calls a definition.
+    pub(super) fn record_key(self, id: &str) -> String {
+        format!("#{}/{id}", self.row().key)
+    }
+
+    /// A whole file around a table of definitions, or around one of any other kind.
+    pub fn file(self, content: Value) -> Value {
+        let content = if self == Self::Geometry { Value::Array(vec![content]) } else { content };
         Value::from_iter([("format_version", self.row().format_version.into()), (self.row().key, content)])
     }
 
-    /// The ids that a file defines, in its order.
-    pub(super) fn ids(self, root: &Json) -> Vec<&str> {
-        fn identifier(item: &Json) -> &str {
-            item.at(&["description", "identifier"]).and_then(Json::as_str).unwrap_or_default()
+    /// The definitions of a file by their ids.
+    pub(super) fn definitions(self, root: &Json) -> Vec<(&str, &Json)> {
+        fn described(item: &Json) -> Option<(&str, &Json)> {
+            Some((item.at(&["description", "identifier"])?.as_str()?, item))
         }
         let Some(content) = root.get(self.row().key) else { return Vec::new() };
         match self {
-            Self::Animation | Self::Controller => content.members().iter().map(|member| member.key.as_str()).collect(),
-            Self::Geometry => content.items().iter().map(identifier).collect(),
-            Self::ClientEntity | Self::ServerEntity => vec![identifier(content)],
+            Self::Animation | Self::Controller => {
+                content.unique_members().into_iter().map(|member| (member.key.as_str(), &member.value)).collect()
+            }
+            Self::Geometry => content.items().iter().filter_map(described).collect(),
+            Self::ClientEntity | Self::ServerEntity => described(content).into_iter().collect(),
         }
+    }
+
+    /// The path to a definition in a file that has it.
+    pub(super) fn path(self, root: &Json, id: &str) -> Vec<String> {
+        let key = self.row().key;
+        let step = match self {
+            Self::Animation | Self::Controller => Some(id.to_owned()),
+            Self::Geometry => {
+                let is_it = |item: &Json| item.at(&["description", "identifier"]).and_then(Json::as_str) == Some(id);
+                let index = root.get(key).and_then(|list| list.items().iter().position(is_it));
+                Some(index.unwrap_or_default().to_string())
+            }
+            Self::ClientEntity | Self::ServerEntity => None,
+        };
+        [key.to_owned()].into_iter().chain(step).collect()
     }
 }

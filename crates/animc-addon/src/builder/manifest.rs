@@ -1,20 +1,21 @@
-//! Manifests, and the scripts that they load.
+//! Manifests: their UUIDs, versions and dependencies.
 
-use animc_bedrock::{SCRIPT_API, SCRIPT_ENTRY};
+use std::fmt;
+use std::str::FromStr;
+
 use animc_core::{Diagnostic, Result};
-use animc_files::json::encode_like;
+use animc_files::json::Editor;
 use animc_files::names::Identifier;
-use animc_files::text;
+use animc_files::record::Entry;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{PackBuilder, SUBFOLDER};
+use super::PackBuilder;
 
-const MANIFEST: &str = "manifest.json";
+pub(super) const MANIFEST: &str = "manifest.json";
 const ICON: &str = "pack_icon.png";
 /// The oldest game that the packs ask for.
 const ENGINE: [u32; 3] = [1, 26, 0];
-const VERSION: [u32; 3] = [1, 0, 0];
 /// All of animc's UUIDs derive from this one. If it changed, every world would lose its packs.
 const SEED: Uuid = Uuid::from_u128(0x6b1f_4c0e_93d2_4a57_8e61_a9c3_27f0_d5b4);
 
@@ -24,111 +25,162 @@ pub enum Side {
     Behavior,
 }
 
+/// The version of a pack. The game imports one that it has only if the version is higher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PackVersion([u32; 3]);
+
+impl PackVersion {
+    pub const FIRST: Self = Self([1, 0, 0]);
+
+    /// From a manifest's list of three numbers, or its text.
+    pub fn of(value: &Value) -> Option<Self> {
+        match value.as_str() {
+            Some(text) => text.split(['-', '+']).next()?.parse().ok(),
+            None => serde_json::from_value(value.clone()).ok().map(Self),
+        }
+    }
+
+    #[must_use]
+    pub fn next(self) -> Self {
+        let [major, minor, patch] = self.0;
+        Self(if patch < u16::MAX.into() { [major, minor, patch + 1] } else { [major, minor.saturating_add(1), 0] })
+    }
+
+    /// In the form that `old` has.
+    pub(super) fn like(self, old: &Value) -> Value {
+        if old.is_string() { self.to_string().into() } else { json!(self.0) }
+    }
+}
+
+impl FromStr for PackVersion {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parts: Option<Vec<u32>> =
+            text.trim().split('.').map(|part| part.parse::<u16>().ok().map(u32::from)).collect();
+        let refusal = || {
+            Diagnostic::new(format!("{text:?} is no version of a pack"))
+                .with_cure("give three numbers up to 65535, like 1.2.0")
+        };
+        parts.and_then(|parts| parts.try_into().ok()).map(Self).ok_or_else(refusal)
+    }
+}
+
+impl fmt::Display for PackVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.0[0], self.0[1], self.0[2])
+    }
+}
+
 /// `key` is the identifier of a pack that animc makes, or the UUID of any other.
-fn uuid(key: &str, part: &str) -> String {
+pub(super) fn uuid(key: &str, part: &str) -> String {
     Uuid::new_v5(&SEED, format!("{key}/{part}").as_bytes()).to_string()
 }
 
-fn find(list: &Value, key: &str, value: &str) -> Option<Value> {
-    list.as_array()?.iter().find(|item| item[key] == value).cloned()
+pub(super) fn find<'a>(list: &'a Value, key: &str, value: &str) -> Option<&'a Value> {
+    list.as_array()?.iter().find(|item| item[key] == value)
+}
+
+/// Whether a manifest has the UUID that animc gives the packs of its own description, or of one of these `models`.
+pub fn is_own_manifest<'a>(manifest: &'a Value, models: impl IntoIterator<Item = &'a str>) -> bool {
+    let header = &manifest["header"];
+    let described = header["description"].as_str().and_then(|text| text.strip_prefix("/summon "));
+    described
+        .into_iter()
+        .chain(models)
+        .any(|key| ["resources", "behavior"].iter().any(|side| header["uuid"] == uuid(key, side)))
 }
 
 impl PackBuilder {
-    /// Gives the pack a manifest and an icon, unless it has a manifest.
-    pub fn add_manifest(&mut self, identifier: &Identifier, side: Side, icon: &[u8]) -> Result<()> {
+    /// The manifest as it stands now; null if there is none that parses.
+    pub fn manifest(&self) -> Value {
+        self.folder.read_json(MANIFEST).map(|file| file.root().to_value()).unwrap_or_default()
+    }
+
+    /// Gives the pack a manifest and an icon, unless it has a manifest. A behavior pack depends on `resources`.
+    pub fn add_manifest(&mut self, identifier: &Identifier, side: Side, icon: &[u8], resources: &Value) -> Result<()> {
         let (pack, module) = if side == Side::Resources { ("resources", "resources") } else { ("behavior", "data") };
-        if self.folder.contains(MANIFEST) {
-            let modules = self.folder.read_json(MANIFEST).ok().and_then(|file| file.get(&["modules"]));
-            let modules = modules.unwrap_or_default();
-            if side == Side::Resources && modules[0]["type"].is_string() && find(&modules, "type", module).is_none() {
+        if let Some(old) = self.folder.read(MANIFEST)? {
+            let modules = &self.manifest()["modules"];
+            if side == Side::Resources && modules[0]["type"].is_string() && find(modules, "type", module).is_none() {
                 let error =
                     Diagnostic::new("this is not a resource pack").with_cure("give -o the resource pack's folder");
                 return Err(error.in_file(self.folder.path_of(MANIFEST)));
             }
-            // A build is stale once they are gone.
-            for name in [MANIFEST, ICON].into_iter().filter(|_| self.is_nested) {
-                self.folder.put(name, self.folder.read(name)?.unwrap_or_else(|| icon.to_vec()));
-            }
+            // So that a build is stale once it is gone.
+            self.folder.put(MANIFEST, old);
             return Ok(());
         }
-        let key = identifier.to_string();
+        let (key, version) = (identifier.to_string(), PackVersion::FIRST.0);
+        let (name, description) = (format!("{} {pack}", identifier.id()), format!("/summon {identifier}"));
         let mut manifest = json!({
             "format_version": 2,
             "header": {
-                "name": format!("{} {pack}", identifier.id()),
-                "description": format!("/summon {identifier}"),
+                "name": name,
+                "description": description,
                 "uuid": uuid(&key, pack),
-                "version": VERSION,
+                "version": version,
                 "min_engine_version": ENGINE,
             },
-            "modules": [{"type": module, "uuid": uuid(&key, &format!("{pack}/module")), "version": VERSION}],
+            "modules": [{"type": module, "uuid": uuid(&key, &format!("{pack}/module")), "version": version}],
         });
-        if side == Side::Behavior {
-            manifest["dependencies"] = json!([{"uuid": uuid(&key, "resources"), "version": VERSION}]);
+        if let (Some(uuid), Some(version)) =
+            (resources["header"].get("uuid"), PackVersion::of(&resources["header"]["version"]))
+        {
+            manifest["dependencies"] = json!([{"uuid": uuid, "version": version.0}]);
         }
         self.folder.put_json(MANIFEST, &manifest);
         if !self.folder.contains(ICON) {
             self.folder.put(ICON, icon);
         }
         self.uuid_key = Some(key);
+        if side == Side::Behavior {
+            self.add_text(&format!("entity.{identifier}.name"), &identifier.title())?;
+        }
         Ok(())
     }
 
-    /// Adds a module, by its path under `scripts`. Nothing runs it before [`Self::import_script`].
-    pub fn add_script(&mut self, module: &str, text: &str) {
-        self.folder.put(&format!("scripts/{module}"), text);
+    /// The version on disk, if animc made the manifest there. The user's own is theirs to raise.
+    pub fn own_version(&self) -> Option<PackVersion> {
+        let manifest = Editor::open(&self.folder.read_old(MANIFEST).ok()??).ok()?.root().to_value();
+        let owners = self.folder.record.written.values().map(|Entry(_, owner)| owner).chain([&self.folder.owner]);
+        let owners: std::collections::BTreeSet<&str> =
+            owners.chain(self.folder.record.clips.keys()).map(String::as_str).collect();
+        PackVersion::of(&manifest["header"]["version"]).filter(|_| is_own_manifest(&manifest, owners))
     }
 
-    /// Makes the pack run a module before those that it runs already. Gives whether it has an entry script to do so.
-    pub fn import_script(&mut self, module: &str) -> Result<bool> {
-        let Some(entry) = self.require_scripts()? else { return Ok(false) };
-        let index = format!("{SUBFOLDER}/main.js");
-        if self.is_nested {
-            self.add_import(&index, module)?;
-        }
-        self.add_import(&entry, if self.is_nested { &index } else { module })?;
-        Ok(true)
-    }
-
-    /// Both paths are under `scripts`.
-    fn add_import(&mut self, importer: &str, module: &str) -> Result<()> {
-        let name = format!("scripts/{importer}");
-        let bytes = self.folder.read(&name)?.unwrap_or_default();
-        let old = text::decode(&bytes).map_err(|error| error.in_file(self.folder.path_of(&name)))?;
-        let folder = &importer[..importer.rfind('/').map_or(0, |slash| slash + 1)];
-        let path = match module.strip_prefix(folder) {
-            Some(below) => format!("./{below}"),
-            None => format!("{}{module}", "../".repeat(folder.matches('/').count())),
-        };
-        let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        let is_imported = old.contains(module) || old.contains(&path);
-        let line = if is_imported { String::new() } else { format!("import {};{newline}", Value::from(path)) };
-        self.folder.put(&name, encode_like(&bytes, &format!("{line}{old}")));
-        Ok(())
-    }
-
-    /// Gives the manifest its script module and the API, if it lacks them. The result is its entry under `scripts`.
-    fn require_scripts(&mut self) -> Result<Option<String>> {
-        if !self.folder.contains(MANIFEST) {
-            return Ok(None);
-        }
-        let module = self.folder.edit_json(MANIFEST, |file| {
+    /// Sets the version of the pack and of its modules.
+    pub fn set_version(&mut self, version: PackVersion) -> Result<()> {
+        self.folder.edit_json(MANIFEST, |file| {
             let manifest = file.root().to_value();
-            if find(&manifest["dependencies"], "module_name", "@minecraft/server").is_none() {
-                file.push(&["dependencies"], &json!({"module_name": "@minecraft/server", "version": SCRIPT_API}))?;
+            file.set(&["header", "version"], &version.like(&manifest["header"]["version"]))?;
+            for (index, module) in manifest["modules"].as_array().into_iter().flatten().enumerate() {
+                file.set(&["modules", &index.to_string(), "version"], &version.like(&module["version"]))?;
             }
-            if let Some(module) = find(&manifest["modules"], "type", "script") {
-                return Ok(module);
+            Ok(())
+        })
+    }
+
+    /// Whether the manifest lists the pack of the `other` manifest as a dependency.
+    pub fn depends_on(&self, other: &Value) -> bool {
+        other["header"]["uuid"]
+            .as_str()
+            .is_some_and(|uuid| find(&self.manifest()["dependencies"], "uuid", uuid).is_some())
+    }
+
+    /// Makes a dependency on the pack of the `other` manifest ask for the version that it has.
+    pub fn follow_version(&mut self, other: &Value) -> Result<()> {
+        let Some(version) = PackVersion::of(&other["header"]["version"]).filter(|_| self.depends_on(other)) else {
+            return Ok(());
+        };
+        self.folder.edit_json(MANIFEST, |file| {
+            let listed = file.get(&["dependencies"]).unwrap_or_default();
+            for (index, dependency) in listed.as_array().into_iter().flatten().enumerate() {
+                if dependency["uuid"] == other["header"]["uuid"] {
+                    file.set(&["dependencies", &index.to_string(), "version"], &version.like(&dependency["version"]))?;
+                }
             }
-            let key = self.uuid_key.as_deref().or(manifest["header"]["uuid"].as_str()).unwrap_or_default();
-            let module = json!({
-                "type": "script", "language": "javascript", "entry": SCRIPT_ENTRY,
-                "uuid": uuid(key, "scripts"), "version": VERSION,
-            });
-            file.push(&["modules"], &module).map(|()| module)
-        })?;
-        let is_plain = |part: &str| !matches!(part, "" | "." | ".." | SUBFOLDER) && !part.contains(['\\', ':', '"']);
-        let entry = module["entry"].as_str().and_then(|entry| entry.strip_prefix("scripts/"));
-        Ok(entry.filter(|entry| entry.split('/').all(is_plain)).map(str::to_owned))
+            Ok(())
+        })
     }
 }

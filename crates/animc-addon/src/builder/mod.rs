@@ -1,84 +1,109 @@
 //! Writes and edits one Bedrock pack, which may exist. The user's entries, comments and formatting stay.
 //!
-//! A definition is known by its id, and is replaced in whichever file holds it.
+//! [`FolderBuilder`] guards whole files. This module does the same for definitions, which share files with the user's:
+//! one is known by its id, and is replaced in whichever file holds it.
 
+mod additions;
+mod definitions;
+mod earlier;
 mod entity;
 mod kind;
 mod manifest;
+mod recognise;
+mod scripts;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use animc_bedrock::Pack;
-use animc_core::{Diagnostic, Result};
-use animc_files::FolderBuilder;
-use animc_files::json::{Editor, Json, print};
-use serde_json::{Map, Value};
+use animc_core::{Diagnostic, Result, Texture};
+use animc_files::image::{encode_png, is_as_encoded};
+use animc_files::names::{Identifier, short_path};
+use animc_files::{Folder, FolderBuilder, OnEdit};
+use serde_json::{Value, json};
 
 pub use kind::Kind;
-pub use manifest::Side;
+pub use manifest::{PackVersion, Side, is_own_manifest};
 
 /// The subfolder for scripts, and for a project's definitions.
 pub const SUBFOLDER: &str = "animc";
+/// The owner of what `animc molang` installs.
+const INSTALLER: &str = "molang";
+const TEXTS: &str = "texts/en_US.lang";
 
 #[derive(Clone, Debug, Default)]
 pub struct PackBuilder {
     pub folder: FolderBuilder,
     pub warnings: Vec<Diagnostic>,
-    /// Whether definitions go into subfolders, and one script there imports the others.
-    is_nested: bool,
-    /// The file that holds each definition that was indexed.
+    /// Whether the owner is a project. Its files go into subfolders, its entities are replaced whole, and what it no
+    /// longer has is removed.
+    is_project: bool,
+    /// The file that holds each definition that was indexed or added.
     holders: BTreeMap<(Kind, String), String>,
     /// The names of the indexed files in lower case, as Windows tells them apart.
     taken: BTreeSet<String>,
+    /// The definitions of this run, as they were generated.
+    generated: BTreeMap<(Kind, String), Value>,
     /// What the UUIDs derive from, if the manifest is a new one.
     uuid_key: Option<String>,
 }
 
 impl PackBuilder {
-    /// The pack in the folder `root`, or a new one.
-    pub fn open(root: Option<&Path>) -> Self {
-        Self { folder: FolderBuilder::open(root), ..Self::default() }
+    /// The pack in the folder `root`, or a new one, for the model `owner` to be written into.
+    pub fn open(root: Option<&Path>, owner: &str, on_edit: OnEdit) -> Self {
+        Self { folder: FolderBuilder::open(root, owner, on_edit), ..Self::default() }
     }
 
-    /// [`Self::open`] for a project, whose files go into subfolders that nothing else fills.
-    pub fn nested(root: &Path) -> Self {
-        let mut pack = Self { is_nested: true, ..Self::open(Some(root)) };
-        let parents = Kind::ALL.map(|kind| kind.row().folder).into_iter().chain(["scripts"]);
-        pack.folder.output.owned = parents.map(|parent| format!("{parent}/{SUBFOLDER}")).collect();
-        // The user's entry script imports it since an earlier build, and would not load without it.
-        let index = format!("scripts/{SUBFOLDER}/main.js");
-        if root.join(&index).exists() {
-            pack.folder.put(&index, "");
-        }
-        pack
+    /// A pack to install scripts in.
+    pub fn for_scripts(root: &Path, on_edit: OnEdit) -> Self {
+        Self::open(Some(root), INSTALLER, on_edit)
+    }
+
+    /// A pack for a project.
+    ///
+    /// # Errors
+    /// If it cannot be listed.
+    pub fn for_project(root: &Path, owner: &str, on_edit: OnEdit) -> Result<Self> {
+        let mut pack = Self { is_project: true, ..Self::open(Some(root), owner, on_edit) };
+        pack.index_all().map(|()| pack)
+    }
+
+    /// [`Self::index`] of all the folders in which the game looks for definitions.
+    pub fn index_all(&mut self) -> Result<()> {
+        let folders = Kind::ALL.map(|kind| kind.row().folder.trim_end_matches("/entity"));
+        folders.into_iter().try_for_each(|folder| self.index(folder))
     }
 
     /// Finds the definitions under `folder` from now on. A broken file matters only if animc must write to it.
     pub fn index(&mut self, folder: &str) -> Result<()> {
-        if !self.folder.is_on_disk(folder) {
+        let path = self.folder.path_of(folder);
+        if self.folder.root().is_none() || !path.is_dir() {
             return Ok(());
         }
-        for name in Pack::from_folder(&self.folder.path_of(folder))?.names().filter(|name| name.ends_with(".json")) {
-            let name = format!("{folder}/{name}");
-            self.taken.insert(name.to_lowercase());
-            let Ok(file) = self.folder.read_json(&name) else { continue };
-            for kind in Kind::ALL {
-                for id in kind.ids(file.root()) {
-                    self.holders.entry((kind, id.to_owned())).or_insert_with(|| name.clone());
-                }
-            }
+        // Links are followed only to find what is defined. Writing through one is refused later.
+        for name in Pack::from_folder(&path, true)?.names().filter(|name| name.ends_with(".json")) {
+            self.index_file(&format!("{folder}/{name}"));
         }
         Ok(())
     }
 
-    /// The indexed ids of one kind.
-    pub fn ids(&self, kind: Kind) -> impl Iterator<Item = &String> {
-        self.holders.keys().filter(move |key| key.0 == kind).map(|key| &key.1)
+    /// [`Self::index`] of one file, if it is there.
+    pub fn index_file(&mut self, name: &str) {
+        let Ok(file) = self.folder.read_json(name) else { return };
+        self.taken.insert(name.to_lowercase());
+        for kind in Kind::ALL {
+            for (id, _) in kind.definitions(file.root()) {
+                self.holders.entry((kind, id.to_owned())).or_insert_with(|| name.to_owned());
+            }
+        }
     }
 
     fn holder(&self, kind: Kind, id: &str) -> Option<String> {
         self.holders.get(&(kind, id.to_owned())).cloned()
+    }
+
+    pub fn defines(&self, kind: Kind, id: &str) -> bool {
+        self.holder(kind, id).is_some()
     }
 
     /// The usual name of a file of definitions.
@@ -88,72 +113,59 @@ impl PackBuilder {
 
     /// The name of `file` in the folder for a kind of definition.
     pub fn name_in(&self, kind: Kind, file: &str) -> String {
-        let folder = kind.row().folder;
-        if self.is_nested { format!("{folder}/{SUBFOLDER}/{file}") } else { format!("{folder}/{file}") }
+        let subfolder = if self.is_project { format!("{SUBFOLDER}/") } else { String::new() };
+        let (stem, suffix) = file.split_at(file.find('.').unwrap_or(file.len()));
+        short_path(&format!("{}/{subfolder}{stem}", kind.row().folder), suffix)
     }
 
-    /// Adds animations or controllers, by id. Those that are new go into the file `home`.
-    pub fn add_definitions(&mut self, kind: Kind, home: &str, entries: Map<String, Value>) -> Result<()> {
-        let key = kind.row().key;
-        let mut by_file: BTreeMap<String, Map<String, Value>> = BTreeMap::new();
-        for (id, entry) in entries {
-            by_file.entry(self.holder(kind, &id).unwrap_or_else(|| home.to_owned())).or_default().insert(id, entry);
+    /// The name of an entity's texture. The namespace's folder keeps it clear of the user's textures and the game's.
+    pub fn texture_name(&self, identifier: &Identifier) -> String {
+        let stem = format!("textures/entity/{}/{}", identifier.namespace(), identifier.id());
+        // An entity that is there points at it, however long its path is.
+        let whole = format!("{stem}.png");
+        if self.folder.contains(&whole) { whole } else { short_path(&stem, ".png") }
+    }
+
+    pub fn add_texture(&mut self, name: &str, texture: &Texture) -> Result<()> {
+        self.folder.put_generated(name, encode_png(texture)?, is_as_encoded)
+    }
+
+    /// Adds an English text, unless the pack has one for `key`.
+    pub fn add_text(&mut self, key: &str, text: &str) -> Result<()> {
+        let has_key = self.has_text(key);
+        self.folder.edit_text(TEXTS, |old, newline| {
+            let gap = if old.is_empty() || old.ends_with('\n') { "" } else { newline };
+            if has_key { old.to_owned() } else { format!("{old}{gap}{key}={text}{newline}") }
+        })?;
+        let languages = "texts/languages.json";
+        if !self.folder.contains(languages) {
+            self.folder.put_json(languages, &json!(["en_US"]));
         }
-        for (name, entries) in by_file {
-            if !self.folder.contains(&name) {
-                self.folder.put_json(&name, &kind.file(entries.into()));
-                continue;
-            }
-            self.folder.edit_json(&name, |file| {
-                // Each edit parses the file anew, which a large one that only animc has printed can do without.
-                let mut whole = file.root().to_value();
-                if !whole[key].is_object() || print(&whole).into_bytes() != file.to_bytes() {
-                    return entries.iter().try_for_each(|(id, entry)| file.set(&[key, id], entry));
-                }
-                for (id, entry) in entries {
-                    whole[key][id] = entry;
-                }
-                *file = Editor::open(print(&whole).as_bytes())?;
-                Ok(())
-            })?;
+        self.folder.edit_json(languages, |file| file.push_unique(&[], &json!("en_US")))
+    }
+
+    fn has_text(&self, key: &str) -> bool {
+        let texts = self.folder.read_text(TEXTS).unwrap_or_default();
+        texts.lines().any(|line| line.split_once('=').is_some_and(|(known, _)| known.trim() == key))
+    }
+
+    /// Removes what a project no longer has. It comes after all else is added.
+    pub fn remove_stale(&mut self) -> Result<()> {
+        if self.is_project {
+            self.folder.remove_stale_files()?;
+            self.remove_stale_definitions()?;
+            self.tidy_imports()?;
         }
         Ok(())
     }
 
-    /// Adds the one geometry of `ours`, a whole file. Gives whether it replaces one with other bones.
-    pub fn add_geometry(&mut self, home: &str, ours: &Value) -> Result<bool> {
-        let key = Kind::Geometry.row().key;
-        let geometry = &ours[key][0];
-        let id = geometry["description"]["identifier"].as_str().unwrap_or_default();
-        let Some(name) = self.holder(Kind::Geometry, id) else { return self.add_file(home, ours).map(|()| false) };
-        self.folder.edit_json(&name, |file| {
-            let index = Kind::Geometry.ids(file.root()).iter().position(|known| *known == id);
-            let index = index.unwrap_or_default().to_string();
-            let version = |text: &str| text.parse::<animc_molang::Version>().ok();
-            let stated = file.root().get("format_version").and_then(Json::as_str).and_then(version);
-            if stated < ours["format_version"].as_str().and_then(version) {
-                file.set(&["format_version"], &ours["format_version"])?;
-            }
-            let changed = file.get(&[key, &index, "bones"]).as_ref() != Some(&geometry["bones"]);
-            for (field, value) in geometry["description"].as_object().into_iter().flatten() {
-                file.set(&[key, &index, "description", field], value)?;
-            }
-            file.set(&[key, &index, "bones"], &geometry["bones"])?;
-            Ok(changed)
-        })
-    }
-
-    /// Adds a file called `home`, or else by a numbered form of that name which no file has.
-    fn add_file(&mut self, home: &str, content: &Value) -> Result<()> {
-        // A file there that does not parse may well be animc's own, with a mistake of the user's in it.
-        if self.folder.contains(home) {
-            self.folder.read_json(home)?;
+    /// The changes, with the record of them.
+    pub fn finish(mut self, warnings: &mut Vec<Diagnostic>) -> Result<Folder> {
+        warnings.append(&mut self.warnings);
+        if self.folder.owner == INSTALLER && !self.folder.has_changes() {
+            return Ok(self.folder.output);
         }
-        let (stem, extensions) = home.split_once('.').unwrap_or((home, ""));
-        let mut names =
-            [home.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}.{extensions}")));
-        let name = names.find(|name| !self.folder.contains(name) && !self.taken.contains(name));
-        self.folder.put_json(&name.unwrap_or_default(), content);
-        Ok(())
+        self.record_definitions()?;
+        self.folder.finish(warnings)
     }
 }

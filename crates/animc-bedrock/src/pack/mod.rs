@@ -27,6 +27,8 @@ pub struct Pack {
     /// What the names are relative to: a folder or an archive.
     base: PathBuf,
     files: BTreeMap<String, Entry>,
+    /// The links that lead out of the pack and were not followed, and whether each leads to a folder.
+    outside: Vec<(String, bool)>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,9 +47,9 @@ impl Pack {
     ///
     /// # Errors
     /// If it cannot be read, or is beyond the limits.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, allow_outside: bool) -> Result<Self> {
         if path.is_dir() {
-            Self::from_folder(path)
+            Self::from_folder(path, allow_outside)
         } else {
             Self::from_bytes(path, read_limited(path, MAX_ARCHIVE_BYTES)?)
         }
@@ -60,31 +62,29 @@ impl Pack {
     pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self> {
         if archive::is_archive(&bytes) {
             let files = archive::unpack(&bytes).map_err(|error| error.in_file(path))?;
-            return Ok(Self { base: path.to_owned(), files });
+            return Ok(Self { base: path.to_owned(), files, ..Self::default() });
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let base = path.parent().unwrap_or(path).to_owned();
-        Ok(Self { base, files: BTreeMap::from([(name, Entry::Given(bytes))]) })
+        Ok(Self { base, files: BTreeMap::from([(name, Entry::Given(bytes))]), ..Self::default() })
     }
 
     pub fn from_files(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
-        Self {
-            base: PathBuf::new(),
-            files: files.into_iter().map(|(name, bytes)| (name, Entry::Loaded(bytes))).collect(),
-        }
+        Self { files: files.into_iter().map(|(name, bytes)| (name, Entry::Loaded(bytes))).collect(), ..Self::default() }
     }
 
-    /// The files under a folder, but for hidden ones and `node_modules`.
+    /// The files under a folder, but for hidden ones and `node_modules`. Unless `allow_outside` is set, a link that
+    /// leads out of the folder is followed only to a whole pack; see [`Self::outside_links`].
     ///
     /// # Errors
     /// If it cannot be listed, or holds too many files.
-    pub fn from_folder(base: &Path) -> Result<Self> {
-        Self::from_folder_where(base, &|_, _| true)
+    pub fn from_folder(base: &Path, allow_outside: bool) -> Result<Self> {
+        Self::from_folder_where(base, allow_outside, &|_, _| true)
     }
 
     /// One file with the company that it may refer to, and its name among them: the rest of the pack that it lies in,
     /// or else the images and the likely JSON files beside it. With no company that can be listed, it is alone.
-    pub fn around(path: &Path, bytes: Vec<u8>) -> (Self, String) {
+    pub fn around(path: &Path, bytes: Vec<u8>, allow_outside: bool) -> (Self, String) {
         let own = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let whole = Self::folder_around(path).and_then(|(folder, levels)| {
             let real = folder_of(path).canonicalize().ok()?;
@@ -93,8 +93,10 @@ impl Pack {
             parts.push(own.as_str().into());
             let is_wanted = |top: &str| ["textures", "manifest.json"].contains(&top) || FOLDERS.contains(&top);
             Some((
-                Self::from_folder_where(&folder, &|top, is_folder| is_wanted(top) || (levels == 0 && !is_folder))
-                    .ok()?,
+                Self::from_folder_where(&folder, allow_outside, &|top, is_folder| {
+                    is_wanted(top) || (levels == 0 && !is_folder)
+                })
+                .ok()?,
                 parts.join("/"),
             ))
         });
@@ -105,25 +107,28 @@ impl Pack {
                 has_extension(name, &IMAGE_EXTENSIONS)
                     || ["geo", "model", "anim", "entity", "controller"].iter().any(has)
             };
-            let beside = Self::from_folder_where(base, &|name, is_folder| !is_folder && is_likely(name));
+            let beside = Self::from_folder_where(base, allow_outside, &|name, is_folder| !is_folder && is_likely(name));
             (beside.unwrap_or_else(|_| Self { base: base.to_owned(), ..Self::default() }), own)
         });
+        pack.outside.retain(|(link, _)| *link != name);
         pack.files.insert(name.clone(), Entry::Given(bytes));
         (pack, name)
     }
 
     /// [`Self::from_folder`] of a part: `wanted` is asked of each name directly in `base`,
     /// and told whether it is a folder.
-    pub fn from_folder_where(base: &Path, wanted: &dyn Fn(&str, bool) -> bool) -> Result<Self> {
+    pub fn from_folder_where(base: &Path, allow_outside: bool, wanted: &dyn Fn(&str, bool) -> bool) -> Result<Self> {
         let top = if base.as_os_str().is_empty() { Path::new(".") } else { base };
-        let (mut files, mut seen) = (BTreeMap::new(), BTreeSet::new());
+        let (mut pack, mut seen) = (Self { base: base.to_owned(), ..Self::default() }, BTreeSet::new());
+        let mut allowed = vec![top.canonicalize().map_err(|error| unreadable(top, &error))?];
         // Linked folders wait for the real ones, so that a folder with two names keeps its own.
-        let (mut waiting, mut linked) = (vec![(top.to_owned(), String::new())], Vec::new());
-        while let Some((folder, prefix)) = waiting.pop().or_else(|| linked.pop()) {
+        let (mut waiting, mut linked) = (vec![(top.to_owned(), String::new(), false)], Vec::new());
+        while let Some((folder, prefix, is_in_pack)) = waiting.pop().or_else(|| linked.pop()) {
             let failed = |error| unreadable(&folder, &error);
             if !seen.insert(folder.canonicalize().map_err(failed)?) {
                 continue;
             }
+            let is_in_pack = is_in_pack || folder.join("manifest.json").is_file();
             let mut entries =
                 fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(failed)?;
             entries.sort_by_cached_key(fs::DirEntry::file_name);
@@ -134,17 +139,46 @@ impl Pack {
                     if own.is_symlink() { fs::metadata(&path).map_or(own, |found| found.file_type()) } else { own };
                 if is_clutter(&name) || (prefix.is_empty() && !wanted(&name, kind.is_dir())) {
                     continue;
-                } else if kind.is_file() {
-                    files.insert(format!("{prefix}{name}"), Entry::OnDisk(path));
+                }
+                let is_in_pack = is_in_pack || name == "textures" || FOLDERS.contains(&&*name);
+                let is_image = has_extension(&name, &IMAGE_EXTENSIONS);
+                let target = (own.is_symlink() && !allow_outside).then(|| path.canonicalize().ok()).flatten();
+                if let Some(target) = target.filter(|target| !allowed.iter().any(|folder| target.starts_with(folder))) {
+                    if is_in_pack {
+                        pack.outside.push((format!("{prefix}{name}"), kind.is_dir()));
+                    }
+                    if is_in_pack || is_image {
+                        continue;
+                    }
+                    allowed.push(target);
+                }
+                if kind.is_file() {
+                    pack.files.insert(format!("{prefix}{name}"), Entry::OnDisk(path));
                 } else if kind.is_dir() {
-                    if own.is_symlink() { &mut linked } else { &mut waiting }.push((path, format!("{prefix}{name}/")));
+                    let queue = if own.is_symlink() { &mut linked } else { &mut waiting };
+                    queue.push((path, format!("{prefix}{name}/"), is_in_pack));
                 }
             }
-            if files.len() + seen.len() > MAX_FILES {
+            if pack.files.len() + seen.len() > MAX_FILES {
                 return Err(beyond_limit(format!("the folder holds more than {MAX_FILES} files")).in_file(base));
             }
         }
-        Ok(Self { base: base.to_owned(), files })
+        Ok(pack)
+    }
+
+    /// An error for each link that was not followed. Unless `all` are asked for, only for those that animc would read.
+    pub fn outside_links(&self, all: bool) -> impl Iterator<Item = Diagnostic> {
+        let is_read = move |(name, is_folder): &&(String, bool)| {
+            all || *is_folder || has_extension(name, &["json", "js"]) || has_extension(name, &IMAGE_EXTENSIONS)
+        };
+        self.outside.iter().filter(is_read).map(|(name, _)| link_leads_outside(&self.path_of(name)))
+    }
+
+    /// # Errors
+    /// The first of [`Self::outside_links`].
+    pub fn inside(self) -> Result<Self> {
+        let first = self.outside_links(false).next();
+        first.map_or(Ok(self), Err)
     }
 
     /// The folder of the pack that a file on disk lies in, and how many folders lie between: the nearest with a
@@ -223,6 +257,12 @@ pub const IMAGE_EXTENSIONS: [&str; 4] = ["tga", "png", "jpg", "jpeg"];
 /// Whether `name` ends in one of the lower-case `extensions`, in any case.
 pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+/// The refusal to go through the link at `path`.
+pub fn link_leads_outside(path: &Path) -> Diagnostic {
+    let help = "put what it leads to in its place, or pass --allow-outside if you trust this pack";
+    Diagnostic::new("this link leads outside the pack").with_code("uri").with_cure(help).in_file(path)
 }
 
 fn folder_of(file: &Path) -> &Path {

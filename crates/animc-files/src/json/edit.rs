@@ -1,7 +1,7 @@
 //! Changes entries of a JSON file and leaves every other byte as it was.
 
 use animc_core::{Diagnostic, Result};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::print::{Layout, quote, write_inline};
 use super::{Json, Kind, Member, Span};
@@ -44,6 +44,51 @@ impl Editor {
     /// The plain value at a path.
     pub fn get(&self, path: &[&str]) -> Option<Value> {
         self.root.at(path).map(Json::to_value)
+    }
+
+    /// The text of the value at a path.
+    pub fn text_at(&self, path: &[&str]) -> Option<&str> {
+        self.root.at(path).map(|found| &self.text[found.span.range()])
+    }
+
+    /// Whether the value at a path is laid out just as animc would write it there, with no comment.
+    pub fn is_as_printed(&self, path: &[&str]) -> bool {
+        let Some(found) = self.root.at(path) else { return false };
+        let text = if path.is_empty() { self.text.trim() } else { &self.text[found.span.range()] };
+        // Unlike `to_value`, this keeps the point of a whole float.
+        let Ok(value) = serde_json::from_str::<Value>(text) else { return false };
+        let mut inline = String::new();
+        if !text.contains('\n') {
+            write_inline(&mut inline, &value);
+        }
+        text == inline || text == self.render(&value, indent_at(&self.text, found.span.start))
+    }
+
+    /// [`Self::set`], but a value that holds comments loses them even if it is equal.
+    ///
+    /// # Errors
+    /// As for [`Self::set`].
+    pub fn replace(&mut self, path: &[&str], value: &Value) -> Result<()> {
+        if self.text_at(path).is_some_and(|text| serde_json::from_str::<Value>(text).is_err()) {
+            self.set(path, &Value::Null)?;
+        }
+        self.set(path, value)
+    }
+
+    /// [`Self::replace`] for members of the object at `key`. Each [`Self::set`] parses the file anew, which one that only animc has
+    /// printed can do without.
+    ///
+    /// # Errors
+    /// If something else stands there.
+    pub fn set_members(&mut self, key: &str, members: Map<String, Value>) -> Result<()> {
+        let plain = self.is_as_printed(&[]).then(|| serde_json::from_str::<Value>(&self.text).ok()).flatten();
+        let Some(mut whole) = plain.filter(|whole| whole[key].is_object() && self.text.trim().contains('\n')) else {
+            return members.iter().try_for_each(|(name, value)| self.replace(&[key, name], value));
+        };
+        for (name, value) in members {
+            whole[key][name] = value;
+        }
+        self.apply(vec![(self.root.span, self.render(&whole, ""))])
     }
 
     /// Sets a value, adding the objects on the way to it. A value that is equal already keeps its spelling.

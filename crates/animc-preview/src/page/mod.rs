@@ -6,9 +6,11 @@ mod pool;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use animc_core::Result;
+use animc_files::record::fingerprint;
 
 use crate::{Scene, View};
 
+const CHECKSUM: &str = "<!-- animc checksum ";
 const BODY: &str = include_str!("../../assets/page.html");
 const STYLE: &str = include_str!("../../assets/page.css");
 /// They share one scope, and each uses only those before it.
@@ -58,5 +60,19 @@ pub fn page(scene: &Scene, view: View, live: bool) -> Result<String> {
 "#
     );
     // A checkout on Windows may have given the assets other line ends.
-    Ok(page.replace("\r\n", "\n"))
+    let page = page.replace("\r\n", "\n");
+    Ok(format!("{page}{CHECKSUM}{} -->\n", fingerprint(page.as_bytes())))
+}
+
+/// Whether a file is a page of animc's that nobody has changed. Those of version 0.1 end in no checksum.
+pub fn is_own_page(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    match text.rsplit_once(CHECKSUM) {
+        Some((page, checksum)) => checksum.trim_end() == format!("{} -->", fingerprint(page.as_bytes())),
+        None => {
+            text.starts_with("<!doctype html>\n")
+                && text.contains(" · animc</title>\n")
+                && text.ends_with("</script>\n</body>\n</html>\n")
+        }
+    }
 }

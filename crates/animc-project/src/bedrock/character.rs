@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use animc_addon::{Addon, Packs, Skeleton, switching};
+use animc_addon::{Addon, Packs, Skeleton};
 use animc_compactor::bedrock::{Animated, Bounds, Mixing};
 use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::{Clip, Diagnostic, LoopMode, Result};
@@ -126,7 +126,7 @@ impl<'a> Character<'a> {
             for (index, (short, clip)) in shorts.iter().zip(&asset.clips).enumerate() {
                 addon.add_animation(short, &self.skeleton, clip, &keys[&Some(index)]);
             }
-            switching::add(&mut addon, &shorts, &asset.clips, true);
+            addon.switch_between(&shorts, &asset.clips);
         } else {
             layers::add(&mut addon, program, asset, &self.skeleton, keys);
         }

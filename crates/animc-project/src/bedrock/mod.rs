@@ -5,6 +5,7 @@ mod character;
 mod euler_filter;
 mod expr;
 mod fades;
+mod folder;
 mod layers;
 mod parameters;
 mod playback;
@@ -15,10 +16,10 @@ mod terms;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use animc_addon::{Addon, PackBuilder, Packs, SUBFOLDER};
+use animc_addon::{Addon, PackVersion, Packs};
 use animc_core::{Diagnostic, Result};
 use animc_files::names::Identifier;
-use animc_files::{Content, Folder};
+use animc_files::{Content, OnEdit};
 use animc_targeting::install_request;
 use serde_json::Value;
 
@@ -38,6 +39,8 @@ pub(crate) enum Form {
 pub(crate) fn write(
     entities: &[Entity],
     forms: &[(Form, PathBuf)],
+    version: Option<PackVersion>,
+    on_edit: OnEdit,
     loader: &mut Loader,
 ) -> Result<(Vec<Content>, Vec<Report>)> {
     let (project, ids) = (loader.project(), identifiers(entities, loader.project())?);
@@ -67,17 +70,16 @@ pub(crate) fn write(
         addons.push(addon);
         reports.push(report);
     }
-    addons[0].scripts = scripts(entities, &module, loader)?;
+    let scripts = scripts(entities, &module, loader)?;
 
     let mut contents = Vec::new();
     for (form, path) in forms {
         let mut packs = match form {
-            Form::Archive => Packs::default(),
-            Form::Folder => Packs {
-                resources: PackBuilder::nested(&path.join("RP")),
-                behavior: PackBuilder::nested(&path.join("BP")),
-            },
+            Form::Archive => Packs::for_archive(Some(path), "project"),
+            Form::Folder => folder::open(path, &source.path, &ids, on_edit)?,
         };
+        let home = folder::script_home(&packs.behavior, &ids)?;
+        addons[0].scripts = scripts.iter().map(|(name, text)| (format!("{home}/{name}"), text.clone())).collect();
         addons.iter().try_for_each(|addon| packs.add(addon.clone()))?;
         for (id, name, request) in &targets {
             let about = |diagnostic| source.locate(name.offset, diagnostic);
@@ -86,20 +88,11 @@ pub(crate) fn write(
             loader.warnings.extend(warnings.filter(|warning| warning.code() != Some("rival-animation")).map(about));
         }
         contents.push(match form {
-            Form::Archive => Content::File(packs.zip(ids[0].id())?),
-            Form::Folder => Content::Folder(side_by_side(packs)),
+            Form::Archive => Content::File(packs.into_archive(ids[0].id(), version, &mut loader.warnings)?),
+            Form::Folder => Content::Folder(folder::side_by_side(packs.into_folders(version, &mut loader.warnings)?)),
         });
     }
     Ok((contents, reports))
-}
-
-fn side_by_side(packs: Packs) -> Folder {
-    let mut both = Folder::default();
-    for (top, pack) in [("RP", packs.resources.folder.output), ("BP", packs.behavior.folder.output)] {
-        both.files.extend(pack.files.into_iter().map(|(name, bytes)| (format!("{top}/{name}"), bytes)));
-        both.owned.extend(pack.owned.iter().map(|name| format!("{top}/{name}")));
-    }
-    both
 }
 
 fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>> {
@@ -152,7 +145,7 @@ fn scripts(entities: &[Entity], module: &Module, loader: &mut Loader) -> Result<
         let (text, name) =
             (loader.read_text(file)?.replace("\r\n", "\n"), file.rsplit(['/', '\\']).next().unwrap_or_default());
         let is_plain = name.strip_suffix(".js").is_some_and(|stem| stem != "main" && !stem.contains([':', '"']));
-        if !is_plain || scripts.insert(format!("{SUBFOLDER}/{name}"), text.clone()).is_some_and(|other| other != text) {
+        if !is_plain || scripts.insert(name.to_owned(), text.clone()).is_some_and(|other| other != text) {
             let help = "give it a name of its own that ends in .js, and is not main.js";
             return Err(project.source.fault(file, format!("the pack cannot take a script called {name:?}"), help));
         }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use animc_addon::SUBFOLDER;
 use animc_core::measure::axis_lengths;
 use animc_core::{Clip, Curve, Interpolation, KeyValue, LoopMode, Result, Rig, angle_between};
 use animc_files::json::{number, vector};
@@ -13,6 +12,8 @@ use serde_json::{Value as Json, json};
 use super::parameters::Input;
 use crate::Entity;
 
+/// The module that holds the characters.
+pub(super) const CHARACTERS: &str = "animc_characters.js";
 const DECIMALS: usize = 6;
 /// How far a curve may stray, in metres, radians or parts of its size. A zone is then a few millimetres off at most.
 const SLACK: f64 = 1e-3;
@@ -71,7 +72,7 @@ impl Module {
         self.characters.is_empty()
     }
 
-    /// By path under `scripts`.
+    /// By name.
     pub fn files(&self) -> impl Iterator<Item = (String, String)> {
         let lines = |items: &[Json]| items.iter().map(|item| format!("  {item},\n")).collect::<String>();
         let data = format!(
@@ -81,8 +82,8 @@ impl Module {
             lines(&self.characters),
         );
         // A checkout on Windows may have given the sources other line ends.
-        let code = CODE.into_iter().map(|(name, text)| (format!("{SUBFOLDER}/{name}"), text.replace('\r', "")));
-        code.chain([(format!("{SUBFOLDER}/animc_characters.js"), data)])
+        let code = CODE.into_iter().map(|(name, text)| (name.to_owned(), text.replace('\r', "")));
+        code.chain([(CHARACTERS.to_owned(), data)])
     }
 }
 

@@ -45,6 +45,11 @@ pub struct Output {
     pub mcaddon: Option<String>,
     /// A folder whose packs RP and BP get the same files, beside any of your own.
     pub bedrock: Option<String>,
+    /// The version of the Bedrock packs, like "1.2.0". By default it goes up by one whenever they change.
+    pub pack_version: Option<Text<animc_addon::PackVersion>>,
+    /// Whether files and definitions in the packs that were changed by hand stay, in place of stopping the build.
+    #[serde(default)]
+    pub keep_edits: bool,
     /// How hard to search for small outputs. The tolerance holds at each.
     #[serde(default)]
     pub effort: Effort,

@@ -25,7 +25,7 @@ pub(super) fn install(draft: &mut Draft, entity: Found<Entity>, script: &Script)
     draft.edit(source, |editor| declare(editor, &properties))?;
     for (name, text) in modules {
         let module = format!("{SUBFOLDER}/{name}");
-        draft.packs[source.root].add_script(&module, &text);
+        draft.packs[source.root].add_script(&module, &text)?;
         if !properties.is_empty() && !draft.packs[source.root].import_script(&module)? {
             let warning = Diagnostic::new("the behavior pack's manifest names no entry script under scripts/");
             draft.warnings.push(warning.with_cure(format!("import scripts/{module} from your own")));

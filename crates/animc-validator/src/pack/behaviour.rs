@@ -27,6 +27,28 @@ pub(super) fn check(entity: &Behaviour, root: &Json, scanner: &mut Scanner<'_>) 
         problems.push(fault("property-limit", extra.name.span, message));
     }
     entity.properties.iter().for_each(|property| check_property(property, text, problems));
+    let part = |key: &str| root.at(&["minecraft:entity", key]);
+    let groups = part("component_groups").into_iter().flat_map(Json::members).map(|group| &group.value);
+    for component in groups.chain(part("components")).flat_map(Json::members) {
+        check_component(&component.key, problems);
+    }
+}
+
+/// A name that is like none of the known ones may be a later game's, and passes.
+fn check_component(name: &Text, problems: &mut Vec<Problem>) {
+    let known = || include_str!("components.txt").lines().skip(1).flat_map(str::split_whitespace);
+    let (namespace, id) = name.split_once(':').unwrap_or(("", name));
+    if namespace == "minecraft" && known().any(|known| known == id) {
+        return;
+    }
+    let is_games = namespace.is_empty() || strsim::damerau_levenshtein(&namespace.to_lowercase(), "minecraft") <= 2;
+    let distances = known().map(|known| (strsim::damerau_levenshtein(&id.to_lowercase(), known), known));
+    if let Some((_, meant)) =
+        distances.min().filter(|&(distance, _)| is_games && distance <= (id.len() / 4).clamp(1, 2))
+    {
+        let help = format!("did you mean \"minecraft:{meant}\"?");
+        problems.push(Problem::new("unknown-component", name.span, format!("there is no component {name}"), help));
+    }
 }
 
 /// A part of a behaviour entity's description.

@@ -3,16 +3,19 @@
 mod animation;
 mod behaviour;
 mod bounds;
+mod clips;
 mod controller;
 mod entity;
 mod file;
 mod geometry;
 mod ids;
+mod javascript;
 mod links;
 mod molang;
 mod movement;
 mod names;
 mod registry;
+mod scripts;
 mod server;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -93,6 +96,7 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
         .chain(linked)
         .chain(of_movement)
         .chain(server::check(library, &facts, &registry))
+        .chain(entities.iter().flat_map(|&entity| clips::check(library, entity)))
         .chain(registry::clashes(library))
     {
         by_source.entry(source).and_modify(|problems| problems.push(problem));
@@ -107,5 +111,11 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
     };
     let mut findings: Vec<Finding> = by_source.into_par_iter().flat_map_iter(place).collect();
     findings.extend(registry::case_clashes(library, checked).filter(|finding| !settings.excludes(&finding.file)));
+    for source in
+        checked.iter().map(|&index| &library.sources()[index]).filter(|source| source.definitions.manifest.is_some())
+    {
+        findings
+            .extend(scripts::check(library, source).into_iter().filter(|finding| !settings.excludes(&finding.file)));
+    }
     findings
 }

@@ -192,8 +192,60 @@ pub fn references() -> Vec<Case> {
     ]
 }
 
+/// The good project with a behaviour pack whose entry script is `main`, on this version of the script API.
+fn scripted(api: &str, main: &str) -> Project {
+    let manifest = format!(
+        r#"{{"format_version": 2, "header": {{"name": "bp", "uuid": "3f1c7a52-8d0e-4b6a-9c11-5a2e7d90b402", "version": [1, 0, 0]}},
+        "modules": [{{"type": "script", "entry": "scripts/main.js", "uuid": "3f1c7a52-8d0e-4b6a-9c11-5a2e7d90b403"}}],
+        "dependencies": [{{"module_name": "@minecraft/server", "version": "{api}"}}]}}"#
+    );
+    good()
+        .with("bp/manifest.json", manifest)
+        .with("bp/scripts/main.js", main)
+        .with("bp/scripts/lib/a.js", "import '../main';")
+}
+
+/// The good project with a switcher that plays `wave` for clip 1, and with this event.
+fn switched(event: &str, number: u32) -> Project {
+    let event = format!(r#""events": {{"{event}": {{"set_property": {{"demo:clip": {number}}}}}, "#);
+    let property =
+        r#""properties": {"demo:clip": {"type": "int", "range": [0, 2], "default": 0, "client_sync": true}, "#;
+    let project = edit(BEHAVIOUR, "\"events\": {", &event).edit(BEHAVIOUR, "\"properties\": {", property);
+    let project = project.edit(CONTROLLER, "\"q.is_on_ground", "\"q.property('demo:clip') == 1");
+    project.edit(CONTROLLER, "animation.arm", "animation.arm.clips").edit(
+        ENTITY,
+        "controller.animation.arm",
+        "controller.animation.arm.clips",
+    )
+}
+
 pub fn server() -> Vec<Case> {
+    let component = |fires: &str, passes: &str| {
+        let with = |name: &str| {
+            edit(BEHAVIOUR, "\"events\"", &format!(r#""component_groups": {{"a": {{"{name}": {{}}}}}}, "events""#))
+        };
+        ("unknown-component", with(fires), with(passes))
+    };
+    let import = |fires, passes| ("missing-import", scripted("2.0.0", fires), scripted("2.0.0", passes));
+    let api = |old, new, main| ("script-api", scripted(old, main), scripted(new, main));
     vec![
+        component("minecraft:behaviour.panic", "minecraft:behavior.panic"),
+        component("minecraft:helth", "minecraft:of_a_later_game"),
+        component("mincraft:health", "demo:health"),
+        ("missing-clip", switched("demo:play_wave", 2), switched("demo:play_wave", 1)),
+        ("missing-clip", switched("demo:play_reach", 1), switched("demo:reach", 1)),
+        import("import './lib/b.js';", "import './lib/a.js'; // import './lib/b.js';"),
+        import("export * from \"../a\";", "export * from \"lib/a\";"),
+        import("import {} from '@minecraft/server-ui';", "import {} from '@minecraft/server';"),
+        api("1.2.0", "1.4.0", "system.afterEvents.scriptEventReceive;"),
+        api("1.5.0", "1.6.0", "entity.setProperty('a', 1);"),
+        api("2.0.0", "2.0.0-beta", "player.camera.setFov();"),
+        api("2.5.0", "2.6.0", "import { LinearSpline as Seat } from '@minecraft/server';"),
+        (
+            "script-api",
+            scripted("1.5.0", "a.getProperty();"),
+            scripted("1.5.0", "class A { getProperty() {} } a.getProperty(); a.setRotation?.();"),
+        ),
         swap("missing-animation", BEHAVIOUR, "animation.logic", "animation.arm", "animation.Logic"),
         swap("missing-short-name", BEHAVIOUR, "{\"logic\": \"q.", "{\"logik\": \"q.", "{\"Logic\": \"q."),
         swap("missing-property", BEHAVIOUR, "{\"demo:x\": 1}", "{\"demo:y\": 1}", "{}"),

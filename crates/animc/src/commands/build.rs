@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use animc_addon::PackVersion;
+use animc_converter::is_own_output;
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::{Content, Folder};
-use animc_project::{Build, Loader, Mixture, Output, Project, Report, config};
+use animc_project::{Build, BuildOptions, Loader, Mixture, Output, Project, Report, config};
 use serde_json::{Value, json};
 
-use crate::disk::Changes;
-use crate::flags::ReadArgs;
+use crate::disk::{Changes, Lock};
+use crate::flags::{OverwriteArgs, ReadArgs};
 use crate::report::{Reporter, Status, counted, path_json, size};
 use crate::watch;
 
@@ -34,9 +36,16 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     into: Option<PathBuf>,
 
+    /// The version of the Bedrock packs, in place of the project's pack_version
+    #[arg(long, value_name = "X.Y.Z")]
+    pack_version: Option<PackVersion>,
+
     /// Print the JSON schema of animc.toml, for editors
     #[arg(long, conflicts_with_all = ["project", "watch", "check", "into"])]
     schema: bool,
+
+    #[command(flatten)]
+    overwrite: OverwriteArgs,
 
     #[command(flatten)]
     read: ReadArgs,
@@ -59,25 +68,36 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         let wants_model =
             args.into.is_some() || output.with_model || output.mcaddon.is_some() || output.bedrock.is_some();
         let mut loader = Loader::new(&project, args.read.options(wants_model)?);
-        let build = animc_project::build(&mut loader, args.into.clone());
+        let options = BuildOptions {
+            into: args.into.clone(),
+            pack_version: args.pack_version,
+            on_edit: args.overwrite.on_edit(),
+        };
+        let _lock = Lock::take(&options.packs(&project), reporter);
+        let build = animc_project::build(&mut loader, &options);
         watched.append(&mut loader.files);
         let warnings = loader.warnings.iter().enumerate();
         // A variant repeats the warnings of its base.
         warnings
             .filter(|(index, own)| !loader.warnings[..*index].contains(own))
             .for_each(|(_, own)| reporter.warn(own));
-        finish(build?, watched, args.check, reporter)
+        finish(build?, args.overwrite.changes(watched, args.read.allow_outside), args.check, reporter)
     })
 }
 
-fn finish(mut build: Build, inputs: &[PathBuf], check: bool, reporter: &Reporter) -> Result<Status> {
-    let mut changes = Changes::protecting(inputs);
+fn finish(mut build: Build, mut changes: Changes, check: bool, reporter: &Reporter) -> Result<Status> {
     let made: Vec<bool> = build.outputs.iter().map(|output| output.content.is_some()).collect();
     let mut places = Vec::new();
     for output in &mut build.outputs {
         let parts = output.content.take().map_or(Vec::new(), |content| parts(&output.path, content));
         places.push(Vec::from_iter(parts.iter().map(|(path, _)| path.clone())));
-        parts.into_iter().try_for_each(|(path, content)| changes.put(&path, content))?;
+        for (path, content) in parts {
+            if output.is_known {
+                changes.put(&path, content)?
+            } else {
+                changes.put_unnamed(&path, content, is_own_output)?
+            }
+        }
     }
     let stale = changes.stale();
     if !check {
@@ -111,7 +131,9 @@ fn parts(path: &Path, content: Content) -> Vec<(PathBuf, Content)> {
     let part = |pack: &str| {
         let inside = |name: &String| Some(name.strip_prefix(pack)?.strip_prefix('/')?.to_owned());
         let files = whole.files.iter().filter_map(|(name, bytes)| Some((inside(name)?, bytes.clone()))).collect();
-        (path.join(pack), Content::Folder(Folder { files, owned: whole.owned.iter().filter_map(inside).collect() }))
+        let removed = whole.removed.iter().filter_map(inside).collect();
+        let conflicts = whole.conflicts.iter().filter_map(inside).collect();
+        (path.join(pack), Content::Folder(Folder { files, removed, conflicts }))
     };
     ["RP", "BP"].map(part).into()
 }

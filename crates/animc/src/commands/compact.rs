@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use animc_addon::copy;
+use animc_bedrock::Pack;
 use animc_converter::formats::{animc, bedrock};
-use animc_converter::{Family, Input, OutputFormat};
+use animc_converter::{BedrockOptions, Family, Input, OutputFormat};
 use animc_core::{Diagnostic, Result};
-use animc_files::{Content, Folder, files_under, has_extension, is_hidden, read_file};
+use animc_files::{Content, Folder, has_extension};
 
 use crate::batch;
 use crate::conversion::Conversion;
-use crate::disk::{self, Changes, real_path};
-use crate::flags::AnimcArgs;
+use crate::disk::{self, Lock, real_path};
+use crate::flags::{AnimcArgs, ForceArgs};
 use crate::plan::{self, Job, Source};
 use crate::report::{Reporter, Status};
 
@@ -41,11 +43,18 @@ pub struct Args {
     check: bool,
 
     #[command(flatten)]
+    force: ForceArgs,
+
+    #[command(flatten)]
     search: AnimcArgs,
 
     /// The geometry to measure on, by identifier or file [default: those of the entities that play each animation]
     #[arg(long, value_name = "ID|FILE", help_heading = "Bedrock inputs")]
     geometry: Option<String>,
+
+    /// Follow the links in a pack that lead out of its folder
+    #[arg(long, help_heading = "Bedrock inputs")]
+    allow_outside: bool,
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
@@ -58,7 +67,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
             status = Status::Findings;
         }
     };
-    batch::run(&jobs, true, reporter, |job| compact(job, args), report);
+    batch::run(&jobs, true, reporter, |job| compact(job, args, reporter), report);
     reporter.json(serde_json::json!({ "conversions": entries }));
     Ok(status)
 }
@@ -77,6 +86,7 @@ fn plan_jobs(args: &Args, reporter: &Reporter) -> Result<Vec<Job>> {
         input: source.path.clone(),
         output: output.to_owned(),
         stem: Input::stem_of(&source.path),
+        is_named: args.output.as_deref().is_none_or(|named| named == output),
     };
     let jobs = match (&args.output, &sources[..]) {
         (_, []) => return Err(Diagnostic::new("no .animc file and no pack was found").with_cure(CONVERT_OTHERS)),
@@ -94,11 +104,12 @@ fn plan_jobs(args: &Args, reporter: &Reporter) -> Result<Vec<Job>> {
 const CONVERT_OTHERS: &str = "`animc convert` makes a small file from glTF, a dump or a .blend";
 
 /// Compacts one input, and gives the share of it that this saves.
-fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
+fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, f64)> {
+    let _lock = Lock::take(std::slice::from_ref(&job.output), reporter);
     let input = Input::open(&job.input)?;
     let is_kept = |named| match named {
         OutputFormat::Animc => input.format.family == Family::Animc,
-        other => other == OutputFormat::Mcaddon && input.is_archive(),
+        other => other == OutputFormat::Mcaddon && (input.is_archive() || input.is_folder()),
     };
     if let Some(named) = args.output.as_deref().and_then(OutputFormat::of_path).filter(|&named| !is_kept(named)) {
         let message = format!("`compact` keeps an input's format, and -o asks for .{}", named.name());
@@ -112,23 +123,27 @@ fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
         }
         Family::Bedrock => {
             let options = args.search.options(OutputFormat::Bedrock);
-            let (written, keys) =
-                bedrock::decimate(&input, args.geometry.as_deref(), options.tolerance, options.shell)?;
+            let read = BedrockOptions {
+                geometry: args.geometry.clone(),
+                allow_outside: args.allow_outside,
+                ..Default::default()
+            };
+            let (written, keys) = bedrock::decimate(&input, &read, options.tolerance, options.shell)?;
             (written, keys.map(|keys| keys as f64))
         }
         _ => return Err(Diagnostic::new("`compact` takes .animc files and Bedrock packs").with_cure(CONVERT_OTHERS)),
     };
     let saved = if before > 0.0 { 1.0 - after / before } else { 0.0 };
     written.details.insert("saved".to_owned(), saved.into());
-    if let Content::Folder(folder) = &mut written.content {
-        add_unchanged_files(job, folder)?;
+    if let Content::Folder(changes) = written.content {
+        written.content = folder_output(job, changes, args)?;
     }
     if args.check {
         written.warnings.retain(|warning| warning.code() != Some("lossy-twice"));
     }
 
-    let mut changes =
-        if args.in_place { Changes::default() } else { Changes::protecting(std::slice::from_ref(&job.input)) };
+    let protected = if args.in_place { &[] } else { std::slice::from_ref(&job.input) };
+    let mut changes = args.force.changes(protected, args.allow_outside);
     let conversion = Conversion::stage(job, input.size(), written, &mut changes)?;
     if !args.check {
         changes.commit()?;
@@ -136,15 +151,23 @@ fn compact(job: &Job, args: &Args) -> Result<(Conversion, f64)> {
     Ok((conversion, saved))
 }
 
-/// Makes `folder` the whole pack, so that it can be written elsewhere.
-fn add_unchanged_files(job: &Job, folder: &mut Folder) -> Result<()> {
-    let output = real_path(&job.output);
-    for file in files_under(&job.input, |entry| !is_hidden(entry) && (entry.is_file() || real_path(entry) != output))? {
-        let parts = file.strip_prefix(&job.input).into_iter().flatten().map(|part| part.to_string_lossy());
-        let name = parts.collect::<Vec<_>>().join("/");
-        if file.is_file() && !folder.files.contains_key(&name) {
-            folder.files.insert(name, read_file(&file)?);
-        }
+/// The output for a folder of packs, of which `changes` holds the files that were compacted.
+fn folder_output(job: &Job, mut changes: Folder, args: &Args) -> Result<Content> {
+    let pack = Pack::from_folder(&job.input, args.allow_outside)?;
+    copy::update_records(&job.input, &pack, &mut changes)?;
+    if args.output.is_none() {
+        return Ok(Content::Folder(copy::whole(&pack, changes, None)?));
     }
-    Ok(())
+    pack.outside_links(true).next().map_or(Ok(()), Err)?;
+    let inner_output = Some(real_path(&job.output)).filter(|output| !real_path(&job.input).starts_with(output));
+    let whole = copy::whole(&pack, changes, inner_output.as_deref())?;
+    if is_archive(job) {
+        return animc_addon::zip(&whole.files).map(Content::File);
+    }
+    copy::onto_folder(&pack, whole, &job.output, args.force.on_edit()).map(Content::Folder)
+}
+
+/// Whether the user has named an archive as the output.
+fn is_archive(job: &Job) -> bool {
+    job.is_named && has_extension(&job.output, &["mcpack", "mcaddon", "zip"]) && !job.output.is_dir()
 }

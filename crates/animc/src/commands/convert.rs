@@ -10,8 +10,8 @@ use animc_targeting::Point;
 use animc_transform::Transforms;
 
 use crate::conversion::{Conversion, add_kind};
-use crate::disk::Changes;
-use crate::flags::{EditArgs, ReadArgs, WriteArgs};
+use crate::disk::Lock;
+use crate::flags::{EditArgs, OverwriteArgs, ReadArgs, WriteArgs};
 use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
 use crate::{batch, watch};
@@ -87,7 +87,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
             watched.extend(files.iter().cloned());
             converted.insert(job.input.clone(), files);
         };
-        batch::run(&jobs, parallel, reporter, |job| convert(job, &settings), report);
+        batch::run(&jobs, parallel, reporter, |job| convert(job, &settings, &args.write.overwrite, reporter), report);
         reporter.json(serde_json::json!({ "conversions": entries }));
         Ok(Status::Done)
     })
@@ -107,7 +107,12 @@ fn plan_jobs(args: &Args, options: &WriteOptions, reporter: &Reporter) -> Result
 }
 
 /// Converts one input, and gives the files that it read.
-fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)> {
+fn convert(
+    job: &Job,
+    settings: &Settings,
+    overwrite: &OverwriteArgs,
+    reporter: &Reporter,
+) -> Result<(Conversion, Vec<PathBuf>)> {
     let input = Input::open(&job.input)?;
     let loaded = animc_converter::load(&input, &settings.read, &settings.transforms)?;
     let mut warnings = loaded.warnings;
@@ -123,12 +128,14 @@ fn convert(job: &Job, settings: &Settings) -> Result<(Conversion, Vec<PathBuf>)>
         let nothing = Diagnostic::new("nothing is animated, so the output holds only the rest pose");
         warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
     }
-    let mut written = animc_converter::write(&asset, &write, &job.destination(write.format))?;
+    let _lock = Lock::take(&job.merged_output(write.format), reporter);
+    let destination = job.destination(overwrite.on_edit(), !settings.transforms.edits.clips.is_empty());
+    let mut written = animc_converter::write(&asset, &write, &destination)?;
     written.warnings.splice(0..0, warnings);
     add_kind(&mut written, write.format, &asset);
 
     let files = [&loaded.files[..], &settings.files].concat();
-    let mut changes = Changes::protecting(&files);
+    let mut changes = overwrite.changes(&files, settings.read.allow_outside);
     let conversion = Conversion::stage(job, input_bytes, written, &mut changes)?;
     changes.commit()?;
     Ok((conversion, files))

@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Let a glTF read buffers from outside its own folder
+    /// Follow the paths in a glTF, and the links in a pack, that lead out of its folder
     #[arg(long)]
     allow_outside: bool,
 }

@@ -66,7 +66,11 @@ pub(super) fn commit(files: &BTreeMap<PathBuf, Change>) -> Result<()> {
 }
 
 fn stage(path: &Path, change: &Change, steps: &mut Vec<Step>) -> io::Result<()> {
+    let read_only = || Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     let Some(bytes) = &change.bytes else {
+        if fs::metadata(path)?.permissions().readonly() {
+            return read_only();
+        }
         steps.push(Step { place: path.to_owned(), staged: None, old: fs::read(path).ok() });
         return Ok(());
     };
@@ -81,7 +85,7 @@ fn stage(path: &Path, change: &Change, steps: &mut Vec<Step>) -> io::Result<()> 
                 return Ok(());
             }
             if found.permissions().readonly() {
-                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+                return read_only();
             }
             // The real path, so that a link stays a link.
             let place = real_path(path);

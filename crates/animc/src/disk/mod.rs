@@ -1,23 +1,35 @@
-//! The only code that writes outputs: all of a run's files or none, and never over an input.
+//! The only code that writes outputs: all of a run's files or none, never over an input, and never over the
+//! user's work unless that is asked for.
 
 mod commit;
 mod interrupt;
+mod lock;
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use animc_bedrock::pack::link_leads_outside;
 use animc_converter::OutputFormat;
 use animc_core::{Diagnostic, Result};
-use animc_files::{Content, Folder, files_under};
+use animc_files::{Content, Folder, read_file, resolved, warning_listing};
 
 pub use commit::take_touched;
+pub use lock::Lock;
 
 /// Files to write and to remove together. Nothing on disk changes before [`Self::commit`].
 #[derive(Debug, Default)]
 pub struct Changes {
     inputs: Vec<PathBuf>,
     files: BTreeMap<PathBuf, Change>,
+    /// The files that hold work of the user's which these changes would destroy.
+    conflicts: Vec<PathBuf>,
+    /// Whether a file that the user did not name is replaced, whoever wrote it.
+    pub force: bool,
+    /// Whether files are written through links that lead out of their pack.
+    pub allow_outside: bool,
+    /// Whether `--keep-edits` would get past a conflict.
+    pub offers_to_keep: bool,
 }
 
 #[derive(Debug)]
@@ -61,23 +73,57 @@ impl Changes {
     /// Makes all the changes or none. A file that is as it should be is not touched.
     pub fn commit(self) -> Result<()> {
         self.check_inputs()?;
+        self.check_conflicts()?;
         commit::commit(&self.files)
     }
 
-    fn put_folder(&mut self, root: &Path, folder: Folder) -> Result<()> {
-        let owned: Vec<PathBuf> = folder.owned.iter().map(|name| inside(root, name)).collect::<Result<_>>()?;
-        let change = |bytes, precious| Change { bytes, output: root.to_owned(), precious };
-        for (name, bytes) in folder.files {
-            let path = inside(root, &name)?;
-            let precious = !owned.iter().any(|owned| path.starts_with(owned));
-            self.add(path, change(Some(bytes), precious))?;
+    /// [`Self::put`] at a path that the user did not name. A file there must be one that `is_own`.
+    pub fn put_unnamed(&mut self, path: &Path, content: Content, is_own: fn(&[u8]) -> bool) -> Result<()> {
+        if let Content::File(bytes) = &content
+            && !self.force
+            && path.is_file()
+            && !read_file(path).is_ok_and(|old| old == *bytes || is_own(&old))
+        {
+            self.conflicts.push(path.to_owned());
+            self.offers_to_keep = false;
         }
-        for path in owned.iter().filter(|path| path.exists()) {
-            for left_over in files_under(path, |_| true)? {
-                self.files.entry(left_over).or_insert_with(|| change(None, false));
+        self.put(path, content)
+    }
+
+    fn put_folder(&mut self, root: &Path, folder: Folder) -> Result<()> {
+        let real_root = resolved(root);
+        let removed = folder.removed.into_iter().map(|name| (name, None));
+        for (name, bytes) in folder.files.into_iter().map(|(name, bytes)| (name, Some(bytes))).chain(removed) {
+            let path = inside(root, &name)?;
+            for step in path.ancestors().take_while(|step| *step != root) {
+                let leads_out =
+                    step.is_symlink() && !step.canonicalize().is_ok_and(|real| real.starts_with(&real_root));
+                if leads_out && !self.allow_outside && (bytes.is_none() || fs::read(&path).ok() != bytes) {
+                    return Err(link_leads_outside(step));
+                }
             }
+            // Functions come by the thousand, and hold nothing of the user's.
+            let precious = !name.ends_with(".mcfunction");
+            self.add(path, Change { bytes, output: root.to_owned(), precious })?;
+        }
+        for name in &folder.conflicts {
+            self.conflicts.push(inside(root, name)?);
         }
         Ok(())
+    }
+
+    fn check_conflicts(&self) -> Result<()> {
+        let names = self.conflicts.iter().map(|path| path.display().to_string().replace('\\', "/"));
+        let Some(error) =
+            warning_listing(names, "this would destroy what was changed by hand, or what another program wrote")
+        else {
+            return Ok(());
+        };
+        let keep =
+            if self.offers_to_keep { ", or --keep-edits to write all the rest" } else { ", or choose another output" };
+        let error =
+            error.with_code("output").with_cure(format!("give --force to overwrite it{keep}; no output was changed"));
+        Err(error.in_file(&self.conflicts[0]))
     }
 
     fn add(&mut self, path: PathBuf, change: Change) -> Result<()> {

@@ -1,9 +1,12 @@
+use animc_files::files_under;
+
 use super::*;
 
-fn folder(files: &[(&str, &str)], owned: &[&str]) -> Content {
+fn folder(files: &[(&str, &str)], removed: &[&str]) -> Content {
     Content::Folder(Folder {
         files: files.iter().map(|&(name, text)| (name.to_owned(), text.into())).collect(),
-        owned: owned.iter().map(|&name| name.to_owned()).collect(),
+        removed: removed.iter().map(|&name| name.to_owned()).collect(),
+        ..Folder::default()
     })
 }
 
@@ -23,12 +26,12 @@ fn listing(root: &Path) -> Vec<String> {
 }
 
 #[test]
-fn only_owned_files_are_removed() {
+fn a_removed_file_takes_only_its_empty_folders_along() {
     let root = tempfile::tempdir().unwrap();
     let pack = root.path().join("deep/pack");
     write(&[], &pack, folder(&[("ours/old/a", "1"), ("ours/b", "2"), ("theirs", "3")], &[])).unwrap();
     let mut changes = Changes::default();
-    changes.put(&pack, folder(&[("ours/b", "2"), ("ours/c", "4")], &["ours/"])).unwrap();
+    changes.put(&pack, folder(&[("ours/b", "2"), ("ours/c", "4")], &["ours/old/a"])).unwrap();
     assert_eq!(changes.stale(), [pack.join("ours/c"), pack.join("ours/old/a")]);
     changes.commit().unwrap();
     assert_eq!(listing(&pack), ["ours/b=2", "ours/c=4", "theirs=3"]);
@@ -61,7 +64,7 @@ fn inputs_are_kept_however_their_path_is_spelled() {
     write(&[], &pack, folder(&[("sub/a", "1")], &[])).unwrap();
     let (file, whole) = ([pack.join("sub/a")], [pack.clone()]);
     assert!(write(&file, &pack.join("sub/../sub/a"), Content::File("2".into())).is_err());
-    assert!(write(&file, &pack, folder(&[], &["sub"])).is_err());
+    assert!(write(&file, &pack, folder(&[], &["sub/a"])).is_err());
     assert!(write(&whole, &pack, folder(&[("sub/a", "2")], &[])).is_err());
     for text in ["first", "second"] {
         write(&whole, &pack.join("view.glb"), Content::File(text.into())).unwrap();

@@ -1,6 +1,6 @@
 //! The flags for Bedrock outputs.
 
-use animc_addon::{Options, Profile};
+use animc_addon::{Options, PackVersion, Profile};
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Mod {
@@ -22,6 +22,10 @@ pub struct BedrockWriteArgs {
     /// Write for a Java Edition mod that reads Bedrock animations
     #[arg(long, value_name = "MOD")]
     profile: Option<Mod>,
+
+    /// The version of the packs [default: that of the output which they replace, raised if anything changes]
+    #[arg(long, value_name = "X.Y.Z", conflicts_with = "profile")]
+    pack_version: Option<PackVersion>,
 }
 
 impl BedrockWriteArgs {
@@ -31,7 +35,11 @@ impl BedrockWriteArgs {
 
     /// The flags that were given.
     pub fn given(&self) -> impl Iterator<Item = &'static str> {
-        let flags = [("--keep", !self.keep.is_empty()), ("--profile", self.profile.is_some())];
+        let flags = [
+            ("--keep", !self.keep.is_empty()),
+            ("--profile", self.profile.is_some()),
+            ("--pack-version", self.pack_version.is_some()),
+        ];
         flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
@@ -41,6 +49,6 @@ impl BedrockWriteArgs {
             Mod::Geckolib4 => Profile::Geckolib4,
             Mod::Emotecraft => Profile::Emotecraft,
         });
-        Options { keep: self.keep.clone(), profile, ..Options::default() }
+        Options { keep: self.keep.clone(), profile, pack_version: self.pack_version, ..Options::default() }
     }
 }

@@ -14,9 +14,9 @@ enum PartKind {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Data pack outputs")]
 pub struct DatapackArgs {
-    /// The version of Java Edition, from 1.21.4 on
-    #[arg(long, value_name = "VERSION", default_value_t)]
-    game: Game,
+    /// The version of Java Edition, from 1.21.4 on [default: that of the pack, if it exists; else the newest]
+    #[arg(long, value_name = "VERSION")]
+    game: Option<Game>,
 
     /// What the model is drawn with
     #[arg(long, value_name = "KIND", default_value = "blocks")]
@@ -35,7 +35,7 @@ impl DatapackArgs {
     /// The flags that were given another value than their default.
     pub fn given(&self) -> impl Iterator<Item = &'static str> {
         let flags = [
-            ("--game", self.game != Game::default()),
+            ("--game", self.game.is_some()),
             ("--parts", self.parts != PartKind::Blocks),
             ("--block", self.block.is_some()),
             ("--orbit-distance", self.orbit_distance.is_some()),

@@ -4,10 +4,12 @@ pub mod bedrock_read;
 pub mod bedrock_write;
 pub mod blender;
 pub mod datapack;
+mod overwrite;
 mod read;
 mod rig;
 mod write;
 
+pub use overwrite::{ForceArgs, OverwriteArgs};
 pub use read::{EditArgs, ReadArgs};
 pub use write::{AnimcArgs, WriteArgs};
 

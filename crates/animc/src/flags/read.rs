@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use animc_converter::{Input, Loaded, ReadOptions};
+use animc_converter::{BedrockOptions, Input, Loaded, ReadOptions};
 use animc_core::Result;
 use animc_files::Pattern;
 use animc_transform::{Edits, Facing};
@@ -14,9 +14,9 @@ use crate::report::Reporter;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Inputs")]
 pub struct ReadArgs {
-    /// Let a glTF read buffers and images from outside its own folder
+    /// Follow the paths in a glTF, and the links in a pack, that lead out of its folder
     #[arg(long)]
-    allow_outside: bool,
+    pub allow_outside: bool,
 
     #[command(flatten)]
     blender: BlenderArgs,
@@ -29,7 +29,12 @@ impl ReadArgs {
     /// `model` says whether the boxes and their texture are wanted.
     pub fn options(&self, model: bool) -> Result<ReadOptions> {
         let (blend, bedrock) = (self.blender.options()?, self.bedrock.options()?);
-        Ok(ReadOptions { model, allow_outside: self.allow_outside, blend, bedrock })
+        Ok(ReadOptions {
+            model,
+            allow_outside: self.allow_outside,
+            blend,
+            bedrock: BedrockOptions { allow_outside: self.allow_outside, ..bedrock },
+        })
     }
 
     /// Reads one input of any format, and prints its warnings.

@@ -12,6 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::bedrock_write::BedrockWriteArgs;
 use super::datapack::DatapackArgs;
+use super::overwrite::OverwriteArgs;
 use super::rig::RigArgs;
 use crate::plan;
 
@@ -40,6 +41,9 @@ pub struct WriteArgs {
     /// Make the clips whose name matches loop, which glTF cannot say (repeatable)
     #[arg(long = "loop", value_name = "GLOB")]
     looping: Vec<Pattern>,
+
+    #[command(flatten)]
+    pub overwrite: OverwriteArgs,
 
     #[command(flatten)]
     animc: AnimcArgs,

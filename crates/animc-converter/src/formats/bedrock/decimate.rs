@@ -24,15 +24,14 @@ const UNKNOWN_DEPTH: f64 = 8.0;
 type Shape = (Geometry, Skeleton, f64);
 
 /// The decimated input, and its count of keys before and after. Of a folder it gives only the files that changed.
-/// `geometry` is as for [`BedrockOptions::geometry`].
 pub fn decimate(
     input: &Input,
-    geometry: Option<&str>,
+    options: &BedrockOptions,
     tolerance: Length,
     shell: Length,
 ) -> Result<(Written, [usize; 2])> {
-    let options = BedrockOptions { geometry: geometry.map(str::to_owned), ..BedrockOptions::default() };
-    let (library, own) = open_with_geometry(input, &options, &mut ReadLog::default())?;
+    let geometry = options.geometry.as_deref();
+    let (library, own) = open_with_geometry(input, options, &mut ReadLog::default())?;
     let given = geometry.map(|wanted| named_geometry(&library, wanted, None)).transpose()?;
     let is_ours =
         |source: &&Source| library.roots()[source.root].pack == 0 && own.as_ref().is_none_or(|own| *own == source.name);
@@ -73,7 +72,7 @@ pub fn decimate(
         warnings.push(Diagnostic::new(message).with_cure("name it with --geometry").in_file(&input.path));
     }
     let mut written = Written::new(match input {
-        _ if input.is_folder() => Content::Folder(Folder { files: changed, owned: Vec::new() }),
+        _ if input.is_folder() => Content::Folder(Folder::from(changed)),
         _ if input.is_archive() => Content::File(replace_in_archive(&input.bytes, &changed)?),
         _ => Content::File(changed.into_values().next().unwrap_or_else(|| input.bytes.clone())),
     });

@@ -43,16 +43,16 @@ pub(super) const SNIFFER: Sniffer = Sniffer::Content {
 };
 
 /// The packs of an input, and the name of the input's own file if it is one JSON file.
-pub fn open(input: &Input) -> Result<(Library, Option<String>)> {
+pub fn open(input: &Input, allow_outside: bool) -> Result<(Library, Option<String>)> {
     let (pack, own) = if input.is_folder() {
-        (Pack::from_folder(&input.path)?, None)
+        (Pack::from_folder(&input.path, allow_outside)?, None)
     } else if input.is_archive() {
         (Pack::from_bytes(&input.path, input.bytes.clone())?, None)
     } else {
-        let (pack, own) = Pack::around(&input.path, input.bytes.clone());
+        let (pack, own) = Pack::around(&input.path, input.bytes.clone(), allow_outside);
         (pack, Some(own))
     };
-    Ok((Library::new(pack), own))
+    Ok((Library::new(pack.inside()?), own))
 }
 
 pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Source> {

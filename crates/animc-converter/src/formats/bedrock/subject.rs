@@ -31,9 +31,9 @@ pub fn open_with_geometry(
     options: &BedrockOptions,
     log: &mut ReadLog,
 ) -> Result<(Library, Option<String>)> {
-    let (mut library, own) = open(input)?;
+    let (mut library, own) = open(input, options.allow_outside)?;
     if let Some(path) = options.geometry.as_deref().map(Path::new).filter(|path| path.is_file()) {
-        library.add(Pack::open(path)?);
+        library.add(Pack::open(path, true)?);
         log.files.push(path.to_owned());
     }
     Ok((library, own))

@@ -7,6 +7,7 @@ use animc_core::{Length, Model, Validated};
 use animc_transform::camera_path::View;
 use glam::DVec3;
 
+use super::earlier::NumberedClip;
 use super::functions::{Case, Functions};
 use super::snbt::{decimal, model_to_local};
 
@@ -33,8 +34,8 @@ impl Orbit {
     }
 }
 
-/// `paths` are by clip, and empty where the rig has no camera.
-pub fn write(functions: &mut Functions, orbit: &Orbit, names: &[String], paths: &[Vec<View>]) {
+/// `paths` are by clip, and empty where the rig has no camera. The `kept` clips have their paths.
+pub fn write(functions: &mut Functions, orbit: &Orbit, [clips, kept]: [&[NumberedClip]; 2], paths: &[Vec<View>]) {
     write_entering(functions);
     write_following(functions);
     write_leaving(functions);
@@ -48,16 +49,17 @@ pub fn write(functions: &mut Functions, orbit: &Orbit, names: &[String], paths: 
         decimal(-RIDER_EYE_HEIGHT)
     );
     let mut shots = vec![Case::at(-1, vec![circle, "run ride @a[tag=animc_viewer,limit=1] mount @s".to_owned()])];
-    for (index, (name, views)) in (0..).zip(names.iter().zip(paths)) {
+    for (NumberedClip { name, number }, views) in clips.iter().zip(paths) {
         let commands =
-            format!("scoreboard players set #shot animc.clip {index}\nfunction <name>/internal/camera/enter");
+            format!("scoreboard players set #shot animc.clip {number}\nfunction <name>/internal/camera/enter");
         functions.add(&format!("camera/play/{name}"), &commands);
-        let path = format!("internal/clip/{name}/camera");
-        functions.add_table(&path, "#tick animc.tick", &moves(views));
-        let commands =
-            [format!("run function <name>/{path}"), "run spectate @s @a[tag=animc_viewer,limit=1]".to_owned()];
-        shots.push(Case::at(index, commands.to_vec()));
+        functions.add_table(&format!("internal/clip/{name}/camera"), "#tick animc.tick", &moves(views));
     }
+    for NumberedClip { name, number } in clips[..paths.len()].iter().chain(kept) {
+        let path = format!("run function <name>/internal/clip/{name}/camera");
+        shots.push(Case::at(*number, vec![path, "run spectate @s @a[tag=animc_viewer,limit=1]".to_owned()]));
+    }
+    shots.sort_by_key(|case| case.first);
     functions.add_table("internal/camera/shots", "#shot animc.clip", &shots);
 }
 

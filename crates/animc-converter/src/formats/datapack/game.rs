@@ -38,6 +38,15 @@ pub(super) enum Turns {
 }
 
 impl Game {
+    pub(super) fn all() -> impl DoubleEndedIterator<Item = Self> {
+        (0..RELEASES.len()).map(Self)
+    }
+
+    /// The major format of its data packs.
+    pub(super) fn data_format(self) -> u64 {
+        RELEASES[self.0].1[0].into()
+    }
+
     fn is_at_least(self, name: &str) -> bool {
         RELEASES[..=self.0].iter().any(|release| release.0 == name)
     }

@@ -65,7 +65,10 @@ impl Display {
     /// What follows `execute` to send an update from the root. It holds the fields that differ from `last`, where the
     /// part's pose is known; and there is none if no field can differ.
     pub fn send(&self, update: &Update, last: Option<&Fields>) -> Option<String> {
-        let chosen = last.map_or(self.varying, |last| snbt::differing(last, &update.fields));
+        self.send_fields(update, last.map_or(self.varying, |last| snbt::differing(last, &update.fields)))
+    }
+
+    fn send_fields(&self, update: &Update, chosen: Chosen) -> Option<String> {
         chosen.contains(&true).then(|| {
             format!(
                 "on passengers if entity @s[tag=animc_{}] run data merge entity @s \
@@ -76,6 +79,22 @@ impl Display {
                 update.duration
             )
         })
+    }
+}
+
+/// `has_others` is whether clips of another export play too, which move other fields than these know of.
+pub fn write_stop(functions: &mut Functions, displays: &[Display], has_others: bool) {
+    // Parts are on their way to keys of different ticks, so they cannot stay where they are.
+    functions.add_on_instance("stop", "tag @s remove animc_playing\nscoreboard players set @s animc.tick -1");
+    if has_others {
+        functions.add("stop", "function <name>/internal/rest");
+        functions.add("internal/step", "execute if score @s animc.tick matches -1 run function <name>/internal/rest");
+    }
+    for display in displays {
+        let chosen = if has_others { snbt::ALL } else { display.varying };
+        if let Some(tail) = display.send_fields(&Update::snap(0, display.rest), chosen) {
+            functions.add(if has_others { "internal/rest" } else { "stop" }, &format!("execute {tail}"));
+        }
     }
 }
 
@@ -111,12 +130,6 @@ pub fn write(functions: &mut Functions, displays: &[Display], game: Game) {
         execute on passengers if entity @s[tag=animc_part] run rotate @s ~ 0",
     );
     functions.add_on_instance("move", "tp @s ~ ~ ~\nfunction <name>/internal/turn");
-
-    // Parts are on their way to keys of different ticks, so they cannot stay where they are.
-    functions.add_on_instance("stop", "tag @s remove animc_playing\nscoreboard players set @s animc.tick -1");
-    for tail in displays.iter().filter_map(|display| display.send(&Update::snap(0, display.rest), None)) {
-        functions.add("stop", &format!("execute {tail}"));
-    }
 
     functions.add_on_instance("remove", "execute on passengers run kill @s[tag=animc_part]\nkill @s");
     functions.add("remove_all", "execute as @e[type=item_display,tag=<tag>] run function <name>/remove");

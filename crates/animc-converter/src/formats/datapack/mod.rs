@@ -6,6 +6,7 @@
 
 mod blocks;
 mod camera;
+mod earlier;
 mod elements;
 mod events;
 mod functions;
@@ -25,6 +26,7 @@ use animc_files::names::{self, Identifier};
 use animc_transform::camera_path;
 use serde_json::{Value, json};
 
+use self::earlier::Earlier;
 use self::functions::Functions;
 use self::instance::{Display, Look};
 use self::options::Parts;
@@ -40,9 +42,12 @@ const MAX_TICKS: u32 = 36_000;
 
 pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
     let name = Identifier::choose(options.name.as_deref(), &destination.stem)?;
-    let game = options.datapack.game;
     let mut warnings = Vec::new();
-    let mut pack = FolderBuilder::open(destination.existing.as_deref());
+    let mut pack = FolderBuilder::open(destination.existing.as_deref(), &name.to_string(), destination.on_edit);
+    let game = pack::choose_game(&pack, options.datapack.game, &mut warnings)?;
+    let clips = names::of_clips(&asset.clips);
+    let earlier = Earlier::read(&pack, &name)?;
+    let others = if destination.is_partial { earlier.other_clips(&clips) } else { Vec::new() };
     let model = parts::drawn_model(asset, &mut warnings);
     let (parts, looks): (Vec<_>, Vec<_>) = match &options.datapack.parts {
         Parts::Blocks(block) => {
@@ -50,7 +55,12 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
             parts::blocks(asset, &model).into_iter().zip(model.cubes.iter().map(look)).unzip()
         }
         Parts::Items => {
-            let items = parts::items(asset, &model, game);
+            let items = parts::items(
+                asset,
+                &model,
+                game,
+                &if others.is_empty() { Default::default() } else { earlier.item_names() },
+            );
             let looks = resource_pack::write(&mut pack, &name, asset, &items, &model.texture, game)?;
             items.into_iter().map(|item| item.part).zip(looks).unzip()
         }
@@ -61,13 +71,18 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
 
     let listed: Vec<Value> = parts.iter().zip(&looks).map(|(part, look)| part_json(asset, part, look)).collect();
     let displays = Display::all(looks, &compacted);
-    let clips = names::of_clips(&asset.clips);
     let mut functions = Functions::new(&name);
     instance::write(&mut functions, &displays, game);
+    let mut kept = earlier.clips_to_keep(others, &functions.bodies["summon"], destination.on_edit)?;
+    earlier.keep(&mut pack, &name, &kept);
+    let numbered = earlier.number(&mut pack, &clips);
+    instance::write_stop(&mut functions, &displays, !kept.is_empty());
     let (events, event_tags) = events::commands(&mut functions, asset, &mut warnings);
-    let updates = playback::write(&mut functions, asset, &clips, &displays, &compacted, events);
+    let updates = playback::write(&mut functions, asset, [&numbered, &kept], &displays, &compacted, events);
     let orbit = camera::Orbit::around(asset, &model, options.datapack.orbit_distance);
-    camera::write(&mut functions, &orbit, &clips, &camera_path::of_clips(asset, false, &mut warnings));
+    kept.retain(|clip| earlier.has_camera(&clip.name));
+    camera::write(&mut functions, &orbit, [&numbered, &kept], &camera_path::of_clips(asset, false, &mut warnings));
+    earlier.adopt(&mut pack, &name, &functions)?;
     pack::add_data(&mut pack, &name, functions, game)?;
 
     warn_of_changes(asset, &clips, &mut warnings);
@@ -76,7 +91,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     warnings.extend(warning_listing(labels, "a negative scale may draw these inside out"));
 
     let between = Accuracy::new(asset, compacted.between_ticks, options.tolerance);
-    let mut written = Written::new(Content::Folder(pack.output));
+    let mut written = Written::new(Content::Folder(pack.finish(&mut warnings)?));
     written.accuracy = Some(Accuracy::new(asset, compacted.on_ticks, options.tolerance));
     written.warnings = warnings;
     let dense = dense_updates(asset, &compacted);

@@ -23,7 +23,8 @@ impl Default for Parts {
 /// What only Java Edition data packs take.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub game: Game,
+    /// By default that of the pack which is there, or else the newest.
+    pub game: Option<Game>,
     pub parts: Parts,
     /// How far the orbit camera is from the model's middle. By default it follows the model's size.
     pub orbit_distance: Option<Length>,

@@ -1,10 +1,11 @@
 //! From boxes to display entities.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use animc_compactor::display::DisplayEntity;
 use animc_core::measure::{axis_lengths, shell_offsets};
 use animc_core::{Cube, Diagnostic, Face, Length, Model, Role, Texture, Validated};
+use animc_files::names::legal;
 use animc_files::warning_listing;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
@@ -66,9 +67,10 @@ pub struct Item {
 }
 
 /// Boxes that never move against each other share an item, as far as the game's models can turn them. Its origin is
-/// the pivot that they turn about, so that the client's blend swings them round it.
-pub fn items(asset: &Validated, model: &Model, game: Game) -> Vec<Item> {
-    let (rest, carriers) = (asset.rig.rest_world(), carriers(asset));
+/// the pivot that they turn about, so that the client's blend swings them round it. A node that `carried` an item
+/// of this name before does so again, for the clips that stay in the pack.
+pub fn items(asset: &Validated, model: &Model, game: Game, carried: &BTreeSet<&str>) -> Vec<Item> {
+    let (rest, carriers) = (asset.rig.rest_world(), carriers(asset, carried));
     let mut by_carrier: BTreeMap<usize, Vec<Item>> = BTreeMap::new();
     for cube in &model.cubes {
         let (node, to_carrier) = carriers[cube.node];
@@ -89,8 +91,10 @@ pub fn items(asset: &Validated, model: &Model, game: Game) -> Vec<Item> {
 }
 
 /// For each node, the nearest one at or above it that can move or hide, and the matrix into that one's space.
-fn carriers(asset: &Validated) -> Vec<(usize, DAffine3)> {
-    let mut animated = vec![false; asset.rig.nodes.len()];
+fn carriers(asset: &Validated, carried: &BTreeSet<&str>) -> Vec<(usize, DAffine3)> {
+    let mut unmet = carried.clone();
+    let mut animated: Vec<bool> =
+        asset.rig.nodes.iter().map(|node| unmet.remove(&*legal(&node.name, "part"))).collect();
     for (&node, tracks) in asset.clips.iter().flat_map(|clip| &clip.tracks) {
         animated[node] |= tracks.moves() || tracks.visibility.is_some();
     }

@@ -9,17 +9,18 @@ use animc_compactor::display::{ClipTracks, Compacted};
 use animc_core::Validated;
 use animc_display::{Ticks, Update};
 
+use super::earlier::NumberedClip;
 use super::functions::{Case, Functions};
 use super::instance::Display;
 
 /// Commands by tick, each as it would follow `execute`.
 pub type Timeline = BTreeMap<i64, Vec<String>>;
 
-/// Gives the number of updates in one pass of every clip. `events` are by clip.
+/// Gives the number of updates in one pass of every clip. `events` are by clip. The `kept` clips have their functions.
 pub fn write(
     functions: &mut Functions,
     asset: &Validated,
-    names: &[String],
+    [clips, kept]: [&[NumberedClip]; 2],
     displays: &[Display],
     compacted: &Compacted,
     events: Vec<Timeline>,
@@ -34,16 +35,21 @@ pub fn write(
         "internal/step",
         "scoreboard players operation #clip animc.clip = @s animc.clip\nfunction <name>/internal/clips",
     );
-    let step = |(index, name)| Case::at(index, vec![format!("run function <name>/internal/clip/{name}/step")]);
-    functions.add_table("internal/clips", "#clip animc.clip", &(0..).zip(names).map(step).collect::<Vec<_>>());
+    let step = |NumberedClip { name, number }: &NumberedClip| {
+        Case::at(*number, vec![format!("run function <name>/internal/clip/{name}/step")])
+    };
+    let mut steps: Vec<Case> = clips.iter().chain(kept).map(step).collect();
+    steps.sort_by_key(|case| case.first);
+    functions.add_table("internal/clips", "#clip animc.clip", &steps);
 
     let ended = functions.hook("ended");
     let mut updates = 0;
     for (index, events) in events.into_iter().enumerate() {
-        let (name, tracks) = (&names[index], &compacted.clips[index]);
+        let NumberedClip { name, number } = &clips[index];
+        let tracks = &compacted.clips[index];
         for (verb, change) in [("play", "remove"), ("loop", "add")] {
             let commands = format!(
-                "scoreboard players set @s animc.clip {index}
+                "scoreboard players set @s animc.clip {number}
                 scoreboard players set @s animc.tick -1
                 tag @s add animc_playing
                 tag @s {change} animc_looping"

@@ -2,14 +2,16 @@
 
 use animc_core::{Result, Texture, Validated};
 use animc_files::FolderBuilder;
-use animc_files::image::encode_png;
+use animc_files::image::{encode_png, is_as_encoded};
+use animc_files::json::print;
 use animc_files::names::{Identifier, Names};
 use glam::DVec2;
 use serde_json::json;
 
+use super::earlier::is_printed;
 use super::game::Game;
 use super::instance::Look;
-use super::pack::{RESOURCE_PACK, add_meta, description};
+use super::pack::{META, RESOURCE_PACK, add_meta, assets};
 use super::parts::Item;
 
 /// The game lowers the mipmaps of its whole atlas to what the sides of every texture can be halved to.
@@ -25,10 +27,10 @@ pub fn write(
     game: Game,
 ) -> Result<Vec<Look>> {
     let (namespace, id) = (name.namespace(), name.id());
-    let assets = format!("{RESOURCE_PACK}/assets/{namespace}");
+    let assets = assets(name);
     let texture = padded(texture);
-    add_meta(pack, &format!("{RESOURCE_PACK}/pack.mcmeta"), &game.resource_pack_meta(&description(game)))?;
-    pack.put(&format!("{assets}/textures/item/{id}.png"), encode_png(&texture)?);
+    add_meta(pack, &format!("{RESOURCE_PACK}/{META}"), game, Game::resource_pack_meta);
+    pack.put_generated(&format!("{assets}/textures/item/{id}.png"), encode_png(&texture)?, is_as_encoded)?;
 
     let size = DVec2::new(f64::from(texture.width), f64::from(texture.height));
     let atlas = format!("{namespace}:item/{id}");
@@ -37,12 +39,12 @@ pub fn write(
         let part = names.claim(&asset.rig.nodes[item.part.node].name, "part");
         let elements: Vec<_> = item.elements.iter().map(|element| element.to_json(size)).collect();
         let model = json!({"textures": {"atlas": atlas, "particle": atlas}, "elements": elements});
-        pack.put_json(&format!("{assets}/models/item/{id}/{part}.json"), &model);
+        pack.put_generated(&format!("{assets}/models/item/{id}/{part}.json"), print(&model).into(), is_printed)?;
         let definition = json!({"model": {"type": "minecraft:model", "model": format!("{atlas}/{part}")}});
-        pack.put_json(&format!("{assets}/items/{id}/{part}.json"), &definition);
-        Look::Item(format!("{name}/{part}"))
+        pack.put_generated(&format!("{assets}/items/{id}/{part}.json"), print(&definition).into(), is_printed)?;
+        Ok(Look::Item(format!("{name}/{part}")))
     };
-    Ok(items.iter().map(look).collect())
+    items.iter().map(look).collect()
 }
 
 /// Grown to the right and down by repeating its edge.

@@ -17,7 +17,7 @@ use animc_transform::{ClipEdit, Source};
 use serde_json::json;
 
 use crate::conversion::{Conversion, add_kind};
-use crate::disk::Changes;
+use crate::disk::Lock;
 use crate::flags::{ReadArgs, WriteArgs};
 use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
@@ -185,10 +185,11 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     asset.clips.push(clip);
 
     let asset = transforms.apply(Source::new(asset, meshes)?, &mut warnings)?;
-    let mut written = animc_converter::write(&asset, &options, &job.destination(options.format))?;
+    let _lock = Lock::take(&job.merged_output(options.format), reporter);
+    let mut written = animc_converter::write(&asset, &options, &job.destination(args.write.overwrite.on_edit(), true))?;
     written.warnings.splice(0..0, warnings);
     add_kind(&mut written, options.format, &asset);
-    let mut changes = Changes::protecting(&log.files);
+    let mut changes = args.write.overwrite.changes(&log.files, read.allow_outside);
     let conversion = Conversion::stage(&job, input.size(), written, &mut changes)?;
     changes.commit()?;
     reporter.json(json!({ "conversions": [conversion.report(reporter)] }));
@@ -199,10 +200,10 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
 fn plan_job(args: &Args, output: &Path, target: OutputFormat) -> Job {
     let input = args.input.clone();
     let Some(extension) = target.extension().filter(|_| plan::names_a_folder(output)) else {
-        return Job { input, output: output.to_owned(), stem: Input::stem_of(output) };
+        return Job { input, output: output.to_owned(), stem: Input::stem_of(output), is_named: true };
     };
     let stem = Input::stem_of(&input);
-    Job { input, output: output.join(format!("{stem}.{extension}")), stem }
+    Job { input, output: output.join(format!("{stem}.{extension}")), stem, is_named: false }
 }
 
 fn mix(args: &Args, asset: &Asset) -> Result<Clip> {

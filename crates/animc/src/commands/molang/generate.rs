@@ -1,6 +1,6 @@
 //! From a rig on disk to a script, and with `--into` back to disk.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use animc_addon::PackBuilder;
 use animc_bedrock::{Library, Pack};
@@ -13,10 +13,11 @@ use animc_targeting::{Bones, Goal, Request, Script, Subject};
 use serde_json::json;
 
 use super::{RigArgs, show};
-use crate::disk::Changes;
+use crate::disk::Lock;
 use crate::report::{Reporter, Status, path_json};
 
 pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &Reporter) -> Result<Status> {
+    let _lock = Lock::take(&pack_folders(args), reporter);
     let (input, mut options) = (Input::open(&args.rig)?, args.read.options(true)?.bedrock);
     let mut clip = clip.map(str::to_owned);
     let in_rig = |error: Diagnostic| error.in_file(&args.rig);
@@ -25,7 +26,7 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
     } else {
         (convert(args, &mut request, &mut clip, reporter).map_err(in_rig)?, None)
     };
-    let packs = args.into.as_deref().map(|into| open_packs(into, args.behavior_pack.as_deref())).transpose()?;
+    let packs = args.into.as_deref().map(|into| open_packs(into, args)).transpose()?;
 
     let for_rig = if input.format.is_bedrock() { options.clone() } else { BedrockOptions::default() };
     let (mut subject, is_whole) = choose(&library, own.as_deref(), &for_rig, reporter).map_err(in_rig)?;
@@ -67,7 +68,7 @@ pub fn run(args: &RigArgs, mut request: Request, clip: Option<&str>, reporter: &
     let entity = subject.entity.filter(|_| input.format.is_bedrock() || packs.is_some());
     let entity = entity.map(|entity| entity.item.identifier.as_str());
     if packs.is_some() {
-        install(&subject, &script, reporter).map_err(in_subject)?;
+        install(&subject, &script, args, reporter).map_err(in_subject)?;
     } else {
         reporter.text(&show::to_paste(&script, entity));
     }
@@ -112,28 +113,40 @@ fn choose<'a>(
     Ok((Subject::new(library, geometry, chosen.entity)?, chosen.is_whole))
 }
 
-fn open_packs(into: &Path, behavior: Option<&Path>) -> Result<Library> {
+/// The folders that `--into` and `--behavior-pack` name, and the packs in them.
+fn pack_folders(args: &RigArgs) -> Vec<PathBuf> {
+    let mut folders: Vec<PathBuf> = args.into.iter().chain(&args.behavior_pack).cloned().collect();
+    for pack in folders.clone().iter().filter_map(|folder| Pack::from_folder(folder, false).ok()) {
+        folders
+            .extend(pack.names().filter_map(|name| name.strip_suffix("/manifest.json")).map(|name| pack.path_of(name)));
+    }
+    folders
+}
+
+fn open_packs(into: &Path, args: &RigArgs) -> Result<Library> {
     let mut library = Library::default();
-    for folder in [into].into_iter().chain(behavior) {
+    for folder in [into].into_iter().chain(args.behavior_pack.as_deref()) {
         if !folder.is_dir() {
             let refusal = Diagnostic::new("this is not a folder").in_file(folder);
             return Err(refusal.with_cure("name the pack's folder; unzip an .mcpack or an .mcaddon first"));
         }
-        library.add(Pack::from_folder(folder)?);
+        library.add(Pack::from_folder(folder, args.read.allow_outside)?.inside()?);
     }
     Ok(library)
 }
 
-fn install(subject: &Subject, script: &Script, reporter: &Reporter) -> Result<()> {
+fn install(subject: &Subject, script: &Script, args: &RigArgs, reporter: &Reporter) -> Result<()> {
     let library = subject.library;
     let folders: Vec<_> = library.roots().iter().map(|root| library.packs()[root.pack].path_of(&root.prefix)).collect();
-    let mut packs: Vec<_> = folders.iter().map(|folder| PackBuilder::open(Some(folder))).collect();
-    let warnings = animc_targeting::install(subject, script, packs.iter_mut().collect())?;
-    let mut changes = Changes::default();
+    let mut packs: Vec<_> =
+        folders.iter().map(|folder| PackBuilder::for_scripts(folder, args.force.on_edit())).collect();
+    let mut warnings = animc_targeting::install(subject, script, packs.iter_mut().collect())?;
+    let mut changes = args.force.changes(&[], args.read.allow_outside);
     for (folder, pack) in folders.iter().zip(packs) {
-        changes.put(folder, Content::Folder(pack.folder.output))?;
+        changes.put(folder, Content::Folder(pack.finish(&mut warnings)?))?;
     }
-    let paths = changes.stale();
+    let mut paths = changes.stale();
+    paths.retain(|path| !path.ends_with(animc_files::record::FILE_NAME));
     changes.commit()?;
     reporter.warn_all(&warnings);
     paths.iter().for_each(|path| reporter.line(format_args!("wrote {}", path.display())));

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use animc_core::{Length, PIXELS_PER_METRE, Result};
 use animc_targeting::{Direction, Feed, Formula, Goal, Limit, Point, Pole, Request};
 
-use crate::flags::ReadArgs;
+use crate::flags::{ForceArgs, ReadArgs};
 use crate::report::{Reporter, Status};
 
 const POINTS: &str = "A POINT is a world position: X,Y,Z, each a number or Molang, or property:NS:NAME for the entity \
@@ -153,6 +153,9 @@ struct RigArgs {
     /// The behavior pack for properties and script-API modules, if --into does not hold it
     #[arg(long, alias = "behaviour-pack", value_name = "PACK", requires = "into")]
     behavior_pack: Option<PathBuf>,
+
+    #[command(flatten)]
+    force: ForceArgs,
 
     #[command(flatten)]
     read: ReadArgs,

@@ -15,8 +15,8 @@ use animc_transform::{Edits, Transforms};
 use serde_json::json;
 
 use self::subject::{Aim, Opened};
-use crate::disk::{self, Changes};
-use crate::flags::{EditArgs, ReadArgs};
+use crate::disk;
+use crate::flags::{EditArgs, ForceArgs, ReadArgs};
 use crate::report::{Reporter, Status, accuracy_json, counted, path_json, size};
 use crate::watch;
 
@@ -76,6 +76,9 @@ pub struct Args {
     frames: Option<u8>,
 
     #[command(flatten)]
+    force: ForceArgs,
+
+    #[command(flatten)]
     edit: EditArgs,
 
     #[command(flatten)]
@@ -120,8 +123,12 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         let picture = render(&scene, kind, args)?;
         reporter.warn_all(&picture.warnings);
         let bytes = picture.bytes.len() as u64;
-        let mut changes = Changes::protecting(files);
-        changes.put(&output, Content::File(picture.bytes))?;
+        let mut changes = args.force.changes(files, false);
+        if args.output.as_ref() == Some(&output) {
+            changes.put(&output, Content::File(picture.bytes))?;
+        } else {
+            changes.put_unnamed(&output, Content::File(picture.bytes), animc_preview::is_own_page)?;
+        }
         changes.commit()?;
 
         let (clips, worst) =
