@@ -55,6 +55,10 @@ def summary(conversion: Json, kind: str) -> list[str]:
         unit, factor = ("mm", 1000) if kind == "ANIMC" else ("px", PIXELS_PER_METRE)
         lines.append(f"Worst error {worst['error'] * factor:.3f} {unit} of {worst['tolerance'] * factor:.3g} allowed")
         lines.append(f"At {worst['node']} in {worst['clip']}, {worst['time']:.2f} s")
+    if clips := conversion.get("retarget", {}).get("clips"):
+        degrees = max(max(clip["arms_degrees"], clip["legs_degrees"]) for clip in clips)
+        slide = max(clip["slide_px_per_second"] for clip in clips)
+        lines.append(f"Limbs {degrees:.1f} degrees off, feet slide {slide:.2f} px/s")
     return lines
 
 
@@ -159,7 +163,8 @@ class Export(bpy.types.Operator):  # type: ignore[misc]
         if self._conversion:
             flags: dict[str, str | bool] = {"to": kind.lower(), "tolerance": chosen.tolerance}
             flags["name"] = chosen.identifier if kind != "ANIMC" else ""
-            flags["rig"] = bpy.path.abspath(chosen.rig) if kind == "BEDROCK" else ""
+            flags["rig"] = bpy.path.abspath(chosen.rig)
+            flags["strip-root-motion"] = chosen.strip_root_motion
             flags["pack-version"] = chosen.pack_version if kind in ("BEDROCK", "MCADDON") else ""
             if kind in ("BEDROCK", "DATAPACK"):
                 flags |= {"force": chosen.on_edit == "FORCE", "keep-edits": chosen.on_edit == "KEEP"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
 
 from .exporter import ExportError, Options
 from .exporter.clips import plan
@@ -60,7 +60,8 @@ def choices(options: set[str]) -> dict[str, Any]:
         "collection": text("Collection", "The collection to export"),
         "tolerance": text("Tolerance", "The largest error allowed, like 1mm or 0.1px; empty for the format's default"),
         "identifier": text("Identifier", "NAMESPACE:ID of the entity or pack; empty for one from the file's name"),
-        "rig": path("Onto Model", "A .geo.json to animate, in place of a model from the scene"),
+        "rig": path("Onto Rig", "What takes the clips: a .geo.json, another model, player or player-slim"),
+        "strip_root_motion": BoolProperty(name="In Place", description="Take out the travel", options=options),
         "pack_version": text("Pack Version", "Like 1.2.0; empty for one that goes up whenever the packs change"),
         "on_edit": EnumProperty(name="Hand Edits", items=EDITS, options=options),
     }
@@ -101,7 +102,7 @@ def to_options(chosen: Any, scene: Any) -> Options:
         selection=chosen.scope == "SELECTION",
         collection=chosen.collection if chosen.scope == "COLLECTION" else "",
         skipped_clips=frozenset(scene.animc.skipped_clips.keys()),
-        meshes=chosen.format != "ANIMC",
+        meshes=chosen.format != "ANIMC" or bool(chosen.rig),
     )
 
 
@@ -116,8 +117,9 @@ def draw(layout: Any, chosen: Any, scene: Any) -> None:
         layout.prop(chosen, "tolerance", placeholder=TOLERANCES[chosen.format])
     if chosen.format not in ("ANIMC", "DUMP"):
         layout.prop(chosen, "identifier", placeholder="namespace:name")
-    if chosen.format == "BEDROCK":
-        layout.prop(chosen, "rig")
+    if chosen.format != "DUMP":
+        layout.prop(chosen, "rig", placeholder="a file, or player")
+        layout.prop(chosen, "strip_root_motion")
     if chosen.format in ("BEDROCK", "MCADDON"):
         layout.prop(chosen, "pack_version", placeholder="automatic")
     if chosen.format in ("BEDROCK", "DATAPACK"):

@@ -90,7 +90,7 @@ def test_an_emote_played_by_the_mods_rules_is_within_the_tolerance(animc, tmp_pa
 
 def test_an_emote_names_the_motion_that_the_player_has_no_bone_for(animc, samples, tmp_path):
     done = animc("convert", samples / "boxer.glb", "--profile", "emotecraft", "-o", tmp_path, "--clip", "idle")
-    assert "forearm.L" in done.stderr
+    assert "towel" in done.stderr and "forearm" not in done.stderr
     (emote,) = read_json(tmp_path, "*.json")["animations"].values()
     assert set(emote["bones"]) == {"body", *EMOTE}
 

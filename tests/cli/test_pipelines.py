@@ -15,6 +15,7 @@ from cli_inputs import tree, write_glb
 # The pages whose shell examples run as they stand, in order, beside a copy of the samples.
 RUNNABLE_PAGES = [
     "commands.md",
+    "retargeting.md",
     pytest.param("walkthrough-animator.md", marks=pytest.mark.blender),
     "walkthrough-ci.md",
     "walkthrough-pack-builder.md",

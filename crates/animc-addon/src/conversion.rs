@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use animc_bedrock::space::model_to_gltf_matrix;
+use animc_compactor::bedrock::Keys;
 use animc_core::measure::MaxError;
-use animc_core::{Diagnostic, Validated};
+use animc_core::{Clip, Diagnostic, Validated};
 use animc_files::names::Identifier;
 use animc_files::{Accuracy, Content, Written, warning_listing};
-use serde_json::{Value, json};
+use animc_transform::retarget::Report;
+use serde_json::{Map, Value, json};
 
-use crate::{Animated, Precision, Skeleton};
+use crate::events::{self, Listener};
+use crate::{Animated, Precision, Skeleton, animation};
 
 pub(crate) struct Conversion<'a> {
     pub asset: &'a Validated,
@@ -33,6 +37,30 @@ impl Conversion<'_> {
         }
         let dropped = warning_listing(scalars, "bones cannot play these tracks, which are left out");
         warning_listing(renames, "these clips have other names as animations").into_iter().chain(dropped)
+    }
+
+    /// An animation as the Java Edition mods read it.
+    pub fn mod_entry(&self, clip: &Clip, keys: &Keys, warnings: &mut Vec<Diagnostic>) -> Map<String, Value> {
+        let mut entry = animation::entry(self.skeleton.bones(), keys, clip.looping);
+        events::add(&mut entry, clip, &self.skeleton, Listener::Mod, warnings);
+        entry
+    }
+
+    /// The report of a retarget onto bones that exist, with the feet's slide as the keys play it.
+    pub fn remeasure(&self, retarget: &Report) -> Report {
+        let mut report = Report { is_on_keys: true, ..retarget.clone() };
+        let (joints, rig) = (self.skeleton.joints(), &self.asset.rig);
+        let (bones_at_rest, nodes_at_rest) = (joints.to_rig().rest_world(), rig.rest_world());
+        for (((_, measured), clip), done) in report.clips.iter_mut().zip(&self.asset.clips).zip(&self.animated) {
+            measured.error.slide = measured.footfalls.slide(|node, time| {
+                let Some(bone) = self.skeleton.bone_of(node).and_then(|name| joints.find(name)) else {
+                    return clip.world_pose(rig, time)[node];
+                };
+                let offsets = Vec::from_iter(done.keys.bones.iter().map(|bone| bone.play(time - clip.start)));
+                model_to_gltf_matrix(&joints.pose(&offsets)[bone]) * bones_at_rest[bone].inverse() * nodes_at_rest[node]
+            });
+        }
+        report
     }
 
     /// All but the content.

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use animc_bedrock::ENTITY_SCALE;
-use animc_core::{Diagnostic, Node, Result, Role, Validated};
+use animc_core::{Diagnostic, Result, Role, Validated};
 use animc_files::names::{self, Identifier};
 use animc_files::{Content, OnEdit, Written, warning_listing};
+use animc_transform::retarget::Method;
 use serde_json::{Map, Value};
 
 use crate::conversion::Conversion;
-use crate::{Addon, Mixing, Options, PackBuilder, PackVersion, Packs, Precision, Skeleton, camera, mods};
+use crate::{Addon, Mixing, Options, PackBuilder, PackVersion, Packs, Precision, Profile, Skeleton, camera, mods};
 
 /// Where the output goes.
 #[derive(Clone, Copy, Debug)]
@@ -56,8 +56,6 @@ impl Export {
             }
             packs = Packs::for_resources(pack)?;
         }
-        let adjusted = adjusted(asset, options)?;
-        let asset = adjusted.as_ref().unwrap_or(asset);
         let shorts = names::of_clips(&asset.clips);
         let ids: BTreeSet<String> = shorts.iter().map(|short| identifier.animation(short)).collect();
         let earlier = packs.resources.earlier_animations(&identifier, |id| ids.contains(id))?;
@@ -74,7 +72,13 @@ impl Export {
             packs.add(addon)?;
         }
         let version = options.pack_version.filter(|_| options.profile.is_none());
-        Ok(Self { packs, archive_stem, version, report: conversion.report(precision) })
+        let mut report = conversion.report(precision);
+        let has_own_bones = options.rig.is_none() && options.profile != Some(Profile::Emotecraft);
+        if let Some(retarget) = options.retarget.as_ref().filter(|own| own.method == Method::Humanoid && !has_own_bones)
+        {
+            conversion.remeasure(retarget).add_to(&mut report);
+        }
+        Ok(Self { packs, archive_stem, version, report })
     }
 
     /// # Errors
@@ -100,18 +104,6 @@ fn keeping_bones(options: &Options, asset: &Validated, earlier: &Map<String, Val
     let mut options = options.clone();
     options.keep.extend(names::of_nodes(&asset.rig).into_iter().filter(|name| moved.contains(name)));
     options
-}
-
-/// The asset as the options change it, if they do.
-fn adjusted(asset: &Validated, options: &Options) -> Result<Option<Validated>> {
-    // The entity that wears a given rig applies its scale itself, so a source that was read from it must not.
-    let is_scale = |node: &Node| options.rig.is_some() && node.parent.is_none() && node.name == ENTITY_SCALE;
-    if !asset.rig.nodes.iter().any(is_scale) {
-        return Ok(None);
-    }
-    let mut asset = asset.clone().into_inner();
-    asset.rig.nodes.iter_mut().filter(|node| is_scale(node)).for_each(|node| node.rest.scale = glam::DVec3::ONE);
-    asset.validate().map(Some)
 }
 
 /// The entity with its clips, their switcher and their cameras.

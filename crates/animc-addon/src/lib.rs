@@ -10,6 +10,7 @@ mod builder;
 mod camera;
 mod conversion;
 pub mod copy;
+mod emotecraft;
 mod events;
 mod export;
 mod mods;

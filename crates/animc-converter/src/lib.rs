@@ -11,6 +11,7 @@ mod input;
 mod own_output;
 mod pipeline;
 mod read_options;
+pub mod rig;
 mod sizes;
 mod targets;
 mod write_options;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use animc_core::{Diagnostic, Result, Validated};
 use animc_files::Written;
+use animc_transform::retarget::Report;
 use animc_transform::{Source, Transforms};
 
 use crate::{Destination, Input, ReadLog, ReadOptions, WriteOptions, targets};
@@ -21,6 +22,7 @@ pub struct Document {
 #[derive(Clone, Debug)]
 pub struct Loaded {
     pub asset: Validated,
+    pub retarget: Option<Report>,
     pub warnings: Vec<Diagnostic>,
     /// The input and every other file that was read.
     pub files: Vec<PathBuf>,
@@ -36,10 +38,12 @@ pub fn read(input: &Input, options: &ReadOptions) -> Result<Document> {
 
 /// Reads an input and transforms it.
 pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Result<Loaded> {
-    let Document { source, mut warnings, files } = read(input, options)?;
+    // A retarget needs the source's shape, even for an output that holds none.
+    let options = ReadOptions { model: options.model || transforms.rig.is_some(), ..options.clone() };
+    let Document { source, mut warnings, files } = read(input, &options)?;
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
-    let asset = transforms.apply(source, &mut warnings).map_err(locate)?;
-    Ok(Loaded { asset, warnings: warnings.into_iter().map(locate).collect(), files })
+    let (asset, retarget) = transforms.run(source, &mut warnings).map_err(locate)?;
+    Ok(Loaded { asset, retarget, warnings: warnings.into_iter().map(locate).collect(), files })
 }
 
 /// Turns an asset into files in memory, inside the tolerance.

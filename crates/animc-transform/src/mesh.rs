@@ -17,6 +17,17 @@ pub struct Scene {
     pub fitted: BTreeSet<usize>,
 }
 
+impl Scene {
+    /// Multiplies every length, to go with a rig whose translations were.
+    pub(crate) fn scale(&mut self, factor: f64) {
+        for mesh in &mut self.meshes {
+            mesh.joints.iter_mut().for_each(|joint| joint.mesh_to_joint.translation *= factor);
+            let positions = mesh.primitives.iter_mut().flat_map(|primitive| &mut primitive.positions);
+            positions.for_each(|position| *position *= factor as f32);
+        }
+    }
+}
+
 /// The triangles that one node shows.
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {

@@ -5,7 +5,7 @@ use animc_core::{Asset, Diagnostic, Result, Validated};
 use crate::cubes;
 use crate::edits::{Edits, edit};
 use crate::mesh::Scene;
-use crate::retarget::{BoneMap, retarget};
+use crate::retarget::{self, BoneMap, Report, Target, TargetKind};
 
 /// What a reader gives.
 #[derive(Clone, Debug)]
@@ -28,8 +28,8 @@ impl Source {
 #[derive(Clone, Debug, Default)]
 pub struct Transforms {
     pub edits: Edits,
-    /// The character that takes the clips, in place of the source's own.
-    pub rig: Option<Source>,
+    /// The rig that takes the clips, in place of the source's own.
+    pub rig: Option<Target>,
     /// Pairs of bones for [`Self::rig`] that names alone do not give.
     pub map: BoneMap,
 }
@@ -38,17 +38,43 @@ impl Transforms {
     /// # Errors
     /// If an option names what the source does not have.
     pub fn apply(&self, source: Source, warnings: &mut Vec<Diagnostic>) -> Result<Validated> {
-        let mut asset = source.asset.into_inner();
-        if self.rig.is_none() {
+        Ok(self.run(source, warnings)?.0)
+    }
+
+    /// [`Self::apply`], with the report of the retarget.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn run(&self, source: Source, warnings: &mut Vec<Diagnostic>) -> Result<(Validated, Option<Report>)> {
+        let Some(target) = &self.rig else {
+            let mut asset = source.asset.into_inner();
             add_cubes(&mut asset, &source.meshes, warnings);
-        }
-        edit(&mut asset, &self.edits)?;
-        if let Some(target) = &self.rig {
-            warnings.extend(retarget(&mut asset.clips, &asset.rig, &target.asset.rig, &self.map)?);
-            (asset.rig, asset.model) = (target.asset.rig.clone(), target.asset.model.clone());
+            edit(&mut asset, &self.edits)?;
+            return Ok((asset.validate()?, None));
+        };
+        let (mut asset, report) = self.retarget(source, target, warnings)?;
+        if target.kind == TargetKind::Character {
             add_cubes(&mut asset, &target.meshes, warnings);
+            edit(&mut asset, &Edits { scale: self.edits.scale, facing: report.facing, ..Edits::default() })?;
         }
-        asset.validate()
+        Ok((asset.validate()?, Some(report)))
+    }
+
+    /// Edits the source, and puts its clips on the target. A character is scaled afterwards, since it sets the size.
+    ///
+    /// # Errors
+    /// If an edit or the retarget fails.
+    pub fn retarget(&self, source: Source, target: &Target, warnings: &mut Vec<Diagnostic>) -> Result<(Asset, Report)> {
+        let Source { asset, mut meshes } = source;
+        let mut asset = asset.into_inner();
+        let mut edits = self.edits.clone();
+        edits.scale.take_if(|_| target.kind == TargetKind::Character);
+        let strip_root_motion = edits.strip_root_motion.take_if(|bone| bone.is_none()).is_some();
+        edit(&mut asset, &edits)?;
+        meshes.scale(edits.scale.unwrap_or(1.0));
+        let options = retarget::Options { map: self.map.clone(), strip_root_motion };
+        let report = retarget::retarget(&mut asset, &meshes, target, &options, warnings)?;
+        Ok((asset, report))
     }
 }
 

@@ -48,7 +48,9 @@ impl Conversion {
         let mut parts = vec![format!("{input} {} -> {output} {}", size(input_bytes), size(output_bytes))];
         parts.extend(beside.iter().map(|path| path.display().to_string()));
         parts.extend(written.summary);
-        parts.push(written.accuracy.as_ref().map_or_else(|| "no motion lost".to_owned(), ToString::to_string));
+        let is_retargeted = written.details.contains_key("retarget");
+        let lossless = if is_retargeted { "exact keys" } else { "no motion lost" };
+        parts.push(written.accuracy.as_ref().map_or_else(|| lossless.to_owned(), ToString::to_string));
         let mut entry = json!({
             "input": path_json(&job.input),
             "input_bytes": input_bytes,

@@ -1,5 +1,6 @@
 //! From the nodes of a source to the bones of a geometry.
 
+mod binding;
 mod cubes;
 mod frames;
 mod geometry;
@@ -15,10 +16,12 @@ use animc_bedrock::Joint;
 use animc_compactor::Effort;
 use animc_compactor::bedrock::{self as search, Animated, Armature, Mixing, reduce};
 use animc_core::{Clip, Diagnostic, Length, Result, Rig, Texture, Validated};
+use animc_transform::retarget::Method;
 use glam::DVec3;
 
 pub(super) use geometry::{Look, set_visible_bounds};
 pub use given::GivenRig;
+pub(super) use player::emote_target;
 
 use crate::{Options, Profile};
 
@@ -44,6 +47,8 @@ pub struct Skeleton {
     pub(super) texture: Texture,
     /// Whether each channel has a key at both ends of its clip, as the mods need.
     key_ends: bool,
+    /// The share of the tolerance that the keys aim for.
+    strictness: f64,
     /// Why a tolerance may be out of reach.
     limitation: &'static str,
     warnings: Vec<Diagnostic>,
@@ -53,20 +58,18 @@ impl Skeleton {
     /// The skeleton that the writer gives `asset`. It depends on the clips too: on which nodes they move, and how.
     ///
     /// # Errors
-    /// If a name in the options matches nothing, or no bone of a given rig pairs with a node.
+    /// If a name in the options matches nothing.
     pub fn of(asset: &Validated, options: &Options, precision: Precision) -> Result<Self> {
-        let skeleton =
-            match (&options.rig, options.profile) {
-                (Some(_), Some(Profile::Emotecraft)) => {
-                    Err(Diagnostic::new("an emote always plays on the player's own bones").with_cure("leave out --rig"))
-                }
-                (None, Some(Profile::Emotecraft)) => player::skeleton(asset, &options.map, precision),
-                (Some(rig), _) => rig.skeleton(asset, &options.map, precision),
-                (None, _) if !options.map.is_empty() => Err(Diagnostic::new("--map has no bones to map to")
-                    .with_cure("give it with --rig or --profile emotecraft")),
-                (None, _) => own::skeleton(asset, &options.keep, precision),
-            }?;
-        Ok(Self { key_ends: options.profile.is_some(), ..skeleton })
+        let retarget =
+            || options.retarget.as_ref().ok_or_else(|| Diagnostic::new("the clips were not retargeted to the rig"));
+        let skeleton = match (&options.rig, options.profile) {
+            (_, Some(Profile::Emotecraft)) => player::emote_skeleton(asset, retarget()?, precision),
+            (Some(rig), _) => rig.skeleton(asset, retarget()?, precision),
+            (None, _) => own::skeleton(asset, &options.keep, precision)?,
+        };
+        // Keys that stray within the whole tolerance would make a planted foot slide by about ten times that a second.
+        let plants_feet = options.retarget.as_ref().is_some_and(|report| report.method == Method::Humanoid);
+        Ok(Self { key_ends: options.profile.is_some(), strictness: if plants_feet { 0.5 } else { 1.0 }, ..skeleton })
     }
 
     /// In the order of [`animc_compactor::bedrock::Keys::bones`].
@@ -105,12 +108,21 @@ impl Skeleton {
     /// If a clip is too long, or the tolerance cannot be met.
     pub fn animate(&self, rig: &Rig, clips: &[Clip], precision: Precision, mixing: Mixing) -> Result<Vec<Animated>> {
         let (tolerance, key_ends) = (precision.tolerance, self.key_ends);
-        let search = search::Options { tolerance: tolerance.metres(), effort: precision.effort, mixing, key_ends };
+        // A bend turns about one axis, so it cannot make up for the errors of the bones above it.
+        let bends =
+            (0..self.bones().len()).any(|bone| self.is_driven(bone) && self.bones()[bone].name.ends_with("_bend"));
+        let mixing = if bends && matches!(self.look, Look::Player) { Mixing::Layered } else { mixing };
+        let search = search::Options {
+            tolerance: tolerance.metres() * self.strictness,
+            effort: precision.effort,
+            mixing,
+            key_ends,
+        };
         let animated = if self.shifts.is_empty() {
             reduce(&self.armature, rig, clips, &search)?
         } else {
-            let clips: Vec<Clip> = clips.iter().map(|clip| given::shift_clip(clip, &self.shifts)).collect();
-            reduce(&self.armature, &given::shift_rig(rig, &self.shifts), &clips, &search)?
+            let clips: Vec<Clip> = clips.iter().map(|clip| binding::shift_clip(clip, &self.shifts)).collect();
+            reduce(&self.armature, &binding::shift_rig(rig, &self.shifts), &clips, &search)?
         };
         let worst = animated.iter().map(|clip| clip.worst).fold(Default::default(), animc_core::measure::MaxError::max);
         if worst.error <= tolerance.metres() {

@@ -109,6 +109,7 @@ pub fn skeleton(asset: &Validated, keep: &[String], precision: Precision) -> Res
         look,
         texture,
         key_ends: false,
+        strictness: 1.0,
         limitation,
         warnings,
     })

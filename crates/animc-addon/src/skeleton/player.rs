@@ -1,76 +1,84 @@
-//! The player as Emotecraft poses it.
+//! The player's bones: as Bedrock has them, and as Emotecraft poses them.
 
 use animc_bedrock::Joint;
-use animc_bedrock::space::file_to_gltf;
-use animc_core::{Cube, Result, Rig, Role, Validated};
-use animc_files::warning_listing;
-use animc_mixer::bone_names::canonical_bone_name;
-use animc_transform::retarget::BoneMap;
+use animc_bedrock::space::gltf_to_file;
+use animc_core::{Cube, Validated};
+use animc_files::json::vector;
+use animc_transform::retarget::player::{self, Bone, SkinCube};
+use animc_transform::retarget::{Report, Target, TargetKind};
 use glam::DVec3;
+use serde_json::{Value, json};
 
+use super::binding::Binding;
 use super::geometry::Look;
-use super::given::Binding;
 use super::{Precision, Skeleton};
 
-/// A bone with its pivot, and its box's middle and size, in file space. The last holds other names for it.
-type PlayerBone = (&'static str, [f64; 3], [f64; 3], [f64; 3], &'static [&'static str]);
+/// The game turns a held item a quarter about X before the mod's rotation applies.
+const ITEM_FRAME: DVec3 = DVec3::new(-90.0, 0.0, 0.0);
 
-/// `body` is the whole player, and the parent of all others.
-const PARTS: [PlayerBone; 7] = [
-    ("body", [0.0, 12.0, 0.0], [0.0, 12.0, 0.0], [0.0; 3], &[]),
-    ("torso", [0.0, 24.0, 0.0], [0.0, 18.0, 0.0], [8.0, 12.0, 4.0], &["chest", "body", "spine"]),
-    ("head", [0.0, 24.0, 0.0], [0.0, 28.0, 0.0], [8.0; 3], &[]),
-    ("right_arm", [-5.0, 22.0, 0.0], [-6.0, 18.0, 0.0], [4.0, 12.0, 4.0], &["upper_arm.R"]),
-    ("left_arm", [5.0, 22.0, 0.0], [6.0, 18.0, 0.0], [4.0, 12.0, 4.0], &["upper_arm.L"]),
-    ("right_leg", [-2.0, 12.0, 0.0], [-2.0, 6.0, 0.0], [4.0, 12.0, 4.0], &["thigh.R", "upper_leg.R", "up_leg.R"]),
-    ("left_leg", [2.0, 12.0, 0.0], [2.0, 6.0, 0.0], [4.0, 12.0, 4.0], &["thigh.L", "upper_leg.L", "up_leg.L"]),
-];
-const BODY: usize = 0;
-const TORSO: usize = 1;
-/// A limb whose pivot is farther than this from the player's, in metres, comes visibly loose.
-const LOOSE: f64 = 3.0 / 16.0;
-
-pub fn skeleton(asset: &Validated, map: &BoneMap, precision: Precision) -> Result<Skeleton> {
-    let joints = PARTS.iter().enumerate().map(|(bone, &(name, pivot, ..))| {
-        let parent = (bone != BODY).then_some(BODY);
-        Joint { name: name.to_owned(), parent, bone, pivot: DVec3::from_array(pivot), rotation: DVec3::ZERO }
-    });
-    let joints = animc_bedrock::Skeleton::from_joints(joints.collect());
-    let corners = PARTS.map(|(_, pivot, middle, size, _)| {
-        let [pivot, middle, size] = [pivot, middle, size].map(|value| file_to_gltf(DVec3::from_array(value)));
-        Cube::new(0, middle - pivot, size.abs()).corners().to_vec()
-    });
-
-    let rig = &asset.rig;
-    let mut nodes = map.pair(rig, &joints.to_rig())?;
-    let is_body_mapped = map.names_bone("body");
-    if !is_body_mapped {
-        nodes[BODY] = None;
-    }
-    for (node, (.., others)) in nodes.iter_mut().zip(PARTS) {
-        *node = node.or_else(|| others.iter().find_map(|other| find(rig, other)));
-    }
-    // Bedrock's own `body` is the chest, so the whole player is found by the hierarchy and not by a name.
-    if !is_body_mapped && nodes[TORSO..].iter().flatten().count() > 1 {
-        nodes[BODY] = common_ancestor(rig, &nodes[TORSO..].iter().flatten().copied().collect::<Vec<_>>());
-    }
-
-    let binding = Binding { joints: &joints, corners: &corners, nodes, shifts: Vec::new() };
-    let mut loose = binding.pivots_apart(rig, LOOSE);
-    loose.retain(|name| !PARTS[..=TORSO].iter().any(|part| part.0 == name));
-    let mut skeleton = binding.bind(asset, precision, Look::Player)?;
-    let warning = warning_listing(loose, "these parts turn about other points than the player's, and will come loose");
-    let help = "give the rig the player's proportions: 2 blocks tall, by --scale if need be";
-    skeleton.warnings.extend(warning.map(|warning| warning.with_cure(help)));
-    Ok(skeleton)
+fn to_file(px: DVec3) -> DVec3 {
+    gltf_to_file(px / 16.0)
 }
 
-fn find(rig: &Rig, name: &str) -> Option<usize> {
-    let alike =
-        (0..rig.nodes.len()).filter(|&node| canonical_bone_name(&rig.nodes[node].name) == canonical_bone_name(name));
-    alike.min_by_key(|&node| rig.nodes[node].role != Role::Bone)
+/// The corners of a bone's box, in its own space.
+pub(super) fn corners(bone: &Bone) -> Vec<DVec3> {
+    let of_cube = |cube: SkinCube| Cube::new(0, (cube.origin + cube.size / 2.0 - bone.pivot) / 16.0, cube.size / 16.0);
+    bone.cube.into_iter().flat_map(|cube| of_cube(cube).corners()).collect()
 }
 
-fn common_ancestor(rig: &Rig, nodes: &[usize]) -> Option<usize> {
-    rig.lineage(*nodes.first()?).find(|&above| nodes.iter().all(|&node| rig.lineage(node).any(|link| link == above)))
+pub(super) fn joint(index: usize, bone: &Bone) -> Joint {
+    Joint {
+        name: bone.name.clone(),
+        parent: bone.parent,
+        bone: index,
+        pivot: to_file(bone.pivot),
+        rotation: DVec3::ZERO,
+    }
+}
+
+/// A geometry file of these bones, for an entity that is not the player itself.
+pub(super) fn geometry_file(id: &str, bones: &[Bone]) -> Value {
+    let entries = bones.iter().map(|bone| {
+        let mut entry = json!({"name": bone.name, "pivot": vector(to_file(bone.pivot), 3)});
+        if let Some(parent) = bone.parent {
+            entry["parent"] = bones[parent].name.as_str().into();
+        }
+        if let Some(cube) = bone.cube {
+            let origin = to_file(cube.origin).min(to_file(cube.origin + cube.size));
+            let uv = cube.uv.to_array().map(|texels| texels as u32);
+            entry["cubes"] = json!([{"origin": vector(origin, 3), "size": vector(cube.size, 3), "uv": uv}]);
+        }
+        entry
+    });
+    let description = json!({"identifier": id, "texture_width": 64, "texture_height": 64});
+    json!({"format_version": "1.16.0", "minecraft:geometry": [{"description": description, "bones": Value::from_iter(entries)}]})
+}
+
+/// What an emote's clips are retargeted to.
+pub fn emote_target() -> Target {
+    Target::new(player::asset(&player::emote_bones()), Default::default(), TargetKind::Emote)
+}
+
+pub(super) fn emote_skeleton(asset: &Validated, retarget: &Report, precision: Precision) -> Skeleton {
+    let (mut joints, mut nodes, mut points) = (Vec::new(), Vec::new(), Vec::new());
+    let mut places: Vec<usize> = Vec::new();
+    for (bone, &node) in player::emote_bones().iter().zip(&retarget.nodes) {
+        let mut own = Joint { parent: bone.parent.map(|parent| places[parent]), ..joint(joints.len(), bone) };
+        if bone.name.ends_with("_item") {
+            joints.push(Joint { name: format!("{}_frame", bone.name), rotation: ITEM_FRAME, ..own.clone() });
+            nodes.push(None);
+            points.push(Vec::new());
+            own.parent = Some(joints.len() - 1);
+        }
+        places.push(joints.len());
+        joints.push(own);
+        nodes.push(node);
+        points.push(corners(bone));
+    }
+    let joints = animc_bedrock::Skeleton::from_joints(joints);
+    let mut binding = Binding { joints: &joints, corners: &points, nodes, shifts: Vec::new() };
+    if !retarget.keeps_path {
+        binding.shift_onto_pivots(&asset.rig);
+    }
+    binding.bind(asset, precision, Look::Player)
 }

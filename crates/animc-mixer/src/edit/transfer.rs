@@ -49,18 +49,26 @@ pub fn retarget(clip: &mut Clip, from: &Rig, to: &Rig) -> Vec<usize> {
     let mut partners = vec![None; to.nodes.len()];
     match_by_name(&Bone::all_of(from, &[]), &Bone::all_of(to, &[]), &mut partners);
     let pairs: Vec<_> = (0..from.nodes.len()).map(|node| partners.iter().position(|&it| it == Some(node))).collect();
-    retarget_pairs(clip, from, to, &pairs)
+    retarget_pairs(clip, from, to, &pairs, None)
 }
 
-/// Like [`retarget`], with each node of `from` given its node of `to`, if it has one.
+/// Like [`retarget`], with each node of `from` given its node of `to`, if it has one. Translations are
+/// multiplied by `growth`, or else by the ratio of the rigs' sizes.
 ///
 /// # Panics
 /// If `pairs` is shorter than `from`, or names a node that `to` does not have.
-pub fn retarget_pairs(clip: &mut Clip, from: &Rig, to: &Rig, pairs: &[Option<usize>]) -> Vec<usize> {
+pub fn retarget_pairs(
+    clip: &mut Clip,
+    from: &Rig,
+    to: &Rig,
+    pairs: &[Option<usize>],
+    growth: Option<f64>,
+) -> Vec<usize> {
     let (source, target) = (RestPose::new(from), RestPose::new(to));
     let source_size = source.size((0..pairs.len()).filter(|&node| pairs[node].is_some()));
     let target_size = target.size(pairs.iter().flatten().copied());
-    let growth = if source_size > 1e-9 && target_size > 1e-9 { target_size / source_size } else { 1.0 };
+    let growth =
+        growth.unwrap_or(if source_size > 1e-9 && target_size > 1e-9 { target_size / source_size } else { 1.0 });
     let lost = clip.tracks.keys().copied().filter(|&node| pairs[node].is_none()).collect();
     transfer(clip, &source, &target, |node| pairs[node], DVec3::splat(growth));
     lost

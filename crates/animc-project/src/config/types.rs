@@ -85,6 +85,12 @@ pub struct Entity {
     pub without: Vec<String>,
     /// The file with the rig, the model and the clips: anything that animc reads.
     pub source: Option<Origin>,
+    /// The character that plays the source's clips in place of its own: anything that animc reads, "player" or
+    /// "player-slim".
+    pub rig: Option<Origin>,
+    /// Pairs of a source's node and a bone of `rig`, where animc's own are wrong. "" leaves the node out.
+    #[serde(default)]
+    pub map: Table<Name>,
     /// Makes the whole character so many times as large, its zones too.
     pub scale: Option<At<f64>>,
     /// New and changed clips, beside those of the source.
@@ -173,8 +179,11 @@ pub struct Behavior {
 pub struct Clip {
     /// The clip to start from. By default, the one of this name.
     pub from: Option<Name>,
-    /// Another file to take it from. Its bones are paired with the entity's by name.
+    /// Another file to take it from. It is retargeted to the entity's rig.
     pub source: Option<Origin>,
+    /// Pairs of a node of `source` and a bone of the entity, where animc's own are wrong. "" leaves the node out.
+    #[serde(default)]
+    pub map: Table<Name>,
     /// The first and the last second to keep.
     pub trim: Option<At<[f64; 2]>>,
     /// 2 is twice as fast.

@@ -2,7 +2,6 @@
 
 use animc_core::{Asset, Clip, Event, EventKind, LoopMode, Result, Rig};
 use animc_transform::ClipEdit;
-use animc_transform::retarget::{BoneMap, retarget};
 
 use super::layers::named;
 use super::{Loader, bone};
@@ -17,19 +16,24 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
             let index = source.find("clip", from, asset.clips.iter().map(|clip| &clip.name[..]));
             index.map(|index| asset.clips[index].clone())
         };
+        let mut edits = edits(name, written, &asset.rig, source)?;
         let mut clip = match &written.source {
             None => pick(asset)?,
             Some(file) => {
-                let other = loader.read(file, None, false)?.0;
-                let mut clip = pick(&other)?;
-                let lost = retarget(std::slice::from_mut(&mut clip), &other.rig, &asset.rig, &BoneMap::default())
-                    .map_err(|error| source.locate(file.offset, error))?;
-                loader.warnings.extend(lost.into_iter().map(|warning| source.locate(file.offset, warning)));
-                clip
+                let mut motion = loader.open(file, None, true)?;
+                let mut only = motion.source.asset.into_inner();
+                only.clips = vec![pick(&only)?];
+                motion.source.asset = only.validate()?;
+                // A retarget plants the feet by the travel, so it is the one to take that out.
+                if let Some(place) = edits.iter().position(|(edit, _)| *edit == ClipEdit::StripRootMotion(None)) {
+                    edits.remove(place);
+                    motion.edits.strip_root_motion = Some(None);
+                }
+                loader.retarget(motion, asset, &written.map)?.remove(0)
             }
         };
         clip.name = name.value.clone();
-        for (edit, offset) in edits(name, written, &asset.rig, source)? {
+        for (edit, offset) in edits {
             let warning = edit.apply(&mut clip, &asset.rig).map_err(|error| source.locate(offset, error))?;
             loader.warnings.extend(warning.map(|warning| source.locate(offset, warning)));
         }

@@ -12,14 +12,16 @@ use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
 use animc_converter::{ClipsFrom, Document, Input, ReadOptions};
-use animc_core::{Clip, Diagnostic, Result, Rig, Validated};
+use animc_core::{Asset, Clip, Diagnostic, Result, Rig, Validated};
 use animc_files::text;
 use animc_mixer::{Character, Graph, Timeline};
+use animc_transform::retarget::player::{self, Player};
+use animc_transform::retarget::{self, Target, TargetKind};
 use animc_transform::{Edits, Transforms};
 
 pub use zones::facing_origin;
 
-use crate::config::{self, At, Name, NameOr, Origin, Project, Source};
+use crate::config::{self, At, Name, NameOr, Origin, Project, Source, Table};
 
 /// A character of the project, ready to play or to write.
 #[derive(Clone, Debug)]
@@ -39,6 +41,16 @@ impl Entity {
     }
 }
 
+/// A file as it was read, and the edits that the project asks for.
+struct Opened {
+    source: animc_transform::Source,
+    edits: Edits,
+    from_blender: bool,
+    path: PathBuf,
+    /// Where the project names it.
+    offset: usize,
+}
+
 /// Loads entities. A source that several of them name is read once.
 #[derive(Debug)]
 pub struct Loader<'a> {
@@ -49,11 +61,20 @@ pub struct Loader<'a> {
     /// Every file that was read or tried, as often as it was asked for.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
+    /// Each file whose clips were put on another rig.
+    pub retargets: Vec<(PathBuf, retarget::Report)>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(project: &'a Project, options: ReadOptions) -> Self {
-        Self { project, options, sources: BTreeMap::new(), files: Vec::new(), warnings: Vec::new() }
+        Self {
+            project,
+            options,
+            sources: BTreeMap::new(),
+            files: Vec::new(),
+            warnings: Vec::new(),
+            retargets: Vec::new(),
+        }
     }
 
     pub fn project(&self) -> &'a Project {
@@ -72,10 +93,19 @@ impl<'a> Loader<'a> {
             let message = format!("the entity {name:?} has no source");
             source.fault(name, message, "give it one, like source = \"model.blend\"")
         })?;
-        let (asset, from_blender) = self.read(file, written.scale.as_ref(), true)?;
-        let mut asset = asset.into_inner();
+        // A retarget needs the character's shape, even for an output that holds none.
+        let retargets = written.rig.is_some() || written.clips.iter().any(|(_, clip)| clip.source.is_some());
+        let own = self.open(written.rig.as_ref().unwrap_or(file), written.scale.as_ref(), retargets)?;
+        let mut from_blender = own.from_blender;
+        let mut asset = self.transform(own)?;
+        if written.rig.is_some() {
+            let motion = self.open(file, None, true)?;
+            from_blender = motion.from_blender;
+            asset.clips = self.retarget(motion, &asset, &written.map)?;
+        }
 
         clips::apply(written, &mut asset, self)?;
+        asset.model.take_if(|_| retargets && !self.options.model);
         paint::apply(written, &mut asset, self)?;
         let mut asset = asset.validate().map_err(about)?.into_inner();
         let mut graph = layers::graph(written, &asset, source, &mut self.warnings)?;
@@ -90,10 +120,11 @@ impl<'a> Loader<'a> {
         Ok(Entity { name: name.clone(), written: written.clone(), asset, from_blender, graph, timeline })
     }
 
-    /// The asset in a file, facing +Z and `size` times as large, and whether it comes from Blender.
-    fn read(&mut self, origin: &Origin, size: Option<&At<f64>>, with_model: bool) -> Result<(Validated, bool)> {
+    /// A file, or a built-in player, with the edits that make it face +Z and `size` times as large.
+    fn open(&mut self, origin: &Origin, size: Option<&At<f64>>, needs_model: bool) -> Result<Opened> {
         let source = &self.project.source;
         let (mut options, mut edits) = (self.options.clone(), Edits::default());
+        options.model |= needs_model;
         let (file, unit) = match &origin.value {
             NameOr::Name(path) => (Some(layers::named(origin, path)), None),
             NameOr::Other(given) => {
@@ -110,6 +141,11 @@ impl<'a> Loader<'a> {
             edits.scale = Some(edits.scale.unwrap_or(1.0) * factor.value);
         }
 
+        let offset = origin.offset;
+        if let Some(player) = Player::named(&file) {
+            let source = animc_transform::Source::new(player::asset(&player.bones()), Default::default())?;
+            return Ok(Opened { source, edits, from_blender: false, path: file.value.into(), offset });
+        }
         let path = self.existing(&file)?;
         let (document, from_blender) = match self.sources.entry((path.clone(), format!("{options:?}"))) {
             Entry::Occupied(known) => known.into_mut(),
@@ -121,14 +157,29 @@ impl<'a> Loader<'a> {
             }
         };
         self.files.extend_from_slice(&document.files);
-        let meshes = if with_model { document.source.meshes.clone() } else { Default::default() };
-        let read = animc_transform::Source { asset: document.source.asset.clone(), meshes };
+        Ok(Opened { source: document.source.clone(), edits, from_blender: *from_blender, path, offset })
+    }
+
+    fn transform(&mut self, Opened { source, edits, path, offset, .. }: Opened) -> Result<Asset> {
         let mut warnings = Vec::new();
-        let asset = Transforms { edits, ..Transforms::default() }.apply(read, &mut warnings);
+        let asset = Transforms { edits, ..Transforms::default() }.apply(source, &mut warnings);
         warnings = warnings.into_iter().map(|warning| warning.in_file(&path)).collect();
         warnings.retain(|warning| !self.warnings.contains(warning));
         self.warnings.append(&mut warnings);
-        Ok((asset.map_err(|error| source.locate(origin.offset, error))?, *from_blender))
+        Ok(asset.map_err(|error| self.project.source.locate(offset, error))?.into_inner())
+    }
+
+    /// The clips of a file, on the rig of `character`.
+    fn retarget(&mut self, motion: Opened, character: &Asset, pairs: &Table<Name>) -> Result<Vec<Clip>> {
+        let locate = |diagnostic| self.project.source.locate(motion.offset, diagnostic);
+        let mut transforms = Transforms { edits: motion.edits, ..Transforms::default() };
+        pairs.iter().for_each(|(node, bone)| transforms.map.insert(node, bone));
+        let target = Target::new(character.clone(), Default::default(), TargetKind::Character);
+        let mut warnings = Vec::new();
+        let (asset, report) = transforms.retarget(motion.source, &target, &mut warnings).map_err(locate)?;
+        self.warnings.extend(warnings.into_iter().map(locate));
+        self.retargets.push((motion.path, report));
+        Ok(asset.clips)
     }
 
     pub(crate) fn read_text(&mut self, file: &Name) -> Result<String> {

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use animc_core::{Asset, Diagnostic, LoopMode, Result, Transform};
 use animc_files::Pattern;
-use glam::DQuat;
+use animc_mixer::edit::{root_of_motion, take_root_motion};
+use glam::{DQuat, DVec3};
 
 /// The way that a source's front points, in glTF's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +19,14 @@ pub enum Facing {
 }
 
 impl Facing {
+    pub(crate) fn nearest(front: DVec3) -> Self {
+        let along = |facing: &Self| (facing.to_front() * front).z;
+        [Self::NegZ, Self::PosX, Self::NegX, Self::PosZ]
+            .into_iter()
+            .max_by(|a, b| along(a).total_cmp(&along(b)))
+            .unwrap_or_default()
+    }
+
     /// The turn that brings this direction to +Z.
     fn to_front(self) -> DQuat {
         let half = std::f64::consts::FRAC_1_SQRT_2;
@@ -54,6 +63,8 @@ pub struct Edits {
     /// Multiplies every length.
     pub scale: Option<f64>,
     pub facing: Facing,
+    /// Takes out the travel along the ground: of the node with this name, or else of the one that travels.
+    pub strip_root_motion: Option<Option<Pattern>>,
 }
 
 pub fn edit(asset: &mut Asset, edits: &Edits) -> Result<()> {
@@ -62,6 +73,11 @@ pub fn edit(asset: &mut Asset, edits: &Edits) -> Result<()> {
     }
     for clip in select_clips(asset, &edits.looping)? {
         asset.clips[clip].looping = LoopMode::Loop;
+    }
+    if let Some(pattern) = &edits.strip_root_motion {
+        let labels: Vec<String> = (0..asset.rig.nodes.len()).map(|node| asset.rig.label(node)).collect();
+        let named = pattern.as_ref().map(|pattern| pattern.select(&labels, "bone")).transpose()?;
+        strip_root_motion(asset, named.map(|found| found[0]));
     }
     if let Some(factor) = edits.scale {
         scale(asset, factor)?;
@@ -99,6 +115,25 @@ fn scale(asset: &mut Asset, factor: f64) -> Result<()> {
     for cube in asset.model.iter_mut().flat_map(|model| &mut model.cubes) {
         cube.center *= factor;
         cube.size *= factor;
+    }
+    Ok(())
+}
+
+pub(crate) fn strip_root_motion(asset: &mut Asset, node: Option<usize>) {
+    for clip in &mut asset.clips {
+        if let Some(node) = node.or_else(|| root_of_motion(clip, &asset.rig)) {
+            take_root_motion(clip, &asset.rig, node);
+        }
+    }
+}
+
+/// Scales the asset about the origin, and then moves it.
+pub(crate) fn place(asset: &mut Asset, factor: f64, offset: DVec3) -> Result<()> {
+    scale(asset, factor)?;
+    for (index, node) in asset.rig.nodes.iter_mut().enumerate().filter(|(_, node)| node.parent.is_none()) {
+        node.rest.translation += offset;
+        let curves = asset.clips.iter_mut().filter_map(|clip| clip.tracks.get_mut(&index)?.translation.as_mut());
+        curves.flat_map(|curve| &mut curve.values).for_each(|value| *value += offset);
     }
     Ok(())
 }

@@ -4,4 +4,5 @@ mod asset;
 mod clip;
 
 pub use asset::{Edits, Facing, edit};
+pub(crate) use asset::{place, strip_root_motion};
 pub use clip::ClipEdit;

@@ -19,7 +19,7 @@ impl BoneMap {
     pub fn add(&mut self, pair_or_file: &str) -> Result<()> {
         let path = Path::new(pair_or_file);
         match pair_or_file.rsplit_once('=').filter(|_| !path.is_file()) {
-            Some((node, bone)) => self.0.push((node.to_owned(), bone.to_owned())),
+            Some((node, bone)) => self.insert(node, bone),
             None => {
                 let bytes =
                     animc_files::read_file(path).map_err(|error| error.with_cure("give NODE=BONE, or a JSON file"))?;
@@ -29,31 +29,35 @@ impl BoneMap {
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn names_bone(&self, name: &str) -> bool {
-        self.0.iter().any(|(_, bone)| bone.eq_ignore_ascii_case(name))
+    /// Pairs a node with a bone. An empty `bone` leaves the node out, with all below it.
+    pub fn insert(&mut self, node: &str, bone: &str) {
+        self.0.push((node.to_owned(), bone.to_owned()));
     }
 
     /// For each bone of `to`, its node of `rig`: by this map, and then by name.
     ///
     /// # Errors
     /// If the map names what does not exist, or gives a bone two nodes.
-    pub fn pair(&self, rig: &Rig, to: &Rig) -> Result<Vec<Option<usize>>> {
+    pub(super) fn pair(&self, rig: &Rig, to: &Rig) -> Result<Vec<Option<usize>>> {
         let legal = [rig, to].map(names::of_nodes);
-        let mut nodes = self.resolve(rig, &legal[0], to).map_err(|error| error.about("--map"))?;
+        let mut nodes = self.resolve(rig, to)?.0;
         match_by_name(&Bone::all_of(rig, &legal[0]), &Bone::all_of(to, &legal[1]), &mut nodes);
         Ok(nodes)
     }
 
-    fn resolve(&self, rig: &Rig, legal: &[String], target: &Rig) -> Result<Vec<Option<usize>>> {
+    /// The node that this map gives each bone of `target`, and for each node whether it is left out.
+    pub(super) fn resolve(&self, rig: &Rig, target: &Rig) -> Result<(Vec<Option<usize>>, Vec<bool>)> {
+        let legal = names::of_nodes(rig);
+        let mut is_dropped = vec![false; rig.nodes.len()];
         let mut nodes = vec![None; target.nodes.len()];
         for (from, to) in &self.0 {
             let spelled = by_preference(rig).find(|&node| rig.nodes[node].name == *from);
             let node = spelled.or_else(|| legal.iter().position(|name| *name == names::legal(from, "bone")));
             let node = node.ok_or_else(|| unknown_name("node", from, rig.nodes.iter().map(|node| &*node.name)))?;
+            if to.is_empty() {
+                is_dropped[node] = true;
+                continue;
+            }
             let bones = || target.nodes.iter().map(|bone| &*bone.name);
             let bone = by_preference(target).find(|&bone| target.nodes[bone].name.eq_ignore_ascii_case(to));
             let bone = bone.ok_or_else(|| unknown_name("bone", to, bones()))?;
@@ -62,7 +66,10 @@ impl BoneMap {
                 return Err(Diagnostic::new(message).with_cure("keep the one that it should follow"));
             }
         }
-        Ok(nodes)
+        for (index, node) in rig.nodes.iter().enumerate() {
+            is_dropped[index] |= node.parent.is_some_and(|parent| is_dropped[parent]);
+        }
+        Ok((nodes, is_dropped))
     }
 }
 

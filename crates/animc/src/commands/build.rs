@@ -81,6 +81,9 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         warnings
             .filter(|(index, own)| !loader.warnings[..*index].contains(own))
             .for_each(|(_, own)| reporter.warn(own));
+        for (path, report) in &loader.retargets {
+            reporter.line(format_args!("{}: {report}", path.display()));
+        }
         finish(build?, args.overwrite.changes(watched, args.read.allow_outside), args.check, reporter)
     })
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use animc_converter::formats::animc;
 use animc_converter::{Family, Input, ReadLog, ReadOptions, WriteOptions};
 use animc_core::{Diagnostic, Result};
+use animc_files::Pattern;
 use animc_targeting::Point;
-use animc_transform::Transforms;
+use animc_transform::{Edits, Transforms};
 
 use crate::conversion::{Conversion, add_kind};
 use crate::disk::Lock;
@@ -40,6 +41,10 @@ pub struct Args {
     #[command(flatten)]
     edit: EditArgs,
 
+    /// Take out the travel along the ground [default: of the bone that travels]
+    #[arg(long, value_name = "BONE", require_equals = true, help_heading = "Edits")]
+    strip_root_motion: Option<Option<Pattern>>,
+
     /// Also write NAME.molang.json, a script that puts the bone on a world point: X,Y,Z or property:NS:NAME. Bedrock
     /// outputs get it installed (repeatable) [default point: properties named after the bone]
     #[arg(long = "target", value_name = "BONE[=POINT]", value_parser = target, help_heading = "Molang")]
@@ -70,7 +75,9 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         let write = WriteOptions { targets: args.targets.clone(), ..args.write.options(args.output.as_deref())? };
         let read = args.read.options(write.needs_model())?;
         let mut log = ReadLog::default();
-        let transforms = args.write.transforms(args.edit.edits(), &write, &read, &mut log)?;
+        let edits = Edits { strip_root_motion: args.strip_root_motion.clone(), ..args.edit.edits() };
+        let transforms = args.write.transforms(edits, &write, &read, &mut log)?;
+        args.write.check_map(transforms.rig.is_some())?;
         let settings = Settings { read, transforms, write, files: log.files };
         reporter.warn_all(&log.warnings);
         reporter.warn_all(&args.write.unused(settings.write.format));
@@ -120,7 +127,8 @@ fn convert(
         warnings.extend(animc::losses(&input, &settings.write)?);
     }
     let input_bytes = input.size();
-    let write = WriteOptions { from_blender: input.format.from_blender, ..settings.write.clone() };
+    let mut write = WriteOptions { from_blender: input.format.from_blender, ..settings.write.clone() };
+    write.bedrock.retarget.clone_from(&loaded.retarget);
     drop(input);
 
     let asset = loaded.asset;
@@ -133,6 +141,7 @@ fn convert(
     let mut written = animc_converter::write(&asset, &write, &destination)?;
     written.warnings.splice(0..0, warnings);
     add_kind(&mut written, write.format, &asset);
+    loaded.retarget.iter().for_each(|report| report.add_to(&mut written));
 
     let files = [&loaded.files[..], &settings.files].concat();
     let mut changes = overwrite.changes(&files, settings.read.allow_outside);

@@ -2,20 +2,26 @@
 
 use std::path::PathBuf;
 
-use animc_converter::{Input, SizeShare, size_shares};
+use animc_converter::{Input, ReadLog, SizeShare, size_shares};
 use animc_core::{Asset, Clip, Result, Role};
+use animc_transform::retarget::{self, Pair};
+use animc_transform::{Source, Transforms};
 use serde_json::{Value, json};
 
-use crate::flags::ReadArgs;
+use crate::flags::{ReadArgs, RigArgs};
 use crate::report::{Reporter, Status, counted, path_json, size};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   animc inspect boxer.animc
+  animc inspect walk.glb --rig player      which bone follows which
   animc inspect my_pack --entity demo:boxer --json")]
 pub struct Args {
     /// Anything that animc reads
     file: PathBuf,
+
+    #[command(flatten)]
+    rig: RigArgs,
 
     #[command(flatten)]
     read: ReadArgs,
@@ -23,9 +29,22 @@ pub struct Args {
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let input = Input::open(&args.file)?;
-    let loaded = animc_converter::load(&input, &args.read.options(true)?, &Default::default())?;
-    reporter.warn_all(&loaded.warnings);
-    let (asset, parts) = (&*loaded.asset, size_shares(&input, &loaded.asset)?);
+    let read = args.read.options(true)?;
+    let mut document = animc_converter::read(&input, &read)?;
+    let mut log = ReadLog::default();
+    let Source { asset, meshes } = &document.source;
+    let humanoid = retarget::humanoid_parts(asset, meshes);
+    let mut pairing = None;
+    let bones = animc_addon::Options { rig: args.rig.geometry()?, ..Default::default() }.target();
+    if let Some(target) = bones.map_or_else(|| args.rig.character(&read, &mut log), |bones| Ok(Some(bones)))? {
+        let (report, losses) = retarget::explain(asset, meshes, &target, &args.rig.map()?)?;
+        log.warnings.extend(losses.unwrap_or_else(|error| vec![error]));
+        pairing = Some(report);
+    }
+    let loaded = Transforms::default().apply(document.source, &mut log.warnings)?;
+    document.warnings.extend(log.warnings.into_iter().map(|warning| warning.in_file(&args.file)));
+    reporter.warn_all(&document.warnings);
+    let (asset, parts) = (&*loaded, size_shares(&input, &loaded)?);
 
     let mut facts = vec![input.format.name.to_owned(), size(input.size())];
     facts.extend([counted(asset.rig.nodes.len(), "node"), counted(asset.clips.len(), "clip")]);
@@ -36,6 +55,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     reporter.line(format_args!("{}: {}", args.file.display(), facts.join(", ")));
     let sections = [
         ("Rig", "<<", rig_rows(asset)),
+        ("Humanoid", "<<", humanoid.iter().map(|(part, node)| vec![part.clone(), asset.rig.label(*node)]).collect()),
+        ("Pairing", "<<<", pairing.iter().flat_map(|report| &report.pairs).map(pair_row).collect()),
         ("Clips", "<>><>><", (0..asset.clips.len()).map(|clip| clip_row(asset, clip)).collect()),
         ("Events", "<><<<", event_rows(asset)),
         ("Bytes", "<>>", part_rows(&parts)),
@@ -44,7 +65,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         reporter.text(&format!("\n{title}\n"));
         reporter.table(align, rows);
     }
-    reporter.json(to_json(&input, asset, &parts));
+    let mut json = to_json(&input, asset, &parts);
+    json["humanoid"] = humanoid.iter().map(|(part, node)| json!({"part": part, "node": node})).collect();
+    json["retarget"] = pairing.as_ref().map(retarget::Report::to_json).into();
+    reporter.json(json);
     Ok(Status::Done)
 }
 
@@ -72,6 +96,11 @@ fn rig_rows(asset: &Asset) -> Vec<Vec<String>> {
         }
     }
     rows
+}
+
+fn pair_row(pair: &Pair) -> Vec<String> {
+    let node = pair.node.clone().unwrap_or_else(|| "(none)".to_owned());
+    vec![node, format!("-> {}", pair.bone), pair.part.clone().unwrap_or_default()]
 }
 
 fn clip_row(asset: &Asset, index: usize) -> Vec<String> {

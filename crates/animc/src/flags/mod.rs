@@ -11,6 +11,7 @@ mod write;
 
 pub use overwrite::{ForceArgs, OverwriteArgs};
 pub use read::{EditArgs, ReadArgs};
+pub use rig::RigArgs;
 pub use write::{AnimcArgs, WriteArgs};
 
 /// The parser of every flag that takes a plain number.

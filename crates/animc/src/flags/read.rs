@@ -65,9 +65,9 @@ impl EditArgs {
     pub fn edits(&self) -> Edits {
         Edits {
             clips: self.clips.clone(),
-            looping: Vec::new(),
             scale: self.scale,
             facing: self.facing.unwrap_or_default(),
+            ..Edits::default()
         }
     }
 }

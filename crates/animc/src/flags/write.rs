@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use animc_addon::Profile;
 use animc_compactor::Effort;
 use animc_converter::{AnimcOptions, OutputFormat, ReadLog, ReadOptions, WriteOptions};
 use animc_core::measure::DEFAULT_SHELL;
@@ -68,7 +69,14 @@ impl WriteArgs {
         let (mut bedrock, datapack) = (self.bedrock.options(), self.datapack.options()?);
         let mut options = self.animc.options(self.target(output)?);
         if matches!(options.format, OutputFormat::Bedrock | OutputFormat::Mcaddon) {
-            (bedrock.rig, bedrock.map) = self.rig.geometry()?;
+            if self.rig.is_given() && bedrock.profile == Some(Profile::Emotecraft) {
+                return Err(
+                    Diagnostic::new("an emote always plays on the player's own bones").with_cure("leave out --rig")
+                );
+            }
+            bedrock.rig = self.rig.geometry()?;
+        } else {
+            bedrock.profile = None;
         }
         options.animc.with_model = self.with_model;
         Ok(WriteOptions { name: self.name.clone(), bedrock, datapack, ..options })
@@ -85,10 +93,20 @@ impl WriteArgs {
         let mut transforms =
             Transforms { edits: Edits { looping: self.looping.clone(), ..edits }, ..Transforms::default() };
         log.files.extend(self.rig.files());
-        if options.bedrock.rig.is_none() {
-            self.rig.add_to(&mut transforms, read, log)?;
-        }
+        transforms.map = self.rig.map()?;
+        transforms.rig =
+            options.bedrock.target().map_or_else(|| self.rig.character(read, log), |bones| Ok(Some(bones)))?;
         Ok(transforms)
+    }
+
+    /// Refuses `--map` where nothing is retargeted.
+    pub fn check_map(&self, retargets: bool) -> Result<()> {
+        if self.rig.has_map() && !retargets {
+            return Err(
+                Diagnostic::new("--map has no bones to map to").with_cure("give it with --rig or --profile emotecraft")
+            );
+        }
+        Ok(())
     }
 
     /// A warning for each flag that was given and means nothing for `target`.
@@ -98,7 +116,6 @@ impl WriteArgs {
         let flags = [
             ("--tolerance", self.animc.tolerance.is_some() && !lossy),
             ("--node-tolerance", !self.animc.node_tolerance.is_empty() && !animc),
-            ("--map", self.rig.has_lone_map() && !is_bedrock),
             ("--open-loop", self.animc.open_loop && !animc),
         ];
         let help = "leave it out, or choose another kind of output with --to";

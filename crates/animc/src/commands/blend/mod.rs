@@ -4,15 +4,14 @@ mod overlays;
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::{Input, OutputFormat, ReadLog, ReadOptions, WriteOptions};
+use animc_converter::{Input, OutputFormat, ReadLog, ReadOptions, WriteOptions, rig};
 use animc_core::glam::DVec3;
 use animc_core::{Asset, Clip, Diagnostic, LoopMode, Result};
 use animc_files::{Pattern, read_file, text};
 use animc_format::{DecodedClip, File};
 use animc_mixer::{Character, Timeline};
 use animc_project::blend;
-use animc_transform::mesh::Scene;
-use animc_transform::retarget::{BoneMap, retarget};
+use animc_transform::retarget::{self, retarget};
 use animc_transform::{ClipEdit, Source};
 use serde_json::json;
 
@@ -85,8 +84,8 @@ pub struct Args {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Edits of the result, in this order")]
 struct ClipEditArgs {
-    /// Move it to the rig of this file, by bone name
-    #[arg(long, value_name = "RIG")]
+    /// Retarget it to the rig of this file, or to `player` or `player-slim`
+    #[arg(long, value_name = "RIG", conflicts_with = "rig")]
     onto: Option<PathBuf>,
 
     /// Keep these seconds
@@ -156,39 +155,50 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 
 fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     let input = Input::open(&args.input)?;
-    let options = WriteOptions { from_blender: input.format.from_blender, ..args.write.options(Some(output))? };
+    let mut options = WriteOptions { from_blender: input.format.from_blender, ..args.write.options(Some(output))? };
     reporter.warn_all(&args.write.unused(options.format));
     let job = plan_job(args, output, options.format);
     let mut log = ReadLog { warnings: Vec::new(), files: args.timeline.iter().cloned().collect() };
     let read = args.read.options(options.needs_model())?;
-    let transforms = args.write.transforms(Default::default(), &options, &read, &mut log)?;
-    let mut open = |input: &Input, model: bool| -> Result<(Asset, Scene)> {
-        let document = animc_converter::read(input, &ReadOptions { model, ..read.clone() })?;
-        reporter.warn_all(&document.warnings);
-        log.files.extend(document.files);
-        Ok((document.source.asset.into_inner(), document.source.meshes))
-    };
-    let (mut asset, mut meshes) = open(&input, read.model && args.edits.onto.is_none())?;
+    let mut transforms = args.write.transforms(Default::default(), &options, &read, &mut log)?;
+    let onto = args.edits.onto.as_ref().map(|path| rig::open_character(path, None, &read, &mut log)).transpose()?;
+    let retargets = onto.is_some() || transforms.rig.is_some();
+    args.write.check_map(retargets)?;
+    let document = animc_converter::read(&input, &ReadOptions { model: read.model || retargets, ..read.clone() })?;
+    reporter.warn_all(&document.warnings);
+    log.files.extend(document.files);
+    let (mut asset, mut meshes) = (document.source.asset.into_inner(), document.source.meshes);
     let mut clip = mix(args, &asset)?;
 
+    // A retarget plants the feet by the travel, so it is the one to take that out.
+    let strip_root_motion = retargets && matches!(args.edits.strip_root_motion, Some(None));
     let mut warnings = log.warnings;
-    if let Some(rig) = &args.edits.onto {
-        let own = asset.rig;
-        (asset, meshes) = open(&Input::open(rig)?, read.model)?;
-        warnings.extend(retarget(std::slice::from_mut(&mut clip), &own, &asset.rig, &BoneMap::default())?);
+    let mut report = None;
+    if let Some(target) = onto {
+        asset.clips = vec![clip];
+        let options = retarget::Options { map: std::mem::take(&mut transforms.map), strip_root_motion };
+        report = Some(retarget(&mut asset, &meshes, &target, &options, &mut warnings)?);
+        clip = asset.clips.remove(0);
+        (asset, meshes) = (target.asset, target.meshes);
+    } else if strip_root_motion {
+        transforms.edits.strip_root_motion = Some(None);
     }
     for edit in args.edits.edits(&asset)? {
-        warnings.extend(edit.apply(&mut clip, &asset.rig)?);
+        if !(strip_root_motion && edit == ClipEdit::StripRootMotion(None)) {
+            warnings.extend(edit.apply(&mut clip, &asset.rig)?);
+        }
     }
     clip.name = args.clip_name.clone().unwrap_or_else(|| job.stem.clone());
     asset.clips.retain(|other| args.keep_clips && other.name != clip.name);
     asset.clips.push(clip);
 
-    let asset = transforms.apply(Source::new(asset, meshes)?, &mut warnings)?;
+    let (asset, last_report) = transforms.run(Source::new(asset, meshes)?, &mut warnings)?;
+    options.bedrock.retarget.clone_from(&last_report);
     let _lock = Lock::take(&job.merged_output(options.format), reporter);
     let mut written = animc_converter::write(&asset, &options, &job.destination(args.write.overwrite.on_edit(), true))?;
     written.warnings.splice(0..0, warnings);
     add_kind(&mut written, options.format, &asset);
+    last_report.or(report).iter().for_each(|report| report.add_to(&mut written));
     let mut changes = args.write.overwrite.changes(&log.files, read.allow_outside);
     let conversion = Conversion::stage(&job, input.size(), written, &mut changes)?;
     changes.commit()?;

@@ -1,0 +1,57 @@
+"""Real captures on real characters."""
+
+import numpy as np
+import pytest
+
+import retarget_error
+from bedrock.bedrock_scenes import read_json
+from limb_error import limbs_of, segment_angles
+from pose_error import Glb
+from retarget.test_retarget_command import LIMITS
+
+
+@pytest.fixture
+def vanilla_player(reference_data):
+    return reference_data / "bedrock/vanilla/models/entity/humanoid.custom.geo.json"
+
+
+@pytest.mark.parametrize("name", ["cmu_02_01_120hz", "cmu_05_18_30hz", "cmu_06_12_30hz"])
+def test_a_capture_plays_on_the_vanilla_player(animc, corpus, vanilla_player, tmp_path, name):
+    source = corpus / "mocap" / f"{name}.glb"
+    animc("convert", source, "--rig", vanilla_player, "-o", tmp_path)
+    figures = retarget_error.compare(Glb(source), *retarget_error.load(vanilla_player, tmp_path))
+    assert {name: value for name, value in figures.items() if value > LIMITS[name]} == {}
+
+
+@pytest.mark.parametrize("name", ["kaykit_knight", "cesium_man", "quaternius_cyberpunk"])
+def test_a_capture_plays_on_a_character(animc, corpus, tmp_path, name):
+    source, result = corpus / "mocap/cmu_06_14_120hz.glb", tmp_path / "result.glb"
+    animc("convert", source, "--rig", corpus / "authored" / f"{name}.glb", "-o", result)
+    assert np.max(segment_angles(Glb(source), limbs_of("cmu"), Glb(result), limbs_of(name))) < 10
+
+
+def test_the_built_in_player_has_the_vanilla_bones(animc, corpus, vanilla_player, tmp_path):
+    for index, rig in enumerate(["player", vanilla_player]):
+        animc(
+            "convert",
+            corpus / "authored/kaykit_knight.glb",
+            "--clip",
+            "*Chop",
+            "--rig",
+            rig,
+            "-o",
+            tmp_path / str(index),
+        )
+    built_in, vanilla = (read_json(tmp_path / index, "*.animation.json")["animations"] for index in "01")
+    for own, other in zip(built_in.values(), vanilla.values(), strict=True):
+        assert set(own["bones"]) == set(other["bones"]) >= {"root", "head", "leftArm", "rightLeg", "rightItem"}
+
+
+@pytest.mark.parametrize("name", ["fox", "quaternius_horse", "quaternius_spider", "quaternius_trex"])
+def test_an_animal_is_no_humanoid(animc, corpus, tmp_path, name):
+    animal = corpus / "authored" / f"{name}.glb"
+    assert (
+        "no partner"
+        in animc("convert", corpus / "mocap/cmu_02_01_120hz.glb", "--rig", animal, "-o", tmp_path, status=2).stderr
+    )
+    animc("convert", animal, "--rig", "player", "-o", tmp_path, status=2)
