@@ -79,7 +79,9 @@ pub(super) fn pair(source: &Figure, target: &Figure, kind: TargetKind, map: &Bon
         if by_name.is_none() {
             pairing.nodes = by_parts;
         }
-        pairing.as_humanoids = placement.is_some() || is_complete.contains(&true);
+        // One pair of limbs may as well be a bird's or a dog's.
+        let is_plain = [from, to].iter().any(|body| body.limbs.iter().flatten().count() > 2);
+        pairing.as_humanoids = placement.is_some() || is_plain;
         if pairing.as_humanoids && !kind.is_exact() {
             pairing.method = if placement.is_some() { Method::Direct } else { Method::Humanoid };
             pairing.placement = placement.unwrap_or(Placement::NONE);

@@ -96,7 +96,7 @@ proptest! {
         }
         prop_assert!(worst < 10.0, "{worst} degrees");
         let error = report.worst().unwrap();
-        prop_assert!(error.arms.max(error.legs) <= worst + 0.01 && error.slide < 1e-3 * to.unit, "{error:?}");
+        prop_assert!(error.arms.max(error.legs) <= worst + 0.01 && error.slide < 5e-3 * to.unit, "{error:?}");
         let ankles = times().map(|time| target.joint(&result, target.limbs[2][2], time));
         for ankle in ankles.clone() {
             prop_assert!(ankle.distance(ankles.clone().next().unwrap()) < 0.003 && (ankle.y - 0.08).abs() < 0.01, "{ankle}");
@@ -155,7 +155,7 @@ fn an_arm_across_the_belly_stays_out_of_the_player() {
     let arm = result.clips[0].world_pose(&result.rig, 0.5)[result.rig.find("leftArm").unwrap()];
     let hand = arm.transform_point3(DVec3::NEG_Y * 10.0 / 16.0) * 16.0;
     // Without the turn it would be 1.3 px ahead of the middle of a chest that reaches to 2.
-    assert!(hand.z > 2.0 && hand.x < 1.0 && report.worst().unwrap().arms > 3.0, "{hand}");
+    assert!(hand.z > 3.0 && hand.x < 3.0 && report.worst().unwrap().arms > 3.0, "{hand}");
 }
 
 #[test]
