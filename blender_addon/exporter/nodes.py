@@ -12,6 +12,9 @@ import bpy
 from .options import ExportError, Options
 
 LOCATOR_PROPERTY = "animc_locator"
+ENTITY_SCALE = "entity_scale"
+"""The name of the root that holds an imported entity's scale, which an export onto a Bedrock model leaves out."""
+ENTITY_SCALE_PROPERTY = "animc_entity_scale"
 MAX_NODES = 65_536
 
 
@@ -44,6 +47,7 @@ def chosen_objects(scene: Any, options: Options) -> list[Any]:
         put_away = {obj for obj in widgets if obj not in shown or obj.hide_render or obj.hide_viewport}
         chosen = set(scene.objects) - put_away
     chosen |= {rig for obj in chosen if (rig := deforming_armature(obj))}
+    chosen |= {obj.parent for obj in chosen if obj.parent and obj.parent.get(ENTITY_SCALE_PROPERTY)}
     if not chosen:
         where = "selection" if options.selection else "collection" if options.collection else "scene"
         raise ExportError(f"the {where} holds no object", "choose what to export")
@@ -84,6 +88,8 @@ def _add_objects(nodes: list[Node], objects: Iterable[Any], root: int | None, in
                 break
         index[obj, None] = len(nodes)
         name = "/".join(link.name for link in (*instancers, obj))
+        if obj.get(ENTITY_SCALE_PROPERTY) and parent is None and all(node.name != ENTITY_SCALE for node in nodes):
+            name = ENTITY_SCALE  # Blender numbers the empty of a second import.
         nodes.append(Node(name, parent, _role(obj, obj in parents), obj, None, instancers))
         bones = obj.data.bones if obj.type == "ARMATURE" else ()
         any_deforms = any(bone.use_deform for bone in bones)

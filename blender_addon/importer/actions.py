@@ -30,7 +30,7 @@ def add_actions(glb: Glb, skeleton: Skeleton, warnings: Warnings) -> None:
     keyed = {(node, "scale" if path == "visible" else path) for clip in glb.clips for node, path in glb.samplers(clip)}
     for index, (node, joint) in enumerate(zip(glb.nodes, skeleton.joints, strict=True)):
         scale = joint.to_pose("scale", rest_value(node, "scale") * rest_value(node, "visible"))
-        if index not in skeleton.locators and not np.allclose(scale, 1):
+        if index not in skeleton.boneless and not np.allclose(scale, 1):
             skeleton.rig.pose.bones[joint.name].scale = scale
             keyed.add((index, "scale"))
     actions = [_add_action(glb, clip, skeleton, sorted(keyed), warnings) for clip in glb.clips]

@@ -10,7 +10,7 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..exporter.arrays import Array, Json
-from ..exporter.nodes import LOCATOR_PROPERTY
+from ..exporter.nodes import ENTITY_SCALE, ENTITY_SCALE_PROPERTY, LOCATOR_PROPERTY
 from ..exporter.options import Warnings
 from .glb import Glb, extras
 
@@ -56,19 +56,35 @@ def _joint(node: Json, parent: Joint | None) -> Joint:
     return Joint(node.get("name", ""), parent, offset, turn, scale[0] if even else 1.0, above, matrix)
 
 
+def _take_entity_scale(glb: Glb, moved: set[int]) -> Array | None:
+    """A Bedrock entity's scale goes to an empty above the armature, so that the bones keep the model's own lengths."""
+    root = glb.nodes[0] if glb.nodes else {}
+    if root.get("name") != ENTITY_SCALE or 0 in moved or {"mesh", "translation", "rotation"} & set(root):
+        return None
+    return np.array(root.pop("scale", REST["scale"]), float)
+
+
 class Skeleton:
     def __init__(self, glb: Glb, name: str, warnings: Warnings) -> None:
         parents = {child: index for index, node in enumerate(glb.nodes) for child in node.get("children", ())}
+        moved = {node for clip in glb.clips for node, _ in glb.samplers(clip)}
+        entity_scale = _take_entity_scale(glb, moved)
+        if entity_scale is not None:
+            parents = {child: parent for child, parent in parents.items() if parent != 0}
         self.joints: list[Joint] = []
         for index, node in enumerate(glb.nodes):  # animc lists parents first.
             self.joints.append(_joint(node, self.joints[parents[index]] if index in parents else None))
-        moved = {node for clip in glb.clips for node, _ in glb.samplers(clip)}
         self.locators = {
             index
             for index, node in enumerate(glb.nodes)
             if extras(node).get("role") == "locator" and index not in moved and not {"children", "mesh"} & set(node)
         }
+        self.boneless = self.locators if entity_scale is None else self.locators | {0}
         self.rig = self._add_armature(name, glb, warnings)
+        if entity_scale is not None:
+            self.rig.parent = holder = bpy.data.objects.new(ENTITY_SCALE, None)
+            holder.scale, holder[ENTITY_SCALE_PROPERTY] = entity_scale[[0, 2, 1]], True
+            bpy.context.collection.objects.link(holder)
         for index, joint in enumerate(self.joints):
             if index in self.locators:
                 empty = self.attach(joint.name, None, joint.parent, joint.matrix @ MODEL_TO_BLENDER.inverted())
@@ -86,7 +102,7 @@ class Skeleton:
         bpy.context.view_layer.objects.active = rig
         bpy.ops.object.mode_set(mode="EDIT")
         for index, joint in enumerate(self.joints):
-            if index not in self.locators:
+            if index not in self.boneless:
                 bone = rig.data.edit_bones.new(joint.name or "Bone")
                 if joint.name and bone.name != joint.name:
                     warnings.add(f"bone {joint.name!r} is renamed {bone.name!r}", "Blender needs short, unique names")

@@ -161,6 +161,49 @@ def test_a_bedrock_pack_comes_back_and_goes_onto_its_own_model(samples, animc, t
     animc("diff", pack, animation, "--geometry", geometry, "--tolerance", "0.2px")
 
 
+@pytest.mark.parametrize("scale", [{"scale": "2"}, {"scaleX": "2", "scaleY": "3"}])
+def test_an_entitys_scale_shows_in_blender_and_stays_out_of_its_keys(tmp_path, scale):
+    box = {"name": "box", "pivot": [0, 0, 0], "cubes": [{"origin": [-4, 0, -4], "size": [8, 8, 8], "uv": [0, 0]}]}
+    hop = {"animation_length": 1, "bones": {"box": {"position": {"0": [0, 0, 0], "1": [0, 8, 0]}}}}
+    entity = {"identifier": "t:s", "geometry": {"default": "geometry.s"}, "animations": {"hop": "animation.s.hop"}}
+    files = {
+        "models/s.geo.json": {"minecraft:geometry": [{"description": {"identifier": "geometry.s"}, "bones": [box]}]},
+        "animations/s.animation.json": {"animations": {"animation.s.hop": hop}},
+        "entity/s.entity.json": {"minecraft:client_entity": {"description": entity | {"scripts": scale}}},
+    }
+    for name, content in files.items():
+        (path := tmp_path / "pack" / name).parent.mkdir(parents=True)
+        path.write_text(json.dumps({"format_version": "1.12.0", **content}))
+    # With its name taken, and outside the selection, the empty that holds the scale still counts.
+    bpy.data.objects.new("entity_scale", None)
+    bpy.ops.import_scene.animc(filepath=str(path))
+    bpy.context.view_layer.update()
+    assert bpy.data.objects["box_boxes"].dimensions.z == pytest.approx(float([*scale.values()][-1]) / 2)
+    geometry = str(tmp_path / "pack/models/s.geo.json")
+    bpy.ops.export_scene.animc(filepath=str(tmp_path / "again"), format="BEDROCK", rig=geometry, scope="SELECTION")
+    (clip,) = json.loads(next(tmp_path.glob("again/animations/*")).read_text())["animations"].values()
+    assert [*clip["bones"]["box"]["position"].values()][-1] == pytest.approx([0, 8, 0], abs=0.1)
+
+
+def test_the_panel_keeps_hand_edits_and_skipped_clips(tmp_path):
+    box, pack = cube("box"), tmp_path / "pack"
+    key(box, "location", {1: (0, 0, 0), 20: (1, 0, 0)})
+    for name, frame in (("first", 1), ("second", 10)):
+        bpy.context.scene.timeline_markers.new(name, frame=frame)
+    options = {"filepath": str(pack), "format": "DATAPACK", "clips_from": "MARKERS"}
+    bpy.ops.export_scene.animc(**options)
+    (function := next(pack.rglob("remove.mcfunction"))).write_text("say mine")
+    bpy.ops.animc.toggle_clip(clip="second")
+    with pytest.raises(RuntimeError, match=r"remove\.mcfunction.*Hand Edits"):
+        bpy.ops.export_scene.animc(**options)
+    for choice in ("KEEP", "FORCE"):
+        bpy.ops.export_scene.animc(**options, on_edit=choice)
+        assert (function.read_text() == "say mine") == (choice == "KEEP")
+    assert {path.stem for path in (function.parent / "play").iterdir()} == {"first", "second"}
+    bpy.ops.export_scene.animc(filepath=str(pack), format="BEDROCK", pack_version="2.1.0")
+    assert json.loads((pack / "manifest.json").read_text())["header"]["version"] == [2, 1, 0]
+
+
 def test_a_file_that_cannot_be_imported_changes_nothing(tmp_path):
     (tmp_path / "broken.animc").write_bytes(b"no animation")
     before = state()
