@@ -129,3 +129,12 @@ def test_other_files_are_named_with_the_way_forward(animc, tmp_path, name, conte
     (tmp_path / name).write_bytes(content)
     message = animc("convert", name, "-o", "out", cwd=tmp_path, status=2).stderr
     assert all(word in message for word in [name, *words]), message
+
+
+def test_a_hangup_that_nohup_ignores_does_not_end_a_watch(animc, tmp_path):
+    command = ["nohup", animc.path, "convert", write_glb(tmp_path / "a.glb"), "--watch"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
+        assert any(b"watching" in line for line in run.stdout)
+        run.send_signal(signal.SIGHUP)
+        run.terminate()
+    assert run.returncode == -signal.SIGTERM

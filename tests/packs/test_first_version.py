@@ -94,3 +94,14 @@ def test_a_module_that_molang_installed_is_replaced(animc, old):
     replace(module, "// mine\n", "")
     animc(*command, "--feed", "ground")
     assert '"ground"' in module.read_text() and (packs / "robot_bp" / RECORD).exists()
+
+
+def test_a_clip_keeps_what_ties_it_to_an_installed_script(animc, old):
+    animations = old / "bedrock/animations/robot.animation.json"
+    start = '"animation.animc.robot.b": {\n'
+    replace(
+        animations, start, f'{start}      "anim_time_update": "v.animc_b = 1; return q.anim_time + q.delta_time;",\n'
+    )
+    for _ in range(2):
+        export(animc, old, "bedrock")
+        assert "v.animc_b" in load(animations)["animations"]["animation.animc.robot.b"]["anim_time_update"]

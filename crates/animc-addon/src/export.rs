@@ -89,7 +89,7 @@ impl Export {
             report.content = Content::File(packs.into_archive(&stem, version, &mut report.warnings)?);
             return Ok(report);
         }
-        let companion = packs.behavior.folder.root().map(Path::to_owned);
+        let companion = packs.companion.folder.root().map(Path::to_owned);
         let [resources, behavior] = packs.into_folders(version, &mut report.warnings)?;
         report.companion = companion.filter(|_| !behavior.files.is_empty()).map(|path| (path, behavior));
         report.content = Content::Folder(resources);

@@ -20,8 +20,10 @@ use crate::switching::{self, Numbers, SwitchedClip};
 pub struct Packs {
     pub resources: PackBuilder,
     pub behavior: PackBuilder,
-    /// Whether only the resource pack is written. A behavior pack that goes with it is then kept in step, no more.
+    /// Whether [`Self::behavior`] is left unwritten.
     is_resources_only: bool,
+    /// The behavior pack on disk that goes with a lone resource pack. It is kept in step, and no more.
+    pub(crate) companion: PackBuilder,
     /// The archive that these packs replace, and what it holds.
     replaced: Option<(Vec<u8>, Box<Packs>)>,
 }
@@ -72,7 +74,7 @@ impl Packs {
             let mut behavior = PackBuilder::open(Some(&path), &packs.resources.folder.owner, OnEdit::Stop);
             if behavior.depends_on(&packs.resources.manifest()) {
                 behavior.index("entities")?;
-                packs.behavior = behavior;
+                packs.companion = behavior;
             }
         }
         Ok(packs)
@@ -118,20 +120,21 @@ impl Packs {
         }
         let clips = self.add_switcher(&mut addon)?;
         add_client_side(&mut self.resources, &mut addon, earlier.keys())?;
-        if !self.is_resources_only {
-            self.behavior.add_manifest(&identifier, Side::Behavior, &icon, &self.resources.manifest())?;
-            return add_server_side(&mut self.behavior, addon, &clips);
-        }
-        let is_switched = !switching::numbers_of_events(
-            &identifier,
-            &self.behavior.definition(Kind::ServerEntity, &identifier.to_string())?,
-        )
-        .is_empty();
-        if is_switched || self.behavior.own_version().is_some() {
-            self.behavior
+        let is_switched = || {
+            self.server_entity(&identifier).map(|entity| !switching::numbers_of_events(&identifier, &entity).is_empty())
+        };
+        if self.is_resources_only && (self.companion.own_version().is_some() || is_switched()?) {
+            self.companion
                 .edit_server_entity(&identifier, |file| switching::extend_choice(file, &identifier, &clips))?;
         }
-        Ok(())
+        self.behavior.add_manifest(&identifier, Side::Behavior, &icon, &self.resources.manifest())?;
+        add_server_side(&mut self.behavior, addon, &clips)
+    }
+
+    /// The server entity that the game will load; null if there is none yet.
+    fn server_entity(&self, identifier: &Identifier) -> Result<Value> {
+        let pack = if self.is_resources_only { &self.companion } else { &self.behavior };
+        pack.definition(Kind::ServerEntity, &identifier.to_string())
     }
 
     /// The switchers that the resource pack has for an entity.
@@ -142,7 +145,7 @@ impl Packs {
     /// The numbers that an entity's clips have in these packs. The server's count first, since they do the choosing.
     fn clip_numbers(&self, identifier: &Identifier) -> Result<Numbers> {
         let id = identifier.to_string();
-        let mut found = switching::numbers_of_events(identifier, &self.behavior.definition(Kind::ServerEntity, &id)?);
+        let mut found = switching::numbers_of_events(identifier, &self.server_entity(identifier)?);
         found.extend(self.resources.folder.record.clips.get(&id).cloned().unwrap_or_default());
         found.extend(self.switchers(identifier)?.iter().flat_map(switching::numbers_of_controller));
         let (mut numbers, mut taken) = (Numbers::new(), std::collections::BTreeSet::new());
@@ -206,6 +209,9 @@ impl Packs {
     /// The changes to the resource pack and to the behavior pack. A manifest of animc's gets the version that is
     /// `asked` for, or else a higher one if anything changes.
     pub fn into_folders(mut self, asked: Option<PackVersion>, warnings: &mut Vec<Diagnostic>) -> Result<[Folder; 2]> {
+        if self.is_resources_only {
+            self.behavior = std::mem::take(&mut self.companion);
+        }
         self.resources.remove_stale()?;
         self.behavior.remove_stale()?;
         let old = self.resources.own_version().max(self.behavior.own_version());

@@ -109,7 +109,13 @@ impl PackBuilder {
         self.folder.keep(&key);
         self.holders.insert((kind, id.to_owned()), name.to_owned());
         let mut new = generated.clone();
-        let added = self.folder.record.additions.get(&key).cloned();
+        let mut added = self.folder.record.additions.get(&key).cloned();
+        if kind == Kind::Animation && !self.is_project && !self.folder.record.written.contains_key(&key) {
+            // With no record, the clock through which a clip tells a script of its start is known by its variable.
+            let clock = old.and_then(|file| file.get(&[kind.row().key, id, "anim_time_update"]));
+            let clock = clock.filter(|clock| clock.as_str().is_some_and(|text| text.contains("animc")));
+            added = clock.map(|clock| Value::from_iter([("anim_time_update", clock)]));
+        }
         added.iter().for_each(|added| additions::apply(&mut new, added));
         if let Some(file) = old
             && let Some(text) = file.text_at(&steps(&kind.path(file.root(), id)))
