@@ -59,6 +59,8 @@ def summary(conversion: Json, kind: str) -> list[str]:
         degrees = max(max(clip["arms_degrees"], clip["legs_degrees"]) for clip in clips)
         slide = max(clip["slide_px_per_second"] for clip in clips)
         lines.append(f"Limbs {degrees:.1f} degrees off, feet slide {slide:.2f} px/s")
+    if (look := conversion.get("look")) and look["colour"] is not None:
+        lines.append(f"The cubes match {look['outline']:.0%} of the outline and {look['colour']:.0%} of the colour")
     return lines
 
 
@@ -170,7 +172,7 @@ class Export(bpy.types.Operator):  # type: ignore[misc]
                 flags |= {"force": chosen.on_edit == "FORCE", "keep-edits": chosen.on_edit == "KEEP"}
                 # This says that some clips were left out, so that the pack keeps its own of them.
                 flags["clip"] = "*" if options.skipped_clips and document["clips"] else ""
-            self._conversion.start(dump, output, flags)
+            self._conversion.start(dump, output, flags | settings.model_flags(chosen))
         else:
             last_report.append(("INFO", f"Wrote {output.name}, clips: {len(document['clips'])}"))
             last_report.extend(("WARNING", describe(warning)) for warning in document["warnings"])

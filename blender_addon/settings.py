@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 
 from .exporter import ExportError, Options
 from .exporter.clips import plan
@@ -39,6 +39,11 @@ EDITS = [
     ("KEEP", "Keep", "Leave such files as they are, and write the rest"),
     ("FORCE", "Overwrite", "Replace them"),
 ]
+LOOKS = [
+    ("AUTO", "Automatic", "Surface, where the format can draw it"),
+    ("SURFACE", "Surface", "Flat cubes that follow each mesh, cut to shape by the texture"),
+    ("BLOCKY", "Blocky", "Solid cubes with large texels, in Minecraft's own style"),
+]
 # From 4.5 on, a path that may start with // has to say so.
 RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
@@ -60,6 +65,13 @@ def choices(options: set[str]) -> dict[str, Any]:
         "collection": text("Collection", "The collection to export"),
         "tolerance": text("Tolerance", "The largest error allowed, like 1mm or 0.1px; empty for the format's default"),
         "identifier": text("Identifier", "NAMESPACE:ID of the entity or pack; empty for one from the file's name"),
+        "look": EnumProperty(name="Look", items=LOOKS, options=options),
+        "max_cubes": IntProperty(
+            name="Max Cubes", description="The most cubes in the model; 0 for the default", min=0, options=options
+        ),
+        "texture": path("Texture", "An image for the meshes' UVs, in place of their own"),
+        "height": text("Height", "Scales the model to this height, like 2m or 32px; empty to keep its size"),
+        "ground": BoolProperty(name="Stand on Origin", options=options),
         "rig": path("Onto Rig", "What takes the clips: a .geo.json, another model, player or player-slim"),
         "strip_root_motion": BoolProperty(name="In Place", description="Take out the travel", options=options),
         "pack_version": text("Pack Version", "Like 1.2.0; empty for one that goes up whenever the packs change"),
@@ -106,6 +118,19 @@ def to_options(chosen: Any, scene: Any) -> Options:
     )
 
 
+def model_flags(chosen: Any) -> dict[str, str | bool]:
+    """The flags of `animc convert` for the fields that shape the model."""
+    if chosen.format in ("ANIMC", "DUMP"):
+        return {}
+    return {
+        "look": "" if chosen.look == "AUTO" else chosen.look.lower(),
+        "max-cubes": str(chosen.max_cubes or ""),
+        "texture": bpy.path.abspath(chosen.texture),
+        "height": chosen.height,
+        "ground": chosen.ground,
+    }
+
+
 def draw(layout: Any, chosen: Any, scene: Any) -> None:
     """Draws the settings of the scene or of the operator, and the clips that they would export."""
     layout.use_property_split, layout.use_property_decorate = True, False
@@ -117,6 +142,8 @@ def draw(layout: Any, chosen: Any, scene: Any) -> None:
         layout.prop(chosen, "tolerance", placeholder=TOLERANCES[chosen.format])
     if chosen.format not in ("ANIMC", "DUMP"):
         layout.prop(chosen, "identifier", placeholder="namespace:name")
+        for name in ("look", "max_cubes", "texture", "height", "ground"):
+            layout.prop(chosen, name)
     if chosen.format != "DUMP":
         layout.prop(chosen, "rig", placeholder="a file, or player")
         layout.prop(chosen, "strip_root_motion")

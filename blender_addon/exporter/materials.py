@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,27 +17,59 @@ PNG, JPEG = b"\x89PNG\r\n\x1a\n", b"\xff\xd8"
 WRAPS = {"REPEAT": "repeat", "MIRROR": "mirror"}
 
 
-def _upstream(socket: Any) -> Iterator[Any]:
-    """The shader nodes that feed a socket, nearest first, also inside node groups."""
-    pending = [link.from_node for link in socket.links]
-    for node in pending:
-        yield node
-        inputs = list(node.inputs)
-        if node.type == "GROUP" and node.node_tree:
-            inputs += [inner for end in node.node_tree.nodes if end.type == "GROUP_OUTPUT" for inner in end.inputs]
-        pending += [link.from_node for inner in inputs for link in inner.links if link.from_node not in pending]
+# A socket, and the group nodes that lead into its tree from the material's own.
+Place = tuple[Any, tuple[Any, ...]]
 
 
-def _colour_input(material: Any) -> Any:
+def _sources(place: Place) -> list[Place]:
+    """The outputs that feed an input, seen through reroutes and the edges of node groups.
+
+    An input of a group that nothing feeds stands for itself, since it holds a value.
+    """
+    socket, groups = place
+    found: list[Place] = []
+    for link in socket.links:
+        node, output = link.from_node, link.from_socket
+        if node.type == "REROUTE":
+            found += _sources((node.inputs[0], groups))
+        elif node.type == "GROUP" and node.node_tree:
+            ends = [end for end in node.node_tree.nodes if end.type == "GROUP_OUTPUT" and end.is_active_output]
+            for inner in (inner for end in ends for inner in end.inputs if inner.identifier == output.identifier):
+                found += _sources((inner, (*groups, node)))
+        elif node.type == "GROUP_INPUT" and groups:
+            for outer in (outer for outer in groups[-1].inputs if outer.identifier == output.identifier):
+                found += _sources((outer, groups[:-1])) or [(outer, groups[:-1])]
+        else:
+            found.append((output, groups))
+    return found
+
+
+def _upstream(place: Place) -> list[Place]:
+    """The outputs of every shader node that feeds an input, nearest first."""
+    found = [source for source in _sources(place) if source[0].is_output]
+    for output, groups in found:
+        for socket in output.node.inputs:
+            found += [source for source in _sources((socket, groups)) if source[0].is_output and source not in found]
+    return found
+
+
+def _value(place: Place) -> Any:
+    """What an input holds, if no node feeds it but a constant."""
+    socket = next(iter(_sources(place)), place)[0]
+    is_constant = not socket.is_output or socket.node.type in ("RGB", "VALUE")
+    return getattr(socket, "default_value", None) if is_constant else None
+
+
+def _colour_input(material: Any) -> Place | None:
     tree = material.node_tree if bpy.app.version >= (5, 0, 0) or material.use_nodes else None
     output = tree and (tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES"))
     if not output:
         return None
     surface = output.inputs["Surface"]
-    for node in _upstream(surface):
-        if node.type in ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_TOON", "EMISSION"):
-            return node.inputs.get("Base Color") or node.inputs["Color"]
-    return surface if surface.links else None
+    for shader, groups in _upstream((surface, ())):
+        if shader.node.type in ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_TOON", "EMISSION"):
+            return shader.node.inputs.get("Base Color") or shader.node.inputs["Color"], groups
+    return (surface, ()) if surface.links else None
 
 
 class Materials:
@@ -60,28 +91,25 @@ class Materials:
         return self._seen.get(material)
 
     def _describe(self, material: Any, index: int) -> Json:
-        socket = _colour_input(material)
-        if socket is None:
+        place = _colour_input(material)
+        if place is None:
             return {"colour": list(material.diffuse_color)}
-        alpha = socket.node.inputs.get("Alpha")
-        opacity = alpha.default_value if alpha and not alpha.links else 1
-        if not socket.links:
-            return {"colour": [*socket.default_value[:3], opacity]}
-        feeding = list(_upstream(socket))
+        alpha = place[0].node.inputs.get("Alpha")
+        held = _value((alpha, place[1])) if alpha else None
+        opacity = held if isinstance(held, float) else 1
+        if (colour := _value(place)) is not None:
+            return {"colour": [*([colour] * 3 if isinstance(colour, float) else colour[:3]), opacity]}
+        feeding = [output.node for output, _ in _upstream(place)]
         texture = next((node for node in feeding if node.type == "TEX_IMAGE" and node.image), None)
         if any(node.type in ("VERTEX_COLOR", "ATTRIBUTE") for node in feeding):
             self.vertex_coloured.add(index)
-        elif feeding[0].type == "RGB":
-            return {"colour": [*feeding[0].outputs[0].default_value[:3], opacity]}
-        elif texture is None or any(
-            node.type not in ("TEX_IMAGE", "UVMAP", "TEX_COORD", "REROUTE") for node in feeding
-        ):
+        elif texture is None or any(node.type not in ("TEX_IMAGE", "UVMAP", "TEX_COORD") for node in feeding):
             kept = "its image alone" if texture else "its viewport colour"
             self._warnings.add(f"material {material.name!r} is exported as {kept}", "bake its nodes to one image")
         if texture is None or (image := self._image(texture.image)) is None:
             return {} if index in self.vertex_coloured else {"colour": list(material.diffuse_color)}
         self.uv_layer[index] = next((node.uv_map for node in feeding if node.type == "UVMAP"), "")
-        cut_out = not alpha or alpha.links or opacity < 1 or any(out.links for out in texture.outputs[1:])
+        cut_out = held is None or opacity < 1 or any(out.links for out in texture.outputs[1:])
         wrap = WRAPS.get(texture.extension, "clamp")
         return {"colour": [1, 1, 1, opacity], "image": image, "wrap": wrap, "opaque": not cut_out}
 

@@ -60,8 +60,9 @@ def _parts(obj: Any, mesh: Any, materials: Materials) -> list[Json]:
         part: Json = {"triangles": integers(vertices[loops])}
         if (material := materials.index(slots[slot])) is not None:
             part["material"] = material
-        if material in materials.uv_layer and mesh.uv_layers:
-            layer = mesh.uv_layers.get(materials.uv_layer[material])
+        # Without an image too, since one may be given later.
+        if mesh.uv_layers:
+            layer = mesh.uv_layers.get("" if material is None else materials.uv_layer.get(material, ""))
             layer = layer or next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers[0])
             part["uvs"] = floats(fetch(layer.uv, "vector", 2)[loops] * (1, -1) + (0, 1))
         if material in materials.vertex_coloured and mesh.color_attributes:

@@ -72,9 +72,11 @@ def test_the_noise_in_bone_matrices_gives_no_tracks_and_no_helpers(converted):
     assert not [node for node, _ in glb.clips["idle"] if glb.names[node].startswith(("root", "head", "glove", "cube"))]
 
 
-def test_a_subdivided_skin_gets_a_stand_in_for_each_bone(converted):
+def test_a_subdivided_skin_gets_cubes_on_each_bone_within_the_budget(converted):
     glb = Glb(converted("crowd"))
-    assert [glb.doc["accessors"][mesh["primitives"][0]["indices"]]["count"] for mesh in glb.doc["meshes"]] == [36] * 200
+    corners = [glb.doc["accessors"][mesh["primitives"][0]["indices"]]["count"] for mesh in glb.doc["meshes"]]
+    assert len(corners) == 200
+    assert sum(corners) <= 1500 * 2 * 6
 
 
 def test_the_spin_and_the_step_between_frames(converted):

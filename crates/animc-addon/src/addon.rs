@@ -30,6 +30,8 @@ pub struct Addon {
     pub animations: Map<String, Value>,
     /// By id.
     pub controllers: Map<String, Value>,
+    /// By id.
+    pub(super) render_controllers: Map<String, Value>,
     /// Modules of the behavior pack by file name, all of which its entry imports.
     pub scripts: BTreeMap<String, String>,
     pub texture: Texture,
@@ -54,13 +56,13 @@ impl Addon {
         let bounds = skeleton.rest_bounds();
         let size = bounds.max - bounds.min;
         let blocks = |length: f64| number(length.clamp(0.25, 4.0), 2);
-        let client = json!({
+        let mut client = json!({
             "identifier": identifier.to_string(),
-            "materials": {"default": "entity_alphatest"},
+            "materials": {},
             "textures": {},
             "geometry": {"default": geometry_id},
-            "render_controllers": ["controller.render.default"],
         });
+        let render_controllers = crate::materials::choose(&mut client, &identifier, skeleton);
         let behavior = json!({
             "description": {"identifier": identifier.to_string(), "is_spawnable": false, "is_summonable": true},
             "components": {
@@ -74,6 +76,7 @@ impl Addon {
             behavior,
             animations: Map::new(),
             controllers: Map::new(),
+            render_controllers,
             scripts: BTreeMap::new(),
             texture: skeleton.texture.clone(),
             animations_only: false,

@@ -13,6 +13,7 @@ pub mod copy;
 mod emotecraft;
 mod events;
 mod export;
+mod materials;
 mod mods;
 mod options;
 mod packs;

@@ -54,6 +54,10 @@ fn geckolib(conversion: &Conversion<'_>, [models, animations]: [String; 2], pack
     if let Some(mut file) = skeleton.geometry(identifier) {
         let covered = animated.iter().map(|clip| clip.keys.bounds);
         set_visible_bounds(&mut file, covered.fold(skeleton.rest_bounds(), Bounds::union));
+        if skeleton.is_translucent() || !skeleton.translucent_bones().is_empty() {
+            let warning = Diagnostic::new("GeckoLib draws half-transparent texels opaque or not at all by default");
+            pack.warnings.push(warning.with_cure("give the entity's renderer a translucent render type"));
+        }
         file["format_version"] = GECKOLIB_GEOMETRY.into();
         let earlier = pack.earlier_animations(identifier, |id| entries.contains_key(id))?;
         pack.add_geometry(&format!("{models}/{id}.geo.json"), file, earlier.keys().cloned().collect())?;

@@ -310,6 +310,8 @@ fn add_client_side<'a>(
         &pack.file_name(Kind::Controller, identifier.id()),
         std::mem::take(&mut addon.controllers),
     )?;
+    let home = pack.file_name(Kind::RenderController, identifier.id());
+    pack.add_definitions(Kind::RenderController, &home, std::mem::take(&mut addon.render_controllers))?;
     pack.add_client_entity(identifier, &addon.client)?;
     // The game has its own names for its mobs.
     if identifier.namespace() != "minecraft" {

@@ -19,7 +19,7 @@ mod write_options;
 pub use find::{find_inputs, is_pack};
 pub use input::{Family, Format, Input, ReadLog};
 pub use own_output::is_own_output;
-pub use pipeline::{Document, Loaded, load, read, write};
+pub use pipeline::{Document, Loaded, drawable, load, read, write};
 pub use read_options::{BedrockOptions, BlendOptions, ClipsFrom, ReadOptions};
 pub use sizes::{SizeShare, size_shares};
 pub use write_options::{AnimcOptions, Destination, OutputFormat, WriteOptions};

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use animc_core::{Diagnostic, Result, Validated};
-use animc_files::Written;
-use animc_transform::retarget::Report;
-use animc_transform::{Source, Transforms};
+use animc_files::{Written, read_file};
+use animc_transform::edits::size_warning;
+use animc_transform::{Report, Source, Transforms, textures};
 
-use crate::{Destination, Input, ReadLog, ReadOptions, WriteOptions, targets};
+use crate::formats::datapack;
+use crate::{Destination, Input, OutputFormat, ReadLog, ReadOptions, WriteOptions, targets};
 
 /// An input as it was read.
 #[derive(Clone, Debug)]
@@ -22,7 +23,7 @@ pub struct Document {
 #[derive(Clone, Debug)]
 pub struct Loaded {
     pub asset: Validated,
-    pub retarget: Option<Report>,
+    pub report: Report,
     pub warnings: Vec<Diagnostic>,
     /// The input and every other file that was read.
     pub files: Vec<PathBuf>,
@@ -32,7 +33,13 @@ pub struct Loaded {
 pub fn read(input: &Input, options: &ReadOptions) -> Result<Document> {
     let mut log = ReadLog { warnings: Vec::new(), files: vec![input.path.clone()] };
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
-    let source = (input.format.read)(input, options, &mut log).map_err(locate)?;
+    let mut source = (input.format.read)(input, options, &mut log).map_err(locate)?;
+    // A pack's reader takes the texture itself, since it lays the UVs out for it.
+    if let Some(path) = options.texture.as_ref().filter(|_| !input.format.is_bedrock()) {
+        log.files.push(path.clone());
+        let warning = textures::replace(&mut source, &path.to_string_lossy(), read_file(path)?);
+        log.warnings.extend(warning.map_err(|error| error.in_file(path))?);
+    }
     Ok(Document { source, warnings: log.warnings.into_iter().map(locate).collect(), files: log.files })
 }
 
@@ -42,12 +49,28 @@ pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Re
     let options = ReadOptions { model: options.model || transforms.rig.is_some(), ..options.clone() };
     let Document { source, mut warnings, files } = read(input, &options)?;
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
-    let (asset, retarget) = transforms.run(source, &mut warnings).map_err(locate)?;
-    Ok(Loaded { asset, retarget, warnings: warnings.into_iter().map(locate).collect(), files })
+    let (asset, report) = transforms.apply(source, &mut warnings).map_err(locate)?;
+    Ok(Loaded { asset, report, warnings: warnings.into_iter().map(locate).collect(), files })
+}
+
+/// Narrows the transforms to the cubes that an output can draw.
+///
+/// # Errors
+/// If they ask for a look that it cannot.
+pub fn drawable(transforms: &Transforms, options: &WriteOptions, destination: &Destination) -> Result<Transforms> {
+    let mut transforms = transforms.clone();
+    if options.format == OutputFormat::Datapack {
+        transforms.cubes = datapack::drawable(&options.datapack, destination.existing.as_deref(), transforms.cubes)?;
+    }
+    Ok(transforms)
 }
 
 /// Turns an asset into files in memory, inside the tolerance.
 pub fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
     let write = if options.targets.is_empty() { options.format.row().write } else { targets::write };
-    write(asset, options, destination)?.within_tolerance()
+    let mut written = write(asset, options, destination)?;
+    if !matches!(options.format, OutputFormat::Animc | OutputFormat::Glb) {
+        written.warnings.extend(size_warning(asset));
+    }
+    written.within_tolerance()
 }

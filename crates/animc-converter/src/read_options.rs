@@ -12,6 +12,8 @@ pub struct ReadOptions {
     pub model: bool,
     /// Whether a URI inside an input may name a file outside that input's folder.
     pub allow_outside: bool,
+    /// An image for the input's UVs, in place of its own.
+    pub texture: Option<PathBuf>,
     pub blend: BlendOptions,
     pub bedrock: BedrockOptions,
 }
@@ -50,7 +52,6 @@ pub struct BedrockOptions {
     pub entity: Option<String>,
     /// The geometry to use: an identifier, one of the entity's short names, or the path of a geometry file.
     pub geometry: Option<String>,
-    pub texture: Option<PathBuf>,
     /// Whether links that lead out of the pack are followed.
     pub allow_outside: bool,
     /// Values for queries and variables.

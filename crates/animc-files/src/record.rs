@@ -55,6 +55,9 @@ pub fn number_clips(numbers: &mut BTreeMap<String, usize>, clips: &[String]) {
 
 /// A hash of a file that line ends, a byte order mark and the layout of JSON do not change.
 pub fn fingerprint(bytes: &[u8]) -> String {
+    if image::guess_format(bytes).is_ok_and(|format| format == image::ImageFormat::Png) {
+        return hash(bytes);
+    }
     match text::decode(bytes) {
         Ok(text) => json_fingerprint(&text).unwrap_or_else(|| hash(text.replace("\r\n", "\n").trim_end().as_bytes())),
         Err(_) => hash(bytes),

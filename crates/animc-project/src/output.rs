@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::Content;
+use animc_transform::cubes::LookMatch;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Effort;
@@ -34,11 +35,12 @@ pub struct Report {
     /// The worst error of a clip played alone, in metres.
     pub clips: f64,
     pub gaps: Vec<MixError>,
+    pub look: Option<LookMatch>,
 }
 
 impl Report {
     pub(crate) fn new(entity: &Entity, tolerance: Length, clips: f64, gaps: Vec<MixError>) -> Self {
-        Self { entity: entity.name.value.clone(), tolerance: tolerance.to_string(), clips, gaps }
+        Self { entity: entity.name.value.clone(), tolerance: tolerance.to_string(), clips, gaps, look: entity.look }
     }
 }
 

@@ -9,6 +9,7 @@ pub mod edits;
 pub mod mesh;
 mod pipeline;
 pub mod retarget;
+pub mod textures;
 
 pub use edits::{ClipEdit, Edits, Facing};
-pub use pipeline::{Source, Transforms};
+pub use pipeline::{Report, Source, Transforms};

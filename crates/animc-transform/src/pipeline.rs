@@ -2,10 +2,11 @@
 
 use animc_core::{Asset, Diagnostic, Result, Validated};
 
-use crate::cubes;
-use crate::edits::{Edits, edit};
+use crate::cubes::{self, CubeOptions, LookMatch};
+use crate::edits::{Edits, edit, height_factor, select_clips, stand};
 use crate::mesh::Scene;
-use crate::retarget::{self, BoneMap, Report, Target, TargetKind};
+use crate::retarget::{self, BoneMap, Target, TargetKind};
+use crate::textures;
 
 /// What a reader gives.
 #[derive(Clone, Debug)]
@@ -32,39 +33,70 @@ pub struct Transforms {
     pub rig: Option<Target>,
     /// Pairs of bones for [`Self::rig`] that names alone do not give.
     pub map: BoneMap,
+    pub cubes: CubeOptions,
+    /// Whether to measure [`Report::look`].
+    pub measure_look: bool,
+}
+
+/// What the transforms measured.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub retarget: Option<retarget::Report>,
+    /// `None` where the cubes are exact.
+    pub look: Option<LookMatch>,
+    /// What the source's lengths were multiplied by.
+    pub scale: f64,
 }
 
 impl Transforms {
     /// # Errors
     /// If an option names what the source does not have.
-    pub fn apply(&self, source: Source, warnings: &mut Vec<Diagnostic>) -> Result<Validated> {
-        Ok(self.run(source, warnings)?.0)
-    }
-
-    /// [`Self::apply`], with the report of the retarget.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn run(&self, source: Source, warnings: &mut Vec<Diagnostic>) -> Result<(Validated, Option<Report>)> {
-        let Some(target) = &self.rig else {
-            let mut asset = source.asset.into_inner();
-            add_cubes(&mut asset, &source.meshes, warnings);
-            edit(&mut asset, &self.edits)?;
-            return Ok((asset.validate()?, None));
+    pub fn apply(&self, source: Source, warnings: &mut Vec<Diagnostic>) -> Result<(Validated, Report)> {
+        // The model, and the edits that are still to be made to it.
+        let (mut asset, mut meshes, edits, retarget) = match &self.rig {
+            None => (source.asset.into_inner(), source.meshes, self.edits.clone(), None),
+            Some(target) => {
+                let (asset, report) = self.retarget(source, target, warnings)?;
+                if target.kind != TargetKind::Character {
+                    return Ok((asset.validate()?, Report { retarget: Some(report), look: None, scale: 1.0 }));
+                }
+                let edits = Edits { scale: self.edits.scale, facing: report.facing, ..Edits::default() };
+                (asset, target.meshes.clone(), edits, Some(report))
+            }
         };
-        let (mut asset, report) = self.retarget(source, target, warnings)?;
-        if target.kind == TargetKind::Character {
-            add_cubes(&mut asset, &target.meshes, warnings);
-            edit(&mut asset, &Edits { scale: self.edits.scale, facing: report.facing, ..Edits::default() })?;
+        let is_placed = self.edits.height.is_some() || self.edits.ground;
+        let bounds = is_placed.then(|| cubes::rest_bounds(&meshes, &asset)).flatten();
+        let factor = bounds.zip(self.edits.height).map(|(bounds, height)| height_factor(bounds, height)).transpose()?;
+        let mut report = Report { retarget, look: None, scale: factor.unwrap_or(1.0) * edits.scale.unwrap_or(1.0) };
+
+        // Cubes are fitted to every clip, so that the model is the same whichever are kept.
+        if !meshes.meshes.is_empty() {
+            textures::keep_uvs(&mut meshes)?;
+            let kept = select_clips(&asset, &edits.clips)?;
+            let played = asset.clips.iter().enumerate().filter(|(index, _)| kept.is_empty() || kept.contains(index));
+            let played: Vec<_> = played.map(|(_, clip)| clip).collect();
+            let scale = Some(report.scale).filter(|scale| *scale > 0.0).unwrap_or(1.0);
+            let made = cubes::from_meshes(&meshes, &asset, &self.cubes, scale, self.measure_look.then_some(&played))?;
+            warnings.extend(made.warnings);
+            (asset.model, report.look) = (made.model, made.look);
         }
-        Ok((asset.validate()?, Some(report)))
+        if let Some(bounds) = bounds {
+            stand(&mut asset, bounds, &self.edits)?;
+        }
+        edit(&mut asset, &edits)?;
+        Ok((asset.validate()?, report))
     }
 
     /// Edits the source, and puts its clips on the target. A character is scaled afterwards, since it sets the size.
     ///
     /// # Errors
     /// If an edit or the retarget fails.
-    pub fn retarget(&self, source: Source, target: &Target, warnings: &mut Vec<Diagnostic>) -> Result<(Asset, Report)> {
+    pub fn retarget(
+        &self,
+        source: Source,
+        target: &Target,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(Asset, retarget::Report)> {
         let Source { asset, mut meshes } = source;
         let mut asset = asset.into_inner();
         let mut edits = self.edits.clone();
@@ -75,11 +107,5 @@ impl Transforms {
         let options = retarget::Options { map: self.map.clone(), strip_root_motion };
         let report = retarget::retarget(&mut asset, &meshes, target, &options, warnings)?;
         Ok((asset, report))
-    }
-}
-
-fn add_cubes(asset: &mut Asset, meshes: &Scene, warnings: &mut Vec<Diagnostic>) {
-    if !meshes.meshes.is_empty() {
-        asset.model = cubes::from_meshes(meshes, &asset.rig, warnings);
     }
 }

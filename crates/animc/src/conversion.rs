@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use animc_converter::{OutputFormat, is_own_output};
 use animc_core::{Asset, Diagnostic, Result};
 use animc_files::{Content, Written};
+use animc_transform::Report;
 use serde_json::{Value, json};
 
 use crate::disk::{self, Changes};
@@ -18,9 +19,11 @@ pub struct Conversion {
     warnings: Vec<Diagnostic>,
 }
 
-/// Adds the kind of output and its count of clips to the entry in `--json`.
-pub fn add_kind(written: &mut Written, target: OutputFormat, asset: &Asset) {
-    let keys = [("to", target.name().into()), ("clips", asset.clips.len().into())];
+/// Adds the kind of output, its count of clips and what the transforms measured.
+pub fn add_kind(written: &mut Written, target: OutputFormat, asset: &Asset, report: &Report) {
+    report.retarget.iter().for_each(|retarget| retarget.add_to(written));
+    written.summary.extend(report.look.map(|look| look.to_string()));
+    let keys = [("to", target.name().into()), ("clips", asset.clips.len().into()), ("look", json!(report.look))];
     written.details.extend(keys.map(|(key, value)| (key.to_owned(), value)));
 }
 

@@ -62,6 +62,7 @@ impl PackBuilder {
 /// Adds what the entity lacks, and gives the geometries and animations that it has with other values.
 fn add_missing(file: &mut Editor, ours: &Value) -> Result<Vec<String>> {
     let known = file.get(&[ROOT, DESCRIPTION, "animations"]).unwrap_or_default();
+    crate::materials::update(file, [ROOT, DESCRIPTION], ours)?;
     let mut kept = Vec::new();
     for (key, value) in ours.as_object().into_iter().flatten() {
         let theirs = file.get(&[ROOT, DESCRIPTION, key]);

@@ -7,6 +7,7 @@ use serde_json::Value;
 pub enum Kind {
     Animation,
     Controller,
+    RenderController,
     Geometry,
     ClientEntity,
     ServerEntity,
@@ -21,8 +22,14 @@ pub(super) struct Row {
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] =
-        [Self::Animation, Self::Controller, Self::Geometry, Self::ClientEntity, Self::ServerEntity];
+    pub const ALL: [Self; 6] = [
+        Self::Animation,
+        Self::Controller,
+        Self::RenderController,
+        Self::Geometry,
+        Self::ClientEntity,
+        Self::ServerEntity,
+    ];
 
     pub(super) fn row(self) -> Row {
         let row = |folder, suffix, key, format_version| Row { folder, suffix, key, format_version };
@@ -30,6 +37,9 @@ impl Kind {
             Self::Animation => row("animations", ".animation.json", "animations", "1.8.0"),
             Self::Controller => {
                 row("animation_controllers", ".animation_controllers.json", "animation_controllers", "1.10.0")
+            }
+            Self::RenderController => {
+                row("render_controllers", ".render_controllers.json", "render_controllers", "1.8.0")
             }
             Self::Geometry => row("models/entity", ".geo.json", "minecraft:geometry", "1.16.0"),
             Self::ClientEntity => row("entity", ".entity.json", "minecraft:client_entity", "1.10.0"),
@@ -55,7 +65,7 @@ impl Kind {
         }
         let Some(content) = root.get(self.row().key) else { return Vec::new() };
         match self {
-            Self::Animation | Self::Controller => {
+            Self::Animation | Self::Controller | Self::RenderController => {
                 content.unique_members().into_iter().map(|member| (member.key.as_str(), &member.value)).collect()
             }
             Self::Geometry => content.items().iter().filter_map(described).collect(),
@@ -67,7 +77,7 @@ impl Kind {
     pub(super) fn path(self, root: &Json, id: &str) -> Vec<String> {
         let key = self.row().key;
         let step = match self {
-            Self::Animation | Self::Controller => Some(id.to_owned()),
+            Self::Animation | Self::Controller | Self::RenderController => Some(id.to_owned()),
             Self::Geometry => {
                 let is_it = |item: &Json| item.at(&["description", "identifier"]).and_then(Json::as_str) == Some(id);
                 let index = root.get(key).and_then(|list| list.items().iter().position(is_it));

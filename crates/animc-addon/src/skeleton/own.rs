@@ -73,10 +73,11 @@ pub fn skeleton(asset: &Validated, keep: &[String], precision: Precision) -> Res
     let mut squared = Vec::new();
     for cube in &model.cubes {
         let Some(bone) = bone_of[cube.node] else { continue };
-        let placed = cubes::place(cube, &(worlds[bone].inverse() * pose[cube.node]), joints[bone].pivot);
+        let placed =
+            cubes::place(cube, &model.texture, &(worlds[bone].inverse() * pose[cube.node]), joints[bone].pivot);
         points[cube.node].extend(placed.corners.map(|corner| worlds[bone].transform_point3(corner)));
         squared.extend((placed.misfit > precision.tolerance.metres()).then(|| rig.label(cube.node)));
-        shapes[bone].cubes.push(placed.json);
+        shapes[bone].cubes.push(placed.cube);
     }
     for &node in &locators {
         let Some(bone) = bone_of[node] else { continue };

@@ -9,6 +9,7 @@ use animc_core::{Clip, Diagnostic, LoopMode, Result};
 use animc_files::Pattern;
 use animc_files::names::{self, Identifier};
 use animc_mixer::{Graph, Reference, Tree};
+use animc_transform::edits::size_warning;
 use glam::DVec3;
 
 use super::euler_filter;
@@ -58,6 +59,7 @@ impl<'a> Character<'a> {
         let mut addon = self.assemble(&keys, program);
         addon.cover(Bounds { min: verifier.bounds[0], max: verifier.bounds[1] });
         addon.warnings.extend(self.skeleton.warnings().iter().cloned().chain(self.losses(&keys)));
+        addon.warnings.extend(size_warning(&entity.asset));
         let behavior = &mut addon.behavior;
         for (property, input) in inputs.iter().filter_map(|input| Some((input.property.as_ref()?, input))) {
             behavior["description"]["properties"][property] = input.declaration.clone();

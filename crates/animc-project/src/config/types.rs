@@ -5,6 +5,7 @@
 use animc_core::Length;
 use animc_targeting::{Formula, Limit, Pole};
 use animc_transform::Facing;
+use animc_transform::cubes::Look;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -93,6 +94,17 @@ pub struct Entity {
     pub map: Table<Name>,
     /// Makes the whole character so many times as large, its zones too.
     pub scale: Option<At<f64>>,
+    /// Scales the model to this height, like "2m". `scale` applies after it.
+    pub height: Option<Text<Length>>,
+    /// Whether to stand the model on the origin.
+    #[serde(default)]
+    pub ground: bool,
+    /// What becomes of meshes that are not boxes: "surface" or "blocky".
+    pub look: Option<Text<Look>>,
+    /// The most cubes in the model.
+    pub max_cubes: Option<At<usize>>,
+    /// The most texels along a side of the texture, a power of two.
+    pub atlas_size: Option<At<u32>>,
     /// New and changed clips, beside those of the source.
     #[serde(default)]
     pub clips: Table<Clip>,
@@ -142,6 +154,8 @@ pub struct File {
     pub scale: Option<At<f64>>,
     /// The way that its front points: "+z", "-z", "+x" or "-x".
     pub facing: Option<Text<Facing>>,
+    /// An image for its UVs, in place of its own.
+    pub texture: Option<Name>,
     /// Of a .blend: what becomes a clip.
     pub clips_from: Option<ClipsFrom>,
     /// Of a .blend: the one collection to read.

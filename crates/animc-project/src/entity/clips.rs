@@ -2,6 +2,7 @@
 
 use animc_core::{Asset, Clip, Event, EventKind, LoopMode, Result, Rig};
 use animc_transform::ClipEdit;
+use animc_transform::retarget::{Target, TargetKind};
 
 use super::layers::named;
 use super::{Loader, bone};
@@ -29,7 +30,13 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
                     edits.remove(place);
                     motion.edits.strip_root_motion = Some(None);
                 }
-                loader.retarget(motion, asset, &written.map)?.remove(0)
+                loader
+                    .retarget(
+                        motion,
+                        Target::new(asset.clone(), Default::default(), TargetKind::Character),
+                        &written.map,
+                    )?
+                    .remove(0)
             }
         };
         clip.name = name.value.clone();

@@ -15,6 +15,7 @@ use animc_converter::{ClipsFrom, Document, Input, ReadOptions};
 use animc_core::{Asset, Clip, Diagnostic, Result, Rig, Validated};
 use animc_files::text;
 use animc_mixer::{Character, Graph, Timeline};
+use animc_transform::cubes::{LookMatch, MAX_BUDGET, check_atlas_size};
 use animc_transform::retarget::player::{self, Player};
 use animc_transform::retarget::{self, Target, TargetKind};
 use animc_transform::{Edits, Transforms};
@@ -31,6 +32,8 @@ pub struct Entity {
     /// With the edited clips, and with the model if it was asked for.
     pub asset: Validated,
     pub from_blender: bool,
+    /// Where cubes were fitted to its meshes.
+    pub look: Option<LookMatch>,
     pub graph: Graph,
     pub timeline: Option<Timeline>,
 }
@@ -95,17 +98,22 @@ impl<'a> Loader<'a> {
         })?;
         // A retarget needs the character's shape, even for an output that holds none.
         let retargets = written.rig.is_some() || written.clips.iter().any(|(_, clip)| clip.source.is_some());
-        let own = self.open(written.rig.as_ref().unwrap_or(file), written.scale.as_ref(), retargets)?;
+        let needs_model = retargets || written.height.is_some() || written.ground;
+        let mut own = self.open(written.rig.as_ref().unwrap_or(file), written.scale.as_ref(), needs_model)?;
         let mut from_blender = own.from_blender;
-        let mut asset = self.transform(own)?;
+        // Before its cubes are made, so that they are fitted to the clips that it will play.
         if written.rig.is_some() {
             let motion = self.open(file, None, true)?;
             from_blender = motion.from_blender;
-            asset.clips = self.retarget(motion, &asset, &written.map)?;
+            let mut character = own.source.asset.into_inner();
+            let target = Target::new(character.clone(), own.source.meshes.clone(), TargetKind::Character);
+            character.clips = self.retarget(motion, target, &written.map)?;
+            own.source.asset = character.validate().map_err(about)?;
         }
+        let (mut asset, look) = self.transform(own, written)?;
 
         clips::apply(written, &mut asset, self)?;
-        asset.model.take_if(|_| retargets && !self.options.model);
+        asset.model.take_if(|_| needs_model && !self.options.model);
         paint::apply(written, &mut asset, self)?;
         let mut asset = asset.validate().map_err(about)?.into_inner();
         let mut graph = layers::graph(written, &asset, source, &mut self.warnings)?;
@@ -117,7 +125,7 @@ impl<'a> Loader<'a> {
             Timeline::parse(&self.read_text(file)?, &graph).map_err(|error| error.in_file(self.project.path_of(file)))
         });
         let (asset, timeline) = (asset.validate().map_err(about)?, timeline.transpose()?);
-        Ok(Entity { name: name.clone(), written: written.clone(), asset, from_blender, graph, timeline })
+        Ok(Entity { name: name.clone(), written: written.clone(), asset, from_blender, look, graph, timeline })
     }
 
     /// A file, or a built-in player, with the edits that make it face +Z and `size` times as large.
@@ -129,6 +137,7 @@ impl<'a> Loader<'a> {
             NameOr::Name(path) => (Some(layers::named(origin, path)), None),
             NameOr::Other(given) => {
                 given.lay_over(&mut options);
+                options.texture = given.texture.as_ref().map(|file| self.existing(file)).transpose()?;
                 edits.facing = given.facing.map(|facing| facing.0).unwrap_or_default();
                 (given.file.clone(), given.scale.as_ref())
             }
@@ -160,21 +169,27 @@ impl<'a> Loader<'a> {
         Ok(Opened { source: document.source.clone(), edits, from_blender: *from_blender, path, offset })
     }
 
-    fn transform(&mut self, Opened { source, edits, path, offset, .. }: Opened) -> Result<Asset> {
+    fn transform(
+        &mut self,
+        Opened { source, edits, path, offset, .. }: Opened,
+        entity: &config::Entity,
+    ) -> Result<(Asset, Option<LookMatch>)> {
+        let mut transforms = Transforms { edits, ..Transforms::default() };
+        entity.lay_over(&mut transforms, &self.project.source)?;
         let mut warnings = Vec::new();
-        let asset = Transforms { edits, ..Transforms::default() }.apply(source, &mut warnings);
+        let made = transforms.apply(source, &mut warnings);
         warnings = warnings.into_iter().map(|warning| warning.in_file(&path)).collect();
         warnings.retain(|warning| !self.warnings.contains(warning));
         self.warnings.append(&mut warnings);
-        Ok(asset.map_err(|error| self.project.source.locate(offset, error))?.into_inner())
+        let (asset, report) = made.map_err(|error| self.project.source.locate(offset, error))?;
+        Ok((asset.into_inner(), report.look))
     }
 
-    /// The clips of a file, on the rig of `character`.
-    fn retarget(&mut self, motion: Opened, character: &Asset, pairs: &Table<Name>) -> Result<Vec<Clip>> {
+    /// The clips of a file, on another rig.
+    fn retarget(&mut self, motion: Opened, target: Target, pairs: &Table<Name>) -> Result<Vec<Clip>> {
         let locate = |diagnostic| self.project.source.locate(motion.offset, diagnostic);
         let mut transforms = Transforms { edits: motion.edits, ..Transforms::default() };
         pairs.iter().for_each(|(node, bone)| transforms.map.insert(node, bone));
-        let target = Target::new(character.clone(), Default::default(), TargetKind::Character);
         let mut warnings = Vec::new();
         let (asset, report) = transforms.retarget(motion.source, &target, &mut warnings).map_err(locate)?;
         self.warnings.extend(warnings.into_iter().map(locate));
@@ -195,6 +210,26 @@ impl<'a> Loader<'a> {
             return Err(self.project.source.fault(file, message, "paths are relative to this file"));
         }
         Ok(path)
+    }
+}
+
+impl config::Entity {
+    fn lay_over(&self, transforms: &mut Transforms, source: &Source) -> Result<()> {
+        if let Some(count) = self.max_cubes.as_ref().filter(|count| !(1..=MAX_BUDGET).contains(&count.value)) {
+            return Err(source.fault(count, "no model has that many cubes", format!("give 1 to {MAX_BUDGET}")));
+        }
+        let check = |side: &At<u32>| check_atlas_size(side.value).map_err(|error| source.locate(side.offset, error));
+        transforms.cubes.atlas_size = self.atlas_size.as_ref().map(check).transpose()?;
+        transforms.cubes.max_cubes = self.max_cubes.as_ref().map(|count| count.value);
+        transforms.cubes.look = self.look.map(|look| look.0);
+        transforms.edits.ground = self.ground;
+        if let Some(height) = self.height {
+            // The source's unit no longer matters.
+            transforms.edits.height = Some(height.0);
+            transforms.edits.scale = self.scale.as_ref().map(|factor| factor.value);
+        }
+        transforms.measure_look = true;
+        Ok(())
     }
 }
 

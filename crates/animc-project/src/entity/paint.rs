@@ -2,6 +2,7 @@
 
 use animc_core::{Asset, Result};
 use animc_files::image::decode_image;
+use animc_transform::textures::repaint;
 
 use super::Loader;
 use crate::config;
@@ -18,10 +19,7 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
                 format!("{} x {} texels do not fit an atlas of {width} x {height}", texture.width, texture.height);
             return Err(source.fault(file, message, "paint over the texture of a build without this key"));
         }
-        let growth = f64::from(texture.width) / f64::from(width);
-        let faces = model.cubes.iter_mut().flat_map(|cube| cube.faces.iter_mut().flatten());
-        faces.flat_map(|face| &mut face.uv).for_each(|corner| *corner *= growth);
-        model.texture = texture;
+        repaint(model, texture);
     }
     if let Some(tint) = &entity.tint {
         let digits =

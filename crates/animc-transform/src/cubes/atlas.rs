@@ -7,7 +7,7 @@ use animc_core::limits::MAX_TEXTURE_SIDE;
 use animc_core::{Cube, Face, Texture};
 use glam::{DVec2, UVec2};
 
-use super::shading::{Shading, texture_size, tinted};
+use super::shading::{Shading, texture_size, tint_table};
 use crate::mesh::Material;
 
 /// An image up to this many texels goes into a shared atlas whole, however little of it shows.
@@ -24,17 +24,41 @@ struct Piece {
     margin: u32,
 }
 
-#[derive(Default)]
 pub(super) struct Atlas {
     /// Source images under a material's colour, with the faces that use them as they are.
     sheets: Vec<(Material, Vec<(Slot, Face)>)>,
-    pictures: Vec<Piece>,
+    pieces: Vec<Piece>,
     known_pictures: HashMap<(u32, Vec<u8>), usize>,
+    /// The most texels along a side.
+    side: u32,
+    /// Whether it is one source image, which keeps its size.
+    is_one_image: bool,
+    is_shrunk: bool,
     /// How many texels have been drawn.
     pub drawn: usize,
 }
 
+impl Piece {
+    fn size(&self) -> UVec2 {
+        UVec2::new(self.texture.width, self.texture.height)
+    }
+
+    fn halve(&mut self) {
+        let size = (self.size() / 2).max(UVec2::ONE);
+        let scale = size.as_dvec2() / self.size().as_dvec2();
+        let centres = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y).as_dvec2() + 0.5));
+        let rgba = centres.flat_map(|centre| self.texture.texel(centre / scale)).collect();
+        self.texture = Texture { width: size.x, height: size.y, rgba };
+        self.faces.iter_mut().flat_map(|(_, face)| &mut face.uv).for_each(|corner| *corner *= scale);
+    }
+}
+
 impl Atlas {
+    pub fn new(side: u32) -> Self {
+        let (sheets, pieces, known_pictures) = Default::default();
+        Self { sheets, pieces, known_pictures, side, is_one_image: false, is_shrunk: false, drawn: 0 }
+    }
+
     pub fn use_image(&mut self, slot: Slot, material: &Material, face: Face) {
         let alike = |other: &Material| {
             (other.image, other.colour, other.opaque) == (material.image, material.colour, material.opaque)
@@ -57,23 +81,22 @@ impl Atlas {
 
     fn add_picture(&mut self, slot: Slot, texture: Texture, face: Face) {
         let index = *self.known_pictures.entry((texture.width, texture.rgba.clone())).or_insert_with(|| {
-            self.pictures.push(Piece { texture, faces: Vec::new(), margin: 1 });
-            self.pictures.len() - 1
+            self.pieces.push(Piece { texture, faces: Vec::new(), margin: 1 });
+            self.pieces.len() - 1
         });
-        self.pictures[index].faces.push((slot, face));
+        self.pieces[index].faces.push((slot, face));
     }
 
-    /// Gives the cubes their faces. Also says by what factor the pieces had to shrink to fit.
-    pub fn finish(mut self, cubes: &mut [Cube], shading: &Shading) -> (Texture, u32) {
-        let alone = self.sheets.len() == 1 && self.pictures.is_empty();
+    /// Cuts what the faces show out of the source's images. With `more_to_come`, half of the atlas is kept free.
+    pub fn close_images(&mut self, shading: &Shading, side: u32, more_to_come: bool) {
+        let alone = self.sheets.len() == 1 && self.pieces.is_empty() && !more_to_come;
+        (self.side, self.is_one_image) = (side, alone);
         let mut pieces = Vec::new();
         for (material, faces) in std::mem::take(&mut self.sheets) {
             let Some(image) = shading.image(&material) else { continue };
             let shown: u64 = faces.iter().map(|(_, face)| u64::from(covered(face).1.element_product())).sum();
             let texels = image.width * image.height;
-            let tint: [[u8; 256]; 4] = std::array::from_fn(|channel| {
-                std::array::from_fn(|value| tinted(value as u8, material.colour, channel))
-            });
+            let tint = tint_table(material.colour);
             let cut = |start: UVec2, size: UVec2| {
                 let rows = (start.y..start.y + size.y)
                     .map(|y| &image.rgba[(y * image.width + start.x) as usize * 4..][..size.x as usize * 4]);
@@ -97,8 +120,59 @@ impl Atlas {
                 self.add_picture(slot, texture, face);
             }
         }
-        pieces.append(&mut self.pictures);
-        compose(&pieces, alone, cubes)
+        self.pieces.splice(0..0, pieces);
+        self.known_pictures.clear();
+        if more_to_come {
+            self.shrink_for(&[UVec2::new(side - 2, side / 2 - 2)]);
+        }
+    }
+
+    /// Whether more pictures of these sizes would fit.
+    pub fn has_room(&self, pictures: &[UVec2]) -> bool {
+        self.arrange(pictures).1.max_element() <= self.side
+    }
+
+    fn arrange(&self, pictures: &[UVec2]) -> (Vec<UVec2>, UVec2) {
+        let pieces = self.pieces.iter().map(|piece| piece.size() + 2 * piece.margin);
+        shelve(
+            &Vec::from_iter(pieces.chain(pictures.iter().map(|size| size.saturating_add(UVec2::splat(2))))),
+            self.side,
+        )
+    }
+
+    fn shrink_for(&mut self, pictures: &[UVec2]) {
+        while !self.has_room(pictures) && self.pieces.iter().any(|piece| piece.size() != UVec2::ONE) {
+            self.pieces.iter_mut().for_each(Piece::halve);
+            self.is_shrunk = true;
+        }
+    }
+
+    /// Gives the cubes their faces. Also says whether pieces had to shrink to fit.
+    pub fn finish(mut self, cubes: &mut [Cube]) -> (Texture, bool) {
+        self.shrink_for(&[]);
+        // Single texels cannot shrink, so very many of them get a larger atlas than was asked for.
+        while !self.has_room(&[]) && self.side < MAX_TEXTURE_SIDE {
+            self.side *= 2;
+        }
+        let (places, extent) = self.arrange(&[]);
+        let extent = if self.is_one_image { extent } else { extent.map(|side| side.next_power_of_two().max(16)) };
+        let mut atlas = Texture::plain(extent.x, extent.y, [0; 4]);
+        for (piece, place) in self.pieces.iter().zip(places) {
+            let (size, margin) = (piece.size(), piece.margin as usize);
+            let rows: Vec<&[[u8; 4]]> = piece.texture.rgba.as_chunks().0.chunks(size.x as usize).collect();
+            for y in 0..rows.len() + 2 * margin {
+                let row = rows[y.saturating_sub(margin).min(rows.len() - 1)];
+                let start = (place.y as usize + y) * extent.x as usize + place.x as usize;
+                let padded = &mut atlas.rgba.as_chunks_mut().0[start..][..row.len() + 2 * margin];
+                padded[..margin].fill(row[0]);
+                padded[margin..][..row.len()].copy_from_slice(row);
+                padded[margin + row.len()..].fill(row[row.len() - 1]);
+            }
+            for &((cube, side), face) in &piece.faces {
+                cubes[cube].faces[side] = Some(Face { uv: face.uv.map(|at| (place + piece.margin).as_dvec2() + at) });
+            }
+        }
+        (atlas, self.is_shrunk)
     }
 }
 
@@ -116,39 +190,11 @@ fn make_opaque(texture: &mut Texture, face: &Face) {
     }
 }
 
-fn compose(pieces: &[Piece], alone: bool, cubes: &mut [Cube]) -> (Texture, u32) {
-    let mut shrink = 1;
-    let (sizes, places, extent) = loop {
-        let sizes = Vec::from_iter(
-            pieces.iter().map(|piece| (UVec2::new(piece.texture.width, piece.texture.height) / shrink).max(UVec2::ONE)),
-        );
-        let (places, extent) =
-            shelve(&Vec::from_iter(sizes.iter().zip(pieces).map(|(size, piece)| size + 2 * piece.margin)));
-        if extent.max_element() <= MAX_TEXTURE_SIDE || shrink > MAX_TEXTURE_SIDE {
-            break (sizes, places, if alone { extent } else { extent.map(|side| side.next_power_of_two().max(16)) });
-        }
-        shrink *= 2;
-    };
-    let mut atlas = Texture::plain(extent.x, extent.y, [0; 4]);
-    for ((piece, size), place) in pieces.iter().zip(sizes).zip(places) {
-        let (inside, scale) = ((place + piece.margin).as_dvec2(), size.as_dvec2() / texture_size(&piece.texture));
-        let end = place + size + 2 * piece.margin;
-        for (x, y) in (place.y..end.y).flat_map(|y| (place.x..end.x).map(move |x| (x, y))) {
-            let texel = piece.texture.texel((UVec2::new(x, y).as_dvec2() + 0.5 - inside) / scale);
-            atlas.rgba.as_chunks_mut().0[(y * extent.x + x) as usize] = texel;
-        }
-        for &((cube, side), face) in &piece.faces {
-            cubes[cube].faces[side] = Some(Face { uv: face.uv.map(|at| inside + at * scale) });
-        }
-    }
-    (atlas, shrink)
-}
-
 /// Places rectangles on shelves, tallest first. Gives their corners and the size that they take.
-fn shelve(sizes: &[UVec2]) -> (Vec<UVec2>, UVec2) {
-    let area: u64 = sizes.iter().map(|size| u64::from(size.element_product())).sum();
+fn shelve(sizes: &[UVec2], side: u32) -> (Vec<UVec2>, UVec2) {
+    let area: u64 = sizes.iter().map(|size| u64::from(size.x) * u64::from(size.y)).sum();
     let widest = sizes.iter().map(|size| size.x).max().unwrap_or(1);
-    let width = widest.max(area.isqrt().min(MAX_TEXTURE_SIDE.into()) as u32).next_power_of_two();
+    let width = widest.max(area.isqrt().min(side.into()) as u32).next_power_of_two();
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by_key(|&index| Reverse(sizes[index].y));
     let (mut places, mut cursor, mut extent) = (vec![UVec2::ZERO; sizes.len()], UVec2::ZERO, UVec2::ONE);

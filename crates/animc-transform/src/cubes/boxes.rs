@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use animc_core::{Cube, Side};
 use glam::DVec3;
 
-use super::fit::{cube_around, frame_of};
+use super::frames::{cube_around, frame_of};
 use super::rectangles::{Rectangle, Surface};
 use super::triangles::Triangle;
 
-/// A shape of more rectangles than this that are no closed boxes is a dense mesh, better served by a stand-in.
+/// A shape of more rectangles than this that are no closed boxes is a dense mesh, which gets fitted cubes.
 const MAX_LOOSE_RECTANGLES: usize = 512;
 /// What a rectangle counts for if the shape curves at it, as a tube does: a few such are a prism, many are a limb.
 const CURVED_WEIGHT: usize = 16;

@@ -1,144 +1,187 @@
-//! Turns triangle meshes into boxes and one atlas.
+//! Turns triangle meshes into cubes and one atlas.
 //!
-//! Triangles are sorted by the node that moves them, paired into rectangles and assembled into boxes. What is left
-//! gets fitted stand-ins.
+//! 1. Boxes are found and kept exact, with their UVs ([`exact`]).
+//! 2. What is left is welded into one skin, and each of its triangles is bound to one node ([`binding`]). The seams
+//!    between nodes get fillers ([`seams`]).
+//! 3. Cubes are fitted to those facets, in one of two looks ([`surface`], [`blocky`]).
+//! 4. Pictures of the cubes are compared with pictures of the meshes ([`measure`]).
 
 mod atlas;
+mod binding;
+mod blocky;
 mod boxes;
-mod fit;
+mod builder;
+mod disjoint_sets;
+mod exact;
+mod frames;
+mod limbs;
+mod loop_cuts;
+mod measure;
+mod options;
+mod overlaps;
 mod paint;
+mod placement;
+mod poses;
+mod raster;
 mod rectangles;
+mod regions;
+mod seams;
 mod shading;
+mod skin;
+mod surface;
 #[cfg(test)]
 mod tests;
 mod triangles;
+mod visibility;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use animc_core::limits::{MAX_CUBES, MAX_MAGNITUDE};
-use animc_core::{Cube, Diagnostic, Model, Rig, Side};
-use glam::{DMat3, DVec2, DVec3, UVec2};
-pub use shading::texture_size;
+use animc_core::{Asset, Clip, Diagnostic, Model, Result};
+use glam::DVec3;
 
-use self::atlas::Atlas;
-use self::paint::{Canvas, Layout, picture_size};
+use self::builder::Builder;
+use self::frames::Bounds;
+pub use self::options::{CubeColour, CubeOptions, DEFAULT_ATLAS_SIZE, Look, LookMatch, MAX_BUDGET, check_atlas_size};
+use self::poses::Poses;
 use self::shading::Shading;
-use self::triangles::Triangle;
-use crate::mesh::Scene;
+pub use self::shading::{is_translucent_cube, texture_size};
+use self::skin::Skin;
+use crate::mesh::{Mesh, Scene};
 
-/// Twice Minecraft's own, so that a face keeps its eyes.
-const STAND_IN_TEXELS_PER_METRE: f64 = 32.0;
-const MAX_STAND_IN_TEXELS: f64 = 32.0;
-/// Past this many texels, each further side is drawn in one colour.
-const MAX_DRAWN_TEXELS: usize = 16 << 20;
+const DEFAULT_FACES: usize = 1500;
+const DEFAULT_BLOCKY_CUBES: usize = 200;
+/// How far apart parallel faces are kept, in metres. A 24-bit depth buffer tells them apart from 25 blocks away.
+const FACE_GAP: f64 = 0.001;
 
-/// The boxes of a scene, or `None` if it shows nothing. No fault of a mesh or an image is more than a warning.
-pub fn from_meshes(scene: &Scene, rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Option<Model> {
+/// What [`from_meshes`] made.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// `None` if the meshes show nothing.
+    pub model: Option<Model>,
+    /// `None` where every cube is an exact box, or no clips were given to measure in.
+    pub look: Option<LookMatch>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The cubes for the meshes of `asset`, whose lengths will be multiplied by `scale` afterwards. They are fitted to all its
+/// clips, and measured in the `played` ones. No fault of a mesh or an image is more than a warning.
+///
+/// # Errors
+/// If there are more boxes than a model may have.
+pub fn from_meshes(
+    scene: &Scene,
+    asset: &Asset,
+    options: &CubeOptions,
+    scale: f64,
+    played: Option<&[&Clip]>,
+) -> Result<Report> {
+    let mut warnings = Vec::new();
+    let meshes = sound_meshes(scene, asset, &mut warnings);
     let shading = Shading::new(scene);
-    let mut builder = Builder { shading: &shading, cubes: Vec::new(), atlas: Atlas::default(), overflowed: false };
-    let (mut movers, mut fitted) = (BTreeSet::new(), Vec::new());
-    let rest = rig.rest_world();
-    for mesh in &scene.meshes {
-        if let Err(fault) = triangles::check(mesh, scene, rig.nodes.len()) {
-            let message = format!("the mesh of node {:?} is left out: {fault}", rig.label(mesh.node));
-            warnings.push(Diagnostic::new(message).with_code("structure").with_cure("mend the mesh, and export again"));
-            continue;
-        }
-        let mut has_stand_ins = false;
-        for (node, part) in triangles::split(mesh, &mut movers) {
-            let (found, mut others) = boxes::find(node, &part.rigid);
-            found.into_iter().for_each(|found| builder.add_box(found, &part.rigid));
-            others.extend(part.bending);
-            for (cube, triangles) in fit::stand_ins(node, others) {
-                builder.add_stand_in(cube, &triangles, rest[node].matrix3);
-                has_stand_ins = true;
+    let mut builder = Builder::new(&shading);
+    let poses = OnceCell::new();
+    let poses = || poses.get_or_init(|| Poses::of(asset));
+    let mut others = Vec::new();
+    for &mesh in &meshes {
+        let spare = exact::split(mesh, poses, |found| builder.add_box(found));
+        others.extend(spare.into_iter().map(|(node, triangle)| (mesh, node, triangle)));
+        builder.check_limits()?;
+    }
+    // A node that rests at a size which cannot be undone is refused by the writers, with its name.
+    others.retain(|&(_, node, _)| poses().rest[node].inverse().is_finite());
+
+    let skin = (!others.is_empty()).then(|| Skin::new(others, &poses().rest));
+    let skin = skin.filter(|skin| !skin.triangles.is_empty() && skin.size.is_normal());
+    let atlas_size = options.atlas_size.or(skin.is_some().then_some(DEFAULT_ATLAS_SIZE));
+    builder.close_boxes(atlas_size, skin.is_some());
+    if let Some(skin) = &skin {
+        skin.triangles.iter().for_each(|triangle| shading.load(triangle));
+        let mut facets = binding::bind(skin, poses());
+        seams::fill(&mut facets, skin, poses());
+        let limits = (budget(options, &builder, &mut warnings), (FACE_GAP / scale).min(5e-4 * skin.size));
+        match options.look.unwrap_or_default() {
+            Look::Surface => {
+                let flat = surface::cubes(skin, &facets, poses(), &shading, limits, |sizes| builder.has_room(sizes));
+                flat.into_iter().for_each(|(cube, picture)| builder.add_flat(cube, picture));
+            }
+            Look::Blocky => {
+                let solid = blocky::cubes(skin, &facets, &poses().rest, &shading, limits, scale, options.upright);
+                solid.into_iter().for_each(|(cube, pictures)| builder.add_solid(cube, pictures));
             }
         }
-        fitted.extend(has_stand_ins.then(|| format!("{:?}", rig.label(mesh.node))));
+        builder.check_limits()?;
     }
-    let Builder { mut cubes, atlas, overflowed, .. } = builder;
-    let coarsened = atlas.drawn > MAX_DRAWN_TEXELS;
-    let (texture, shrink) = atlas.finish(&mut cubes, &shading);
+    drop(skin);
+
+    let mut model = builder.finish(&mut warnings);
+    let mut look = None;
+    if let Some(played) = played.filter(|_| model.cubes.iter().any(|cube| cube.stand_in)) {
+        look = measure::compare(&meshes, &shading, &model, (&asset.rig, played), options);
+        warnings.extend(look.and_then(|look| poor_match(&look, options)));
+    }
     warnings.extend(shading.failures());
-    let notes = [
-        (
-            !fitted.is_empty(),
-            "stand-in",
-            format!("meshes that are not boxes get fitted stand-in boxes: {}", fitted.join(", ")),
-            "model them from boxes, each moved by one bone, to keep their shape",
-        ),
-        (
-            overflowed,
-            "limit",
-            format!("boxes past the first {MAX_CUBES} or beyond {MAX_MAGNITUDE:e} m are left out"),
-            "use a simpler model",
-        ),
-        (
-            coarsened || shrink > 1,
-            "limit",
-            "the textures do not fit into one atlas, and lose detail".into(),
-            "use smaller images",
-        ),
-    ];
-    for (_, code, message, help) in notes.into_iter().filter(|note| note.0) {
-        warnings.push(Diagnostic::new(message).with_code(code).with_cure(help));
-    }
-    cubes.iter().for_each(|cube| _ = movers.remove(&cube.node));
-    cubes.iter_mut().for_each(|cube| cube.stand_in |= scene.fitted.contains(&cube.node));
-    movers.extend(&scene.deformers);
-    let mut model = Model::new(cubes, texture);
-    model.deformers = movers;
-    (!model.cubes.is_empty()).then_some(model)
+    model.cubes.iter_mut().for_each(|cube| cube.stand_in |= scene.fitted.contains(&cube.node));
+    let carriers: BTreeSet<usize> = model.cubes.iter().map(|cube| cube.node).collect();
+    let movers = meshes.iter().flat_map(|mesh| triangles::weighted_nodes(mesh));
+    model.deformers = movers.filter(|node| !carriers.contains(node)).chain(scene.deformers.iter().copied()).collect();
+    Ok(Report { model: (!model.cubes.is_empty()).then_some(model), look, warnings })
 }
 
-struct Builder<'a> {
-    shading: &'a Shading<'a>,
-    cubes: Vec<Cube>,
-    atlas: Atlas,
-    overflowed: bool,
+/// The least and the greatest corner of the box around an asset's meshes and cubes at rest, or else around its nodes.
+pub fn rest_bounds(scene: &Scene, asset: &Asset) -> Option<[DVec3; 2]> {
+    let rest = poses::shown_rest(&asset.rig);
+    let posed = skin::pose_meshes(&sound_meshes(scene, asset, &mut Vec::new()), &rest);
+    let cubes = asset.model.iter().flat_map(|model| &model.cubes);
+    let corners = cubes.flat_map(|cube| cube.corners().map(|corner| rest[cube.node].transform_point3(corner)));
+    let drawn = Bounds::of(posed.into_iter().flat_map(|(_, points)| points).chain(corners));
+    let found = [drawn, Bounds::of(rest.iter().map(|world| world.translation))];
+    found.into_iter().find(|bounds| bounds.min.is_finite() && bounds.max.is_finite()).map(|it| [it.min, it.max])
 }
 
-impl Builder<'_> {
-    /// The cube's index, if it is within the limits.
-    fn admit(&mut self, cube: &Cube) -> Option<usize> {
-        let fits = self.cubes.len() < MAX_CUBES && cube.center.length() + cube.size.length() <= MAX_MAGNITUDE;
-        self.overflowed |= !fits;
-        self.cubes.extend(fits.then(|| cube.clone()));
-        fits.then(|| self.cubes.len() - 1)
-    }
-
-    fn add_box(&mut self, found: boxes::Found, triangles: &[Triangle]) {
-        let Some(index) = self.admit(&found.cube) else { return };
-        let is_flat = found.cube.size.min_element() == 0.0;
-        let halves = |side: usize| found.sides[side].map(|rectangle| rectangle.triangles.map(|half| triangles[half]));
-        for (number, side) in Side::ALL.into_iter().enumerate() {
-            let behind =
-                || halves(number ^ 1).filter(|halves| is_flat && self.shading.material(&halves[0]).double_sided);
-            let Some((halves, canvas)) = halves(number).or_else(behind).zip(Canvas::new(&found.cube, side)) else {
-                continue;
-            };
-            match canvas.layout(&halves, self.shading) {
-                Layout::Direct(material, face) => self.atlas.use_image((index, number), material, face),
-                Layout::Redrawn(size) => self.draw((index, number), &canvas, &halves, size),
+fn sound_meshes<'a>(scene: &'a Scene, asset: &Asset, warnings: &mut Vec<Diagnostic>) -> Vec<&'a Mesh> {
+    let mut meshes = Vec::new();
+    for mesh in &scene.meshes {
+        match triangles::check(mesh, scene, asset.rig.nodes.len()) {
+            Ok(()) => meshes.push(mesh),
+            Err(fault) => {
+                let message = format!("the mesh of node {:?} is left out: {fault}", asset.rig.label(mesh.node));
+                warnings
+                    .push(Diagnostic::new(message).with_code("structure").with_cure("mend the mesh, and export again"));
             }
         }
     }
+    meshes
+}
 
-    fn add_stand_in(&mut self, cube: Cube, triangles: &[Triangle], to_world: DMat3) {
-        let Some(index) = self.admit(&cube) else { return };
-        for (number, side) in Side::ALL.into_iter().enumerate() {
-            let Some(canvas) = Canvas::new(&cube, side) else { continue };
-            // A node that rests at a scale of 0 is shown later, most likely at 1.
-            let metres =
-                |edge: DVec3| Some((to_world * edge).length()).filter(|&length| length > 0.0).unwrap_or(edge.length());
-            let texels = DVec2::from_array(canvas.edges().map(metres)) * STAND_IN_TEXELS_PER_METRE;
-            let size = picture_size(texels * (MAX_STAND_IN_TEXELS / texels.max_element()).min(1.0));
-            self.draw((index, number), &canvas, triangles, size);
-        }
+/// How many cubes may be fitted beside the exact boxes.
+fn budget(options: &CubeOptions, boxes: &Builder, warnings: &mut Vec<Diagnostic>) -> usize {
+    let (whole, spent) = match (options.max_cubes, options.look.unwrap_or_default()) {
+        (Some(cubes), _) => (cubes, boxes.cube_count()),
+        (None, Look::Surface) => (DEFAULT_FACES, boxes.face_count()),
+        (None, Look::Blocky) => (DEFAULT_BLOCKY_CUBES, boxes.cube_count()),
+    };
+    let least = whole.div_ceil(4);
+    if spent + least > whole && options.max_cubes.is_some() {
+        let message =
+            format!("the {spent} boxes of the source all stay, so the model may have more than {whole} cubes");
+        warnings.push(Diagnostic::new(message).with_code("look").with_cure("give a larger --max-cubes"));
     }
+    whole.saturating_sub(spent).max(least)
+}
 
-    fn draw(&mut self, slot: atlas::Slot, canvas: &Canvas, triangles: &[Triangle], size: UVec2) {
-        let size = if self.atlas.drawn > MAX_DRAWN_TEXELS { UVec2::ONE } else { size };
-        self.atlas.use_picture(slot, canvas.draw(triangles, size, self.shading));
-    }
+fn poor_match(found: &LookMatch, options: &CubeOptions) -> Option<Diagnostic> {
+    let (outline, colour) = if found.look == Look::Surface { (0.88, 0.75) } else { (0.68, 0.5) };
+    let help = if found.outline < outline || found.holes > 0.01 {
+        "give a larger --max-cubes; a part that stretches or bends far needs more bones, since cubes are rigid"
+    } else if found.colour? >= colour {
+        return None;
+    } else if options.cube_colour.is_some() {
+        "a block has one colour: --parts items keeps the texture"
+    } else if found.look == Look::Blocky {
+        "--look surface keeps finer detail"
+    } else {
+        "give a larger --atlas-size or --max-cubes"
+    };
+    Some(Diagnostic::new(format!("the cubes are a poor likeness: the {found}")).with_code("look").with_cure(help))
 }

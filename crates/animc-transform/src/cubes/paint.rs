@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use animc_core::{Cube, Face, Side, Texture};
-use glam::{DVec2, DVec3, UVec2, Vec4};
+use glam::{DAffine2, DVec2, DVec3, UVec2, Vec4};
 
+use super::raster::{Coverage, fill};
 use super::shading::{Shading, texture_size};
 use super::triangles::Triangle;
 use crate::mesh::{Material, Wrap};
@@ -54,45 +55,58 @@ impl Canvas {
         DVec2::from_array(self.edges().map(|edge| (point - self.origin).dot(edge) / edge.length_squared()))
     }
 
-    /// The layout of the two triangles that fill this side.
-    pub fn layout<'a>(&self, halves: &[Triangle; 2], shading: &'a Shading) -> Layout<'a> {
-        let material = shading.material(&halves[0]);
-        let image = shading.image(material).or_else(|| shading.image(shading.material(&halves[1])));
+    /// From the canvas to the texels of an image of this size, as one triangle lays them.
+    fn texel_map(&self, triangle: &Triangle, size: DVec2) -> DAffine2 {
+        let frame = |[a, b, c]: [DVec2; 3]| DAffine2::from_cols(b - a, c - a, a);
+        let to_triangle = frame(triangle.corners.map(|corner| self.place(corner))).inverse();
+        Some(frame([0, 1, 2].map(|corner| triangle.uv(corner) * size)) * to_triangle)
+            .filter(DAffine2::is_finite)
+            .unwrap_or(DAffine2::ZERO)
+    }
+
+    /// The layout of the triangles that fill this side.
+    pub fn layout<'a>(&self, triangles: &[Triangle], shading: &'a Shading) -> Layout<'a> {
+        let material = shading.material(&triangles[0]);
+        let image = triangles.iter().find_map(|triangle| shading.image(shading.material(triangle)));
         let size = image.map_or(DVec2::ZERO, texture_size);
-        let mut uv = [None::<DVec2>; 4];
-        let (mut even_colour, mut seamless) = (true, material == shading.material(&halves[1]));
-        for (half, corner) in halves.iter().flat_map(|half| (0..3).map(move |corner| (half, corner))) {
-            let far = self.place(half.corners[corner]).cmpgt(DVec2::splat(0.5));
-            let at = half.uv(corner) * size;
-            seamless &= uv[[[0, 1], [3, 2]][usize::from(far.x)][usize::from(far.y)]]
-                .replace(at)
-                .is_none_or(|other| near(other, at));
-            even_colour &= half.colour(corner) == halves[0].colour(0);
+        let largest =
+            triangles.iter().max_by(|a, b| a.normal().length_squared().total_cmp(&b.normal().length_squared()));
+        let to_texels = self.texel_map(largest.unwrap_or(&triangles[0]), size);
+        let uv = [DVec2::ZERO, DVec2::Y, DVec2::ONE, DVec2::X].map(|corner| to_texels.transform_point2(corner));
+        let (mut even_colour, mut seamless) = (true, true);
+        // The most texels that any triangle has along the top edge and the left edge.
+        let mut texels = DVec2::ZERO;
+        for triangle in triangles {
+            seamless &= shading.material(triangle) == material;
+            let own = self.texel_map(triangle, size).matrix2;
+            texels = texels.max(DVec2::new(own.x_axis.length(), own.y_axis.length()));
+            for corner in 0..3 {
+                let (place, at) = (self.place(triangle.corners[corner]), triangle.uv(corner) * size);
+                seamless &= near(to_texels.transform_point2(place), at);
+                even_colour &= triangle.colour(corner) == triangles[0].colour(0);
+            }
         }
-        let uv = uv.map(Option::unwrap_or_default);
-        let [top_left, bottom_left, bottom_right, top_right] = uv;
+        let [top_left, bottom_left, _, top_right] = uv;
         let level = |edge: DVec2| edge.abs().min_element() <= SAME_TEXEL;
         let (right, down) = (top_right - top_left, bottom_left - top_left);
-        let upright = seamless
-            && near(top_left + right + down, bottom_right)
-            && level(right)
-            && level(down)
-            && right.perp_dot(down).abs() > SAME_TEXEL;
-        if image.is_some()
-            && seamless
-            && even_colour
-            && halves[0].colour(0) == Vec4::ONE
-            && let Some(face) = inside_image(uv, upright, size, material.wrap)
-        {
-            return Layout::Direct(material, face);
+        let upright = seamless && level(right) && level(down) && right.perp_dot(down).abs() > SAME_TEXEL;
+        let is_untinted =
+            even_colour && triangles.iter().all(|it| shading.material(it) == material && it.colour(0) == Vec4::ONE);
+        if image.is_some() && is_untinted {
+            let all = triangles.iter().flat_map(|triangle| (0..3).map(|corner| triangle.uv(corner) * size));
+            let face = if upright {
+                inside_image(&uv, true, size, material.wrap)
+            } else {
+                inside_image(&Vec::from_iter(all), false, size, material.wrap)
+            };
+            if let Some(face) = face {
+                return Layout::Direct(material, face);
+            }
         }
-        let texels = DVec2::new(
-            right.length().max(bottom_left.distance(bottom_right)),
-            down.length().max(top_right.distance(bottom_right)),
-        );
         // Slanted texels need finer ones to keep their edges.
         let texels = if upright { texels } else { texels * 2.0 };
-        let least = if even_colour && seamless { 1.0 } else { GRADIENT_TEXELS };
+        let least =
+            if even_colour && seamless { 1.0 } else { GRADIENT_TEXELS * (triangles.len() as f64 / 2.0).sqrt().ceil() };
         Layout::Redrawn(picture_size(texels.max(DVec2::splat(least))))
     }
 
@@ -101,20 +115,14 @@ impl Canvas {
         let (width, height) = (size.x as usize, size.y as usize);
         let mut nearest: Vec<Option<(f64, &Triangle, DVec3)>> = vec![None; width * height];
         for triangle in triangles {
-            let [a, b, c] = triangle.corners.map(|corner| self.place(corner) * size.as_dvec2() - 0.5);
-            let low = (a.min(b).min(c) - 1e-6).ceil().as_uvec2();
-            let high = (a.max(b).max(c) + (1.0 + 1e-6)).as_uvec2().min(size);
-            let area = (b - a).perp_dot(c - a);
-            for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
-                let at = DVec2::new(x.into(), y.into());
-                let weights =
-                    DVec3::new((b - at).perp_dot(c - at), (c - at).perp_dot(a - at), (a - at).perp_dot(b - at)) / area;
-                let depth = weights.dot(DVec3::from_array(triangle.corners.map(|corner| corner.dot(self.normal))));
-                let slot = &mut nearest[y as usize * width + x as usize];
-                if area.abs() > 1e-9 && weights.min_element() > -1e-6 && slot.is_none_or(|(other, ..)| depth > other) {
-                    *slot = Some((depth, triangle, weights));
+            let depths = DVec3::from_array(triangle.corners.map(|corner| (corner - self.origin).dot(self.normal)));
+            let corners = triangle.corners.map(|corner| (self.place(corner) * size.as_dvec2()).as_vec2());
+            fill(corners, size, Coverage::Centres, |texel, weights| {
+                let weights = weights.as_dvec3();
+                if nearest[texel].is_none_or(|(other, ..)| depths.dot(weights) > other) {
+                    nearest[texel] = Some((depths.dot(weights), triangle, weights));
                 }
-            }
+            });
         }
         let mut texels: Vec<_> =
             nearest.iter().map(|hit| hit.map(|(_, triangle, weights)| shading.colour(triangle, weights))).collect();
@@ -136,19 +144,19 @@ fn near(a: DVec2, b: DVec2) -> bool {
     a.abs_diff_eq(b, SAME_TEXEL)
 }
 
-/// The face for these UVs, if they lie in one copy of the image and are upright or within a single texel.
-fn inside_image(uv: [DVec2; 4], upright: bool, size: DVec2, wrap: [Wrap; 2]) -> Option<Face> {
-    let snapped =
-        uv.map(|at| at.map(|value| if (value - value.round()).abs() <= SAME_TEXEL { value.round() } else { value }));
-    let low = snapped.into_iter().fold(DVec2::INFINITY, DVec2::min);
-    let high = snapped.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max);
+/// The face for these UVs, if they lie in one copy of the image and are an upright face's four, or within a single texel.
+fn inside_image(uv: &[DVec2], upright: bool, size: DVec2, wrap: [Wrap; 2]) -> Option<Face> {
+    let snap =
+        |at: DVec2| at.map(|value| if (value - value.round()).abs() <= SAME_TEXEL { value.round() } else { value });
+    let low = uv.iter().copied().map(snap).fold(DVec2::INFINITY, DVec2::min);
+    let high = uv.iter().copied().map(snap).fold(DVec2::NEG_INFINITY, DVec2::max);
     let repeats = DVec2::from_array(wrap.map(|mode| f64::from(mode == Wrap::Repeat)));
     let shift = (low / size).floor() * size * repeats;
     let face = if upright {
-        Face { uv: snapped.map(|at| DVec2::select(at.cmplt(low.midpoint(high)), low, high) - shift) }
+        Face { uv: [0, 1, 2, 3].map(|at| DVec2::select(uv[at].cmplt(low.midpoint(high)), low, high) - shift) }
     } else if high.cmple(low.floor() + 1.0).all() {
         // Palette models point a whole face at one texel.
-        Face::upright((uv.iter().sum::<DVec2>() / 4.0).floor() - shift, DVec2::ONE)
+        Face::upright((uv.iter().sum::<DVec2>() / uv.len() as f64).floor() - shift, DVec2::ONE)
     } else {
         return None;
     };

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::fit::Bounds;
+use super::disjoint_sets::DisjointSets;
+use super::frames::Bounds;
 use super::triangles::Triangle;
 
 /// Positions closer than this share of their size are one: a few steps of an `f32`.
@@ -39,13 +40,16 @@ pub(super) struct Surface {
 
 impl Surface {
     pub fn new(triangles: &[Triangle]) -> Self {
+        let surface = Self::welded(triangles);
+        Self { rectangles: surface.pair(triangles), ..surface }
+    }
+
+    /// Without its rectangles.
+    pub fn welded(triangles: &[Triangle]) -> Self {
         let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
         let welded = weld(triangles, WELD * bounds.min.abs().max(bounds.max.abs()).max_element());
         let points = welded.as_chunks().0.iter().map(|&[a, b, c]| (a != b && b != c && c != a).then_some([a, b, c]));
-        let mut surface =
-            Self { points: points.collect(), rectangles: Vec::new(), slack: SLACK * bounds.size().length() };
-        surface.rectangles = surface.pair(triangles);
-        surface
+        Self { points: points.collect(), rectangles: Vec::new(), slack: SLACK * bounds.size().length() }
     }
 
     /// Whether `off` is a small enough miss at the end of an edge of that length.
@@ -101,20 +105,13 @@ impl Surface {
 
     /// For each triangle that is `included`, a number below three times their count that it shares with all it touches.
     pub fn islands(&self, included: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
-        fn root(links: &mut [usize], mut point: usize) -> usize {
-            while links[point] != point {
-                links[point] = links[links[point]];
-                point = links[point];
-            }
-            point
-        }
-        let mut links: Vec<usize> = (0..self.points.len() * 3).collect();
+        let mut sets = DisjointSets::new(self.points.len() * 3);
         let members = || self.points.iter().enumerate().map(|(index, points)| points.filter(|_| included(index)));
-        for points in members().flatten() {
-            let roots = points.map(|point| root(&mut links, point as usize));
-            roots.iter().for_each(|&joined| links[joined] = roots[0]);
+        for [a, b, c] in members().flatten() {
+            sets.join(a, b);
+            sets.join(a, c);
         }
-        members().map(|points| Some(root(&mut links, points?[0] as usize))).collect()
+        members().map(|points| Some(sets.root(points?[0]) as usize)).collect()
     }
 }
 

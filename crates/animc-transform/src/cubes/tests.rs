@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
-use animc_core::{Node, Texture};
-use glam::{DAffine3, DQuat, Vec2, Vec4};
+use animc_core::{Cube, Curve, Node, Rig, Side, Texture};
+use glam::{DAffine3, DQuat, DVec2, Vec2, Vec4};
 
 use super::*;
 use crate::mesh::{Image, Influence, Joint, Material, Mesh, Primitive};
@@ -51,10 +51,15 @@ fn scene(primitives: Vec<Primitive>) -> Scene {
     }
 }
 
-fn build(scene: &Scene) -> (Option<Model>, Vec<String>) {
-    let mut warnings = Vec::new();
+fn build_with(scene: &Scene, clips: Vec<Clip>, options: &CubeOptions) -> Report {
     let rig = Rig::new(["body", "arm", "hand", "tip"].map(|name| Node::new(name, None)).into());
-    (from_meshes(scene, &rig, &mut warnings), warnings.iter().map(|warning| warning.message().to_owned()).collect())
+    let asset = Asset::new(rig, clips);
+    from_meshes(scene, &asset, options, 1.0, Some(&Vec::from_iter(&asset.clips))).unwrap()
+}
+
+fn build(scene: &Scene) -> (Option<Model>, Vec<String>) {
+    let report = build_with(scene, Vec::new(), &CubeOptions::default());
+    (report.model, report.warnings.iter().map(|warning| warning.message().to_owned()).collect())
 }
 
 fn exact(scene: &Scene) -> Model {
@@ -154,8 +159,8 @@ fn a_flat_box_or_a_lone_rectangle_has_no_thickness() {
 }
 
 #[test]
-fn a_prism_keeps_its_faces_and_a_smooth_tube_gets_a_stand_in() {
-    for (sides, rings, cubes) in [(8, 1, 8), (24, 4, 1)] {
+fn a_prism_keeps_its_faces_and_a_smooth_tube_gets_a_fitted_cube_for_each_flat_strip() {
+    for (sides, rings, cubes) in [(8, 1, 8), (24, 4, 24), (48, 4, 48)] {
         let mut tube = Primitive { material: Some(0), ..Primitive::default() };
         let at = |side: u32, ring: u32| {
             DQuat::from_rotation_y(TAU * f64::from(side % sides) / f64::from(sides)) * DVec3::new(1.0, ring.into(), 0.0)
@@ -165,7 +170,7 @@ fn a_prism_keeps_its_faces_and_a_smooth_tube_gets_a_stand_in() {
             add_quad(&mut tube, corners, WHOLE_IMAGE);
         }
         let model = build(&scene(vec![tube])).0.unwrap();
-        assert_eq!((model.cubes.len(), model.cubes[0].stand_in), (cubes, cubes == 1));
+        assert_eq!((model.cubes.len(), model.cubes[0].stand_in), (cubes, sides > 32));
     }
 }
 
@@ -207,7 +212,7 @@ fn uvs_that_are_no_rectangle_inside_the_image_are_redrawn() {
 }
 
 #[test]
-fn a_rigid_skin_puts_each_box_in_its_joint_and_a_soft_one_gets_stand_ins() {
+fn a_rigid_skin_puts_each_box_in_its_joint_and_a_soft_one_in_the_strongest() {
     let skinned = |x: f64, pulls: [(u32, f32); 2]| {
         let mut primitive = closed(&[cuboid([x, 0.0, 0.0], [1.0; 3])]);
         primitive.influences =
@@ -222,7 +227,7 @@ fn a_rigid_skin_puts_each_box_in_its_joint_and_a_soft_one_gets_stand_ins() {
     let found = Vec::from_iter(model.cubes.iter().map(|cube| (cube.node, cube.center, cube.stand_in)));
     assert_eq!(found, [(1, DVec3::ZERO, false), (2, DVec3::X, true)]);
     assert_eq!(model.deformers, BTreeSet::from([3]));
-    assert!(warnings.len() == 1 && warnings[0].ends_with("stand-in boxes: \"body\""));
+    assert_eq!(warnings, [""; 0]);
 }
 
 /// A capped cylinder along Y, 0.2 across and 2 long.
@@ -245,14 +250,135 @@ fn rod(place: DAffine3) -> Primitive {
 }
 
 #[test]
-fn stand_ins_follow_slanted_and_separate_shapes_in_their_colour() {
+fn blocky_cubes_follow_slanted_and_separate_shapes_in_their_colour() {
     let slant = DAffine3::from_rotation_z(0.7);
-    let model = build(&scene(vec![rod(slant), rod(DAffine3::from_translation(DVec3::Z * 9.0) * slant)])).0.unwrap();
+    let rods = scene(vec![rod(slant), rod(DAffine3::from_translation(DVec3::Z * 9.0) * slant)]);
+    let options = CubeOptions { look: Some(Look::Blocky), max_cubes: Some(2), ..CubeOptions::default() };
+    let model = build_with(&rods, Vec::new(), &options).model.unwrap();
     assert_eq!(model.cubes.len(), 2);
     for cube in &model.cubes {
-        assert!(cube.stand_in && cube.size.abs_diff_eq(DVec3::new(0.2, 2.0, 0.2), 0.02), "{cube:?}");
+        assert!(
+            cube.stand_in
+                && (cube.size.max_element() - 2.0).abs() < 0.1
+                && (0.14..0.21).contains(&cube.size.min_element()),
+            "{cube:?}"
+        );
         assert!(cube.faces.iter().all(|face| model.texture.texel(face.unwrap().uv[0]) == [255, 0, 0, 255]));
     }
+}
+
+/// A box whose sides are cut into `cuts` by `cuts` quads, with each side showing the whole image.
+fn cut_box(cube: &Cube, cuts: u32) -> Primitive {
+    let mut primitive = Primitive { material: Some(0), ..Primitive::default() };
+    for side in Side::ALL {
+        let [origin, below, _, beside] = side.corners().map(|corner| cube.corners()[corner]);
+        for cell in 0..cuts * cuts {
+            let uvs = WHOLE_IMAGE
+                .map(|[u, v]| [(u + (cell % cuts) as f32) / cuts as f32, (v + (cell / cuts) as f32) / cuts as f32]);
+            let corners = uvs.map(|[u, v]| origin + (beside - origin) * f64::from(u) + (below - origin) * f64::from(v));
+            add_quad(&mut primitive, corners, uvs);
+        }
+    }
+    primitive
+}
+
+#[test]
+fn boxes_with_loop_cuts_are_one_cube_each_on_their_own_image() {
+    let mut turned = cuboid([5.0, 0.0, 0.0], [1.0, 2.0, 3.0]);
+    turned.rotation = DQuat::from_rotation_z(0.4) * DQuat::from_rotation_x(1.0);
+    let wanted = [cuboid([0.0; 3], [1.0; 3]), cuboid([1.0, 0.0, 0.0], [1.0; 3]), turned];
+    let model = exact(&scene(wanted.iter().map(|cube| cut_box(cube, 4)).collect()));
+    assert_same_boxes(&model, &wanted);
+    assert_eq!(model.texture, image());
+    assert_same_look(&model, &cut_box(&wanted[2], 4));
+}
+
+/// Weights that pass from node 1 to node 2 about y = 0, and a clip that bends the second by a right angle.
+fn elbow(mut limb: Primitive) -> (Scene, Clip) {
+    let pulls = |at: &glam::Vec3| {
+        let lower = (0.5 - at.y * 2.0).clamp(0.0, 1.0);
+        [Influence { joint: 0, weight: 1.0 - lower }, Influence { joint: 1, weight: lower }]
+    };
+    limb.influences = limb.positions.iter().flat_map(pulls).collect();
+    let mut source = scene(vec![limb]);
+    source.meshes[0].joints = [1, 2].map(|node| Joint { node, mesh_to_joint: DAffine3::IDENTITY }).into();
+    let mut clip = Clip::new("bend");
+    clip.tracks_mut(2).rotation =
+        Some(Curve::linear(vec![0.0, 1.0], vec![DQuat::IDENTITY, DQuat::from_rotation_x(TAU / 4.0)]));
+    clip.span_keys();
+    (source, clip)
+}
+
+#[test]
+fn a_bendy_box_is_one_cube_for_each_joint_and_they_meet_in_a_mitre() {
+    let (source, clip) = elbow(cut_box(&cuboid([0.0; 3], [0.5, 2.0, 0.5]), 8));
+    let model = build_with(&source, vec![clip], &CubeOptions::default()).model.unwrap();
+    assert_eq!((model.cubes.len(), &model.texture), (2, &image()));
+    for cube in &model.cubes {
+        let sign = if cube.node == 1 { 1.0 } else { -1.0 };
+        let ends = [-0.5, 0.5].map(|end| sign * cube.center.y + end * cube.size.y);
+        assert!((ends[0] + 0.25).abs() < 0.01 && (ends[1] - 1.0).abs() < 1e-6, "{cube:?}");
+        assert!(cube.faces.iter().all(Option::is_some));
+    }
+    assert_ne!(model.cubes[0].size.x, model.cubes[1].size.x, "their sides would z-fight");
+}
+
+/// An ellipsoid of `rings` by `rings` quads.
+fn ellipsoid(radii: DVec3, rings: u32) -> Primitive {
+    let mut primitive = Primitive { material: Some(0), ..Primitive::default() };
+    for cell in 0..rings * rings {
+        let uvs = WHOLE_IMAGE
+            .map(|[u, v]| [(u + (cell % rings) as f32) / rings as f32, (v + (cell / rings) as f32) / rings as f32]);
+        let at = |[u, v]: [f32; 2]| {
+            DQuat::from_rotation_y(TAU * f64::from(u))
+                * DQuat::from_rotation_x(TAU / 2.0 * f64::from(v))
+                * DVec3::Y
+                * radii
+        };
+        add_quad(&mut primitive, uvs.map(at), uvs);
+    }
+    primitive
+}
+
+#[test]
+fn a_bent_smooth_limb_shows_no_crack_and_more_cubes_match_it_better() {
+    let (source, clip) = elbow(ellipsoid(DVec3::new(0.25, 1.0, 0.25), 40));
+    let outlines = [12, 300].map(|cubes| {
+        let options = CubeOptions { max_cubes: Some(cubes), atlas_size: Some(256), ..CubeOptions::default() };
+        let report = build_with(&source, vec![clip.clone()], &options);
+        let (model, look) = (report.model.unwrap(), report.look.unwrap());
+        assert!(model.cubes.len() <= cubes && model.texture.width.max(model.texture.height) <= 256);
+        assert!(cubes == 12 || look.holes == 0.0, "{look:?}");
+        look.outline
+    });
+    assert!(outlines[0] < 0.9 && outlines[1] > 0.92, "{outlines:?}");
+}
+
+#[test]
+fn a_poor_likeness_is_a_warning_that_says_what_helps() {
+    let options = CubeOptions { max_cubes: Some(1), ..CubeOptions::default() };
+    let report = build_with(&scene(vec![ellipsoid(DVec3::ONE, 20)]), Vec::new(), &options);
+    assert!(report.look.unwrap().outline < 0.8);
+    assert!(report.warnings[0].cure().unwrap().contains("--max-cubes"));
+}
+
+#[test]
+fn a_joint_that_no_clip_moves_still_carries_its_part() {
+    let (source, _) = elbow(ellipsoid(DVec3::ONE, 16));
+    for cube in &build(&source).0.unwrap().cubes {
+        assert_eq!(cube.node, if cube.center.y > 0.0 { 1 } else { 2 }, "{cube:?}");
+    }
+}
+
+#[test]
+fn faces_in_one_plane_are_moved_apart() {
+    let mut cubes = [
+        cuboid([0.0; 3], [2.0, 2.0, 0.0]),
+        cuboid([0.1, 0.0, 0.0], [1.0, 1.0, 0.0]),
+        cuboid([9.0, 0.0, 0.0], [1.0, 1.0, 0.0]),
+    ];
+    overlaps::separate(&mut cubes, 0.01);
+    assert_eq!(cubes.map(|cube| cube.center.z), [0.0, 0.01, 0.0]);
 }
 
 #[test]

@@ -1,10 +1,8 @@
-//! A mesh's triangles, sorted by the node that carries them and moved into its space.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! A mesh's triangles, and the joints that carry them.
 
 use glam::{DAffine3, DVec2, DVec3, Vec4};
 
-use crate::mesh::{Mesh, Primitive, Scene};
+use crate::mesh::{Influence, Mesh, Primitive, Scene};
 
 const MAX_TRIANGLES: usize = 2_000_000;
 /// The share of a vertex's weight at which one joint counts as its only one.
@@ -27,23 +25,24 @@ impl Triangle<'_> {
         self.primitive.colours.get(self.vertices[corner] as usize).copied().unwrap_or(Vec4::ONE)
     }
 
-    pub fn centroid(&self) -> DVec3 {
-        self.corners.iter().sum::<DVec3>() / 3.0
+    pub fn influences(&self, corner: usize) -> &[Influence] {
+        let each = self.primitive.influences.len() / self.primitive.positions.len();
+        &self.primitive.influences[self.vertices[corner] as usize * each..][..each]
+    }
+
+    /// In another space, and still counter-clockwise if that is mirrored.
+    pub fn transformed(mut self, matrix: &DAffine3) -> Self {
+        if matrix.matrix3.determinant() < 0.0 {
+            self.vertices.swap(1, 2);
+            self.corners.swap(1, 2);
+        }
+        Self { corners: self.corners.map(|corner| matrix.transform_point3(corner)), ..self }
     }
 
     /// Outward, and twice as long as the triangle is large.
     pub fn normal(&self) -> DVec3 {
         (self.corners[1] - self.corners[0]).cross(self.corners[2] - self.corners[0])
     }
-}
-
-/// What one node carries of a mesh.
-#[derive(Default)]
-pub(super) struct Carried<'a> {
-    /// Moved by that node alone.
-    pub rigid: Vec<Triangle<'a>>,
-    /// Moved mostly by that node.
-    pub bending: Vec<Triangle<'a>>,
 }
 
 /// Says what is wrong with a mesh that later steps could not index freely.
@@ -75,42 +74,30 @@ pub(super) fn check(mesh: &Mesh, scene: &Scene, nodes: usize) -> Result<(), &'st
     })
 }
 
-/// The parts of a mesh by node. Every joint with any weight is added to `movers`.
-pub(super) fn split<'a>(mesh: &'a Mesh, movers: &mut BTreeSet<usize>) -> BTreeMap<usize, Carried<'a>> {
-    let mut parts: BTreeMap<usize, Carried> = BTreeMap::new();
-    let mut weighted = vec![false; mesh.joints.len()];
-    let mut shares: Vec<(usize, f32)> = Vec::new();
-    for primitive in &mesh.primitives {
-        let each = primitive.influences.len() / primitive.positions.len().max(1);
-        primitive
-            .influences
-            .iter()
-            .filter(|pull| pull.weight > 0.0)
-            .for_each(|pull| weighted[pull.joint as usize] = true);
-        for &(mut vertices) in &primitive.triangles {
-            shares.clear();
-            let pulls = vertices.iter().flat_map(|&vertex| &primitive.influences[vertex as usize * each..][..each]);
-            for pull in pulls.filter(|pull| pull.weight > 0.0) {
-                match shares.iter_mut().find(|(joint, _)| *joint == pull.joint as usize) {
-                    Some((_, weight)) => *weight += pull.weight,
-                    None => shares.push((pull.joint as usize, pull.weight)),
-                }
-            }
-            let total: f32 = shares.iter().map(|(_, weight)| weight).sum();
-            let strongest = shares.iter().max_by(|a, b| a.1.total_cmp(&b.1));
-            let joint = strongest.map(|&(joint, _)| &mesh.joints[joint]);
-            let (node, matrix) =
-                joint.map_or((mesh.node, &DAffine3::IDENTITY), |joint| (joint.node, &joint.mesh_to_joint));
-            if matrix.matrix3.determinant() < 0.0 {
-                vertices.swap(1, 2);
-            }
-            let corners =
-                vertices.map(|vertex| matrix.transform_point3(primitive.positions[vertex as usize].as_dvec3()));
-            let part = parts.entry(node).or_default();
-            let is_rigid = strongest.is_none_or(|&(_, weight)| weight >= total * RIGID_SHARE);
-            if is_rigid { &mut part.rigid } else { &mut part.bending }.push(Triangle { corners, vertices, primitive });
-        }
+/// The joint with the most weight on a triangle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Carrier {
+    /// An index into [`Mesh::joints`]; `None` for the mesh's own node.
+    pub joint: Option<usize>,
+    /// Whether it alone moves the triangle.
+    pub is_rigid: bool,
+}
+
+pub(super) fn carrier(triangle: &Triangle) -> Carrier {
+    let pulls = || (0..3).flat_map(|corner| triangle.influences(corner)).filter(|pull| pull.weight > 0.0);
+    let Some(strongest) = pulls().max_by(|a, b| a.weight.total_cmp(&b.weight)) else {
+        return Carrier { joint: None, is_rigid: true };
+    };
+    let own: f32 = pulls().filter(|pull| pull.joint == strongest.joint).map(|pull| pull.weight).sum();
+    let total: f32 = pulls().map(|pull| pull.weight).sum();
+    Carrier { joint: Some(strongest.joint as usize), is_rigid: own >= total * RIGID_SHARE }
+}
+
+/// The nodes of the joints that have any weight.
+pub(super) fn weighted_nodes(mesh: &Mesh) -> impl Iterator<Item = usize> {
+    let mut is_weighted = vec![false; mesh.joints.len()];
+    for pull in mesh.primitives.iter().flat_map(|primitive| &primitive.influences).filter(|pull| pull.weight > 0.0) {
+        is_weighted[pull.joint as usize] = true;
     }
-    movers.extend(mesh.joints.iter().zip(weighted).filter(|(_, weighted)| *weighted).map(|(joint, _)| joint.node));
-    parts
+    mesh.joints.iter().zip(is_weighted).filter(|(_, is_weighted)| *is_weighted).map(|(joint, _)| joint.node)
 }

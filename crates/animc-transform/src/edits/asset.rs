@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use animc_core::{Asset, Diagnostic, LoopMode, Result, Transform};
+use animc_core::{Asset, Diagnostic, Length, LoopMode, Result, Transform};
 use animc_files::Pattern;
 use animc_mixer::edit::{root_of_motion, take_root_motion};
 use glam::{DQuat, DVec3};
@@ -65,8 +65,13 @@ pub struct Edits {
     pub facing: Facing,
     /// Takes out the travel along the ground: of the node with this name, or else of the one that travels.
     pub strip_root_motion: Option<Option<Pattern>>,
+    /// Scales the model to this height at rest.
+    pub height: Option<Length>,
+    /// Whether to move the middle of the model's lowest level to the origin.
+    pub ground: bool,
 }
 
+/// All but [`Edits::height`] and [`Edits::ground`], which are for the model that is written.
 pub fn edit(asset: &mut Asset, edits: &Edits) -> Result<()> {
     if !edits.clips.is_empty() {
         keep_clips(asset, &edits.clips)?;
@@ -88,7 +93,40 @@ pub fn edit(asset: &mut Asset, edits: &Edits) -> Result<()> {
     Ok(())
 }
 
-fn select_clips(asset: &Asset, patterns: &[Pattern]) -> Result<BTreeSet<usize>> {
+/// What lengths are multiplied by to make a model in these bounds so tall.
+pub fn height_factor([low, high]: [DVec3; 2], height: Length) -> Result<f64> {
+    if high.y - low.y <= 1e-6 * low.distance(high) {
+        return Err(Diagnostic::new("the model has no height to scale").with_cure("give --scale in place of --height"));
+    }
+    Ok(height.metres() / (high.y - low.y))
+}
+
+/// Applies [`Edits::height`] and [`Edits::ground`] to an asset in these bounds.
+pub fn stand(asset: &mut Asset, [low, high]: [DVec3; 2], edits: &Edits) -> Result<()> {
+    if edits.ground {
+        let shift = -low.midpoint(high).with_y(low.y);
+        for (index, node) in asset.rig.nodes.iter_mut().enumerate().filter(|(_, node)| node.parent.is_none()) {
+            node.rest.translation += shift;
+            let tracks = asset.clips.iter_mut().filter_map(|clip| clip.tracks.get_mut(&index)?.translation.as_mut());
+            tracks.flat_map(|curve| &mut curve.values).for_each(|value| *value += shift);
+        }
+    }
+    edits.height.map_or(Ok(()), |height| scale(asset, height_factor([low, high], height)?))
+}
+
+/// A warning for a model that was most likely made in another unit than metres.
+pub fn size_warning(asset: &Asset) -> Option<Diagnostic> {
+    /// In blocks: half a texel, and twice the length of the game's largest mob.
+    const USUAL: std::ops::RangeInclusive<f64> = 1.0 / 32.0..=32.0;
+    asset.model.as_ref()?;
+    let [low, high] = crate::cubes::rest_bounds(&Default::default(), asset)?;
+    let size = (high - low).max_element();
+    let message = format!("the model is {size:.*} blocks across", if size < 1.0 { 4 } else { 0 });
+    let warning = Diagnostic::new(message).with_code("size").with_cure("scale it to a size, like --height 2m");
+    (!USUAL.contains(&size)).then_some(warning)
+}
+
+pub fn select_clips(asset: &Asset, patterns: &[Pattern]) -> Result<BTreeSet<usize>> {
     let labels: Vec<String> = (0..asset.clips.len()).map(|clip| asset.clip_label(clip)).collect();
     let mut selected = BTreeSet::new();
     for pattern in patterns {

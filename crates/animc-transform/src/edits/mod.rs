@@ -3,6 +3,6 @@
 mod asset;
 mod clip;
 
-pub use asset::{Edits, Facing, edit};
-pub(crate) use asset::{place, strip_root_motion};
+pub use asset::{Edits, Facing, edit, size_warning};
+pub(crate) use asset::{height_factor, place, select_clips, stand, strip_root_motion};
 pub use clip::ClipEdit;

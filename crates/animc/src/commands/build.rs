@@ -159,12 +159,13 @@ fn rows(report: &Report) -> Vec<Vec<String>> {
         let (states, seen) = (gap.states.join(" + "), counted(gap.combinations, "combination"));
         [String::new(), kind.into(), length(gap.error), format!("{} in {states}, of {seen}", gap.node)]
     });
-    [first].into_iter().chain(gaps).map(Vec::from).collect()
+    let look = report.look.map(|look| [String::new(), "cubes".into(), String::new(), look.to_string()]);
+    [first].into_iter().chain(gaps).chain(look).map(Vec::from).collect()
 }
 
 fn output_json(output: &Output, status: &str, made: bool) -> Value {
     let entities = output.reports.iter().map(|report| {
-        json!({"name": report.entity, "tolerance": tolerance(report).metres(), "clip_error": report.clips, "gaps": report.gaps})
+        json!({"name": report.entity, "tolerance": tolerance(report).metres(), "clip_error": report.clips, "gaps": report.gaps, "look": report.look})
     });
     json!({
         "output": path_json(&output.path),

@@ -8,7 +8,7 @@ use animc_converter::{Family, Input, ReadLog, ReadOptions, WriteOptions};
 use animc_core::{Diagnostic, Result};
 use animc_files::Pattern;
 use animc_targeting::Point;
-use animc_transform::{Edits, Transforms};
+use animc_transform::Transforms;
 
 use crate::conversion::{Conversion, add_kind};
 use crate::disk::Lock;
@@ -73,10 +73,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let mut converted: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
         let write = WriteOptions { targets: args.targets.clone(), ..args.write.options(args.output.as_deref())? };
-        let read = args.read.options(write.needs_model())?;
+        let read = args.read.options(write.needs_model() || args.edit.needs_model())?;
         let mut log = ReadLog::default();
-        let edits = Edits { strip_root_motion: args.strip_root_motion.clone(), ..args.edit.edits() };
-        let transforms = args.write.transforms(edits, &write, &read, &mut log)?;
+        let mut transforms = args.write.transforms(args.edit.transforms(), &write, &read, &mut log)?;
+        transforms.edits.strip_root_motion.clone_from(&args.strip_root_motion);
         args.write.check_map(transforms.rig.is_some())?;
         let settings = Settings { read, transforms, write, files: log.files };
         reporter.warn_all(&log.warnings);
@@ -121,14 +121,16 @@ fn convert(
     reporter: &Reporter,
 ) -> Result<(Conversion, Vec<PathBuf>)> {
     let input = Input::open(&job.input)?;
-    let loaded = animc_converter::load(&input, &settings.read, &settings.transforms)?;
+    let destination = || job.destination(overwrite.on_edit(), !settings.transforms.edits.clips.is_empty());
+    let transforms = animc_converter::drawable(&settings.transforms, &settings.write, &destination())?;
+    let loaded = animc_converter::load(&input, &settings.read, &transforms)?;
     let mut warnings = loaded.warnings;
     if input.format.family == Family::Animc {
         warnings.extend(animc::losses(&input, &settings.write)?);
     }
     let input_bytes = input.size();
     let mut write = WriteOptions { from_blender: input.format.from_blender, ..settings.write.clone() };
-    write.bedrock.retarget.clone_from(&loaded.retarget);
+    write.bedrock.retarget.clone_from(&loaded.report.retarget);
     drop(input);
 
     let asset = loaded.asset;
@@ -137,11 +139,9 @@ fn convert(
         warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
     }
     let _lock = Lock::take(&job.merged_output(write.format), reporter);
-    let destination = job.destination(overwrite.on_edit(), !settings.transforms.edits.clips.is_empty());
-    let mut written = animc_converter::write(&asset, &write, &destination)?;
+    let mut written = animc_converter::write(&asset, &write, &destination())?;
     written.warnings.splice(0..0, warnings);
-    add_kind(&mut written, write.format, &asset);
-    loaded.retarget.iter().for_each(|report| report.add_to(&mut written));
+    add_kind(&mut written, write.format, &asset, &loaded.report);
 
     let files = [&loaded.files[..], &settings.files].concat();
     let mut changes = overwrite.changes(&files, settings.read.allow_outside);

@@ -6,7 +6,7 @@ use animc_converter::diff::{Comparison, Side, compare};
 use animc_converter::{Input, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Length, Result, Validated};
-use animc_transform::{Edits, Transforms};
+use animc_transform::Transforms;
 use serde_json::{Value, json};
 
 use crate::flags::{EditArgs, ReadArgs};
@@ -16,7 +16,7 @@ use crate::report::{Reporter, Status, accuracy_json, counted};
 const LISTED: usize = 12;
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "--clip, --scale and --facing apply to A, as they did when it was converted.
+#[command(after_help = "--clip, --scale, --look and the other edits apply to A, as they did when it was converted.
 
 Examples:
   animc diff boxer.glb boxer.animc
@@ -46,15 +46,18 @@ pub struct Args {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let inputs = [Input::open(&args.a)?, Input::open(&args.b)?];
     let bedrock = inputs.iter().filter(|input| input.format.is_bedrock()).count();
-    let options = args.read.options(bedrock > 0)?;
-    let load = |input: &Input, edits: Edits| -> Result<Validated> {
-        let loaded = animc_converter::load(input, &options, &Transforms { edits, ..Transforms::default() })?;
+    let options = args.read.options(bedrock > 0 || args.edit.needs_model())?;
+    let load = |input: &Input, transforms: &Transforms| -> Result<Validated> {
+        let loaded = animc_converter::load(input, &options, transforms)?;
         reporter.warn_all(&loaded.warnings);
         Ok(loaded.asset)
     };
-    let edits = args.edit.edits();
-    let some_clips = !edits.clips.is_empty();
-    let assets = [load(&inputs[0], edits)?, load(&inputs[1], Edits::default())?];
+    let transforms = args.edit.transforms();
+    let some_clips = !transforms.edits.clips.is_empty();
+    let assets = [
+        load(&inputs[0], &transforms)?,
+        load(&inputs[1], &Transforms { cubes: transforms.cubes.clone(), ..Transforms::default() })?,
+    ];
 
     let tolerance = if bedrock > 0 { OutputFormat::Bedrock } else { OutputFormat::Animc }.default_tolerance();
     let side =

@@ -41,7 +41,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         log.warnings.extend(losses.unwrap_or_else(|error| vec![error]));
         pairing = Some(report);
     }
-    let loaded = Transforms::default().apply(document.source, &mut log.warnings)?;
+    let loaded = Transforms::default().apply(document.source, &mut log.warnings)?.0;
     document.warnings.extend(log.warnings.into_iter().map(|warning| warning.in_file(&args.file)));
     reporter.warn_all(&document.warnings);
     let (asset, parts) = (&*loaded, size_shares(&input, &loaded)?);

@@ -1,7 +1,5 @@
 //! The flags for Bedrock inputs.
 
-use std::path::PathBuf;
-
 use animc_converter::BedrockOptions;
 use animc_core::{Diagnostic, Result};
 
@@ -15,10 +13,6 @@ pub struct BedrockReadArgs {
     /// The geometry to use: its identifier, the entity's short name for it, or a .geo.json
     #[arg(long, value_name = "ID|FILE")]
     geometry: Option<String>,
-
-    /// The texture to use instead of the entity's
-    #[arg(long, value_name = "FILE")]
-    texture: Option<PathBuf>,
 
     /// Give a query or a variable a value, which may be Molang: q.is_baby=1, v.speed=q.life_time*4 (repeatable)
     #[arg(long = "set", value_name = "NAME=VALUE")]
@@ -39,9 +33,9 @@ impl BedrockReadArgs {
             return Err(refusal
                 .with_cure(format!("give seconds from 0 to {}", animc_converter::formats::bedrock::LONGEST_BAKE)));
         }
-        let (entity, geometry, texture) = (self.entity.clone(), self.geometry.clone(), self.texture.clone());
+        let (entity, geometry) = (self.entity.clone(), self.geometry.clone());
         let mut options =
-            BedrockOptions { entity, geometry, texture, bake_length: self.bake_length, ..BedrockOptions::default() };
+            BedrockOptions { entity, geometry, bake_length: self.bake_length, ..BedrockOptions::default() };
         for setting in &self.settings {
             options.inputs.assign(setting).map_err(|error| error.about(format_args!("--set {setting}")))?;
         }

@@ -4,11 +4,13 @@ pub mod bedrock_read;
 pub mod bedrock_write;
 pub mod blender;
 pub mod datapack;
+mod look;
 mod overwrite;
 mod read;
 mod rig;
 mod write;
 
+pub use look::LookArgs;
 pub use overwrite::{ForceArgs, OverwriteArgs};
 pub use read::{EditArgs, ReadArgs};
 pub use rig::RigArgs;

@@ -1,12 +1,13 @@
 //! The flags for reading and editing an input.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use animc_converter::{BedrockOptions, Input, Loaded, ReadOptions};
-use animc_core::Result;
+use animc_core::{Length, Result};
 use animc_files::Pattern;
-use animc_transform::{Edits, Facing};
+use animc_transform::{Edits, Facing, Transforms};
 
+use super::LookArgs;
 use super::bedrock_read::BedrockReadArgs;
 use super::blender::BlenderArgs;
 use crate::report::Reporter;
@@ -17,6 +18,10 @@ pub struct ReadArgs {
     /// Follow the paths in a glTF, and the links in a pack, that lead out of its folder
     #[arg(long)]
     pub allow_outside: bool,
+
+    /// An image for the input's UVs, in place of its own
+    #[arg(long, value_name = "FILE")]
+    texture: Option<PathBuf>,
 
     #[command(flatten)]
     blender: BlenderArgs,
@@ -32,6 +37,7 @@ impl ReadArgs {
         Ok(ReadOptions {
             model,
             allow_outside: self.allow_outside,
+            texture: self.texture.clone(),
             blend,
             bedrock: BedrockOptions { allow_outside: self.allow_outside, ..bedrock },
         })
@@ -59,15 +65,35 @@ pub struct EditArgs {
     /// The way that the source's front points, to be turned to +z; Blender's -Y is +z
     #[arg(long, value_name = "+z|-z|+x|-x", allow_hyphen_values = true)]
     facing: Option<Facing>,
+
+    /// Scale the model to this height, like 2m or 32px
+    #[arg(long, value_name = "LEN", conflicts_with = "scale")]
+    height: Option<Length>,
+
+    /// Stand the model on the origin
+    #[arg(long)]
+    ground: bool,
+
+    #[command(flatten)]
+    look: LookArgs,
 }
 
 impl EditArgs {
-    pub fn edits(&self) -> Edits {
-        Edits {
+    /// Whether they depend on the size of the model.
+    pub fn needs_model(&self) -> bool {
+        self.height.is_some() || self.ground
+    }
+
+    pub fn transforms(&self) -> Transforms {
+        let Self { scale, height, ground, .. } = *self;
+        let edits = Edits {
             clips: self.clips.clone(),
-            scale: self.scale,
+            scale,
             facing: self.facing.unwrap_or_default(),
+            height,
+            ground,
             ..Edits::default()
-        }
+        };
+        Transforms { edits, cubes: self.look.options(), ..Transforms::default() }
     }
 }

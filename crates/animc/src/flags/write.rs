@@ -8,7 +8,7 @@ use animc_converter::{AnimcOptions, OutputFormat, ReadLog, ReadOptions, WriteOpt
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::Pattern;
-use animc_transform::{Edits, Transforms};
+use animc_transform::Transforms;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::bedrock_write::BedrockWriteArgs;
@@ -20,7 +20,7 @@ use crate::plan;
 const EFFORTS: [(&str, Effort); 3] = [("fast", Effort::Fast), ("normal", Effort::Normal), ("max", Effort::Max)];
 
 /// A parser for one of some named values, which help and completions list.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+pub(super) fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(&'static str, T); N],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.map(|(name, _)| name)).try_map(move |given| {
@@ -85,13 +85,13 @@ impl WriteArgs {
     /// The transforms that lead to an output with these options. `log` gets the files that the flags name.
     pub fn transforms(
         &self,
-        edits: Edits,
+        mut transforms: Transforms,
         options: &WriteOptions,
         read: &ReadOptions,
         log: &mut ReadLog,
     ) -> Result<Transforms> {
-        let mut transforms =
-            Transforms { edits: Edits { looping: self.looping.clone(), ..edits }, ..Transforms::default() };
+        transforms.edits.looping.clone_from(&self.looping);
+        transforms.measure_look = options.needs_model();
         log.files.extend(self.rig.files());
         transforms.map = self.rig.map()?;
         transforms.rig =

@@ -56,7 +56,7 @@ pub fn open(input: &Input, allow_outside: bool) -> Result<(Library, Option<Strin
 }
 
 pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Source> {
-    let (with_model, options) = (options.model, &options.bedrock);
+    let (with_model, given_texture, options) = (options.model, options.texture.as_deref(), &options.bedrock);
     let (library, own) = open_with_geometry(input, options, log)?;
     let subject = Subject::choose(&library, own.as_deref(), options, log)?;
     if subject.animations.len() > MAX_CLIPS {
@@ -85,7 +85,7 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
     let mut asset = Asset::new(rig, clips);
     if with_model && geometry.bones.iter().any(|bone| !bone.cubes.is_empty()) {
         let layers = subject.layers(&library, &mut first_frame)?;
-        let image = texture::find(&library, &subject, &layers, options, log)?;
+        let image = texture::find(&library, &subject, &layers, given_texture, log)?;
         asset.model = Some(model::build(&geometry, (&skeleton, first_joint), &layers, image, log)?);
     }
     log.warnings.extend(unset.iter().map(|name| unset_warning(name)));

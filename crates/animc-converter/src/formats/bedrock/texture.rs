@@ -1,5 +1,7 @@
 //! Finds and decodes the texture of what is read.
 
+use std::path::Path;
+
 use animc_bedrock::Library;
 use animc_bedrock::files::ShortName;
 use animc_bedrock::player::Layer;
@@ -9,18 +11,18 @@ use animc_files::read_file;
 
 use super::subject::Subject;
 use super::warn_of;
-use crate::{BedrockOptions, Input, ReadLog};
+use crate::{Input, ReadLog};
 
 /// `--texture`, or the one that the entity draws, or an image named like the geometry's file, or the only image.
 pub(super) fn find(
     library: &Library,
     subject: &Subject<'_>,
     layers: &[Layer<'_>],
-    options: &BedrockOptions,
+    given: Option<&Path>,
     log: &mut ReadLog,
 ) -> Result<Option<Texture>> {
-    if let Some(path) = &options.texture {
-        log.files.push(path.clone());
+    if let Some(path) = given {
+        log.files.push(path.to_owned());
         return decode_image(&path.to_string_lossy(), &read_file(path)?).map(Some).map_err(|error| error.in_file(path));
     }
     let Some(geometry) = subject.geometry else { return Ok(None) };

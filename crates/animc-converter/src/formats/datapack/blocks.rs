@@ -65,8 +65,13 @@ impl FromStr for Block {
 }
 
 pub(super) fn look(chosen: Option<&Block>, cube: &Cube, texture: &Texture) -> Look {
-    let by_colour = || format!("minecraft:{}", nearest(mean_colour(cube, texture)));
+    let by_colour = || format!("minecraft:{}", nearest(mean_colour(cube, texture)).0);
     Look::Block(chosen.map_or_else(by_colour, |block| block.0.clone()))
+}
+
+/// The colour of the block that a cube gets.
+pub(super) fn colour(cube: &Cube, texture: &Texture) -> Option<[u8; 3]> {
+    nearest(mean_colour(cube, texture)).1.to_be_bytes().last_chunk().copied()
 }
 
 /// Over a grid on each face, by area and opacity.
@@ -86,12 +91,12 @@ fn mean_colour(cube: &Cube, texture: &Texture) -> DVec3 {
     if total > 0.0 { sum / total } else { DVec3::splat(255.0) }
 }
 
-fn nearest(colour: DVec3) -> &'static str {
+fn nearest(colour: DVec3) -> (&'static str, u32) {
     // The eye is keenest for green and dullest for red.
     let distance = |rgb: u32| {
         let [_, channels @ ..] = rgb.to_be_bytes().map(f64::from);
         let gap = DVec3::from_array(channels) - colour;
         gap.dot(gap * DVec3::new(2.0, 4.0, 3.0))
     };
-    PALETTE.iter().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))).unwrap_or(&PALETTE[0]).0
+    *PALETTE.iter().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))).unwrap_or(&PALETTE[0])
 }

@@ -19,11 +19,15 @@ mod playback;
 mod resource_pack;
 mod snbt;
 
+use std::path::Path;
+
 use animc_compactor::display::{self, Compacted, DisplayEntity, ErrorLimits};
 use animc_core::{Diagnostic, LoopMode, Result, Validated};
 use animc_display::{TICKS_PER_SECOND, Ticks};
 use animc_files::names::{self, Identifier};
+use animc_files::{Accuracy, Content, FolderBuilder, Written, warning_listing};
 use animc_transform::camera_path;
+use animc_transform::cubes::CubeOptions;
 use serde_json::{Value, json};
 
 use self::earlier::Earlier;
@@ -31,7 +35,6 @@ use self::functions::Functions;
 use self::instance::{Display, Look};
 use self::options::Parts;
 use crate::{Destination, WriteOptions};
-use animc_files::{Accuracy, Content, FolderBuilder, Written, warning_listing};
 
 /// Displays in one instance. One command summons them all, and the game takes 2,000,000 characters in a command.
 const MAX_PARTS: usize = 4096;
@@ -39,6 +42,12 @@ const MAX_PARTS: usize = 4096;
 const MAX_POSES: u64 = 20_000_000;
 /// Ticks in one clip: half an hour.
 const MAX_TICKS: u32 = 36_000;
+
+/// The cubes that the pack in the folder `existing`, or a new one, can draw.
+pub(crate) fn drawable(options: &options::Options, existing: Option<&Path>, cubes: CubeOptions) -> Result<CubeOptions> {
+    let pack = FolderBuilder::open(existing, "", Default::default());
+    options.drawable(pack::choose_game(&pack, options.game, &mut Vec::new())?, cubes)
+}
 
 pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
     let name = Identifier::choose(options.name.as_deref(), &destination.stem)?;
@@ -50,6 +59,10 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let others = if destination.is_partial { earlier.other_clips(&clips) } else { Vec::new() };
     let model = parts::drawn_model(asset, &mut warnings);
     let (parts, looks): (Vec<_>, Vec<_>) = match &options.datapack.parts {
+        Parts::Blocks(_) if model.cubes.iter().any(|cube| cube.stand_in && cube.size.min_element() == 0.0) => {
+            let refusal = Diagnostic::new("the model has the surface look, and a block cannot be cut to shape");
+            return Err(refusal.with_cure("give --parts items, or convert the file that has the meshes"));
+        }
         Parts::Blocks(block) => {
             let look = |cube| blocks::look(block.as_ref(), cube, &model.texture);
             parts::blocks(asset, &model).into_iter().zip(model.cubes.iter().map(look)).unzip()

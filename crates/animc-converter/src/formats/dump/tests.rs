@@ -28,7 +28,7 @@ fn chain(worlds: &[Vec<DAffine3>]) -> Value {
 fn load(dump: &Value) -> Result<(Validated, Vec<Diagnostic>)> {
     let mut warnings = Vec::new();
     let source = read_bytes(dump.to_string().as_bytes(), true, &mut warnings)?;
-    Ok((animc_transform::Transforms::default().apply(source, &mut warnings)?, warnings))
+    Ok((animc_transform::Transforms::default().apply(source, &mut warnings)?.0, warnings))
 }
 
 fn world(asset: &Asset, name: &str, time: f64) -> DAffine3 {

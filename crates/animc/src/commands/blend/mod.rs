@@ -12,12 +12,12 @@ use animc_format::{DecodedClip, File};
 use animc_mixer::{Character, Timeline};
 use animc_project::blend;
 use animc_transform::retarget::{self, retarget};
-use animc_transform::{ClipEdit, Source};
+use animc_transform::{ClipEdit, Source, Transforms};
 use serde_json::json;
 
 use crate::conversion::{Conversion, add_kind};
 use crate::disk::Lock;
-use crate::flags::{ReadArgs, WriteArgs};
+use crate::flags::{LookArgs, ReadArgs, WriteArgs};
 use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
 use overlays::Overlays;
@@ -73,6 +73,9 @@ pub struct Args {
 
     #[command(flatten)]
     edits: ClipEditArgs,
+
+    #[command(flatten)]
+    look: LookArgs,
 
     #[command(flatten)]
     write: WriteArgs,
@@ -160,7 +163,8 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     let job = plan_job(args, output, options.format);
     let mut log = ReadLog { warnings: Vec::new(), files: args.timeline.iter().cloned().collect() };
     let read = args.read.options(options.needs_model())?;
-    let mut transforms = args.write.transforms(Default::default(), &options, &read, &mut log)?;
+    let transforms = Transforms { cubes: args.look.options(), ..Transforms::default() };
+    let mut transforms = args.write.transforms(transforms, &options, &read, &mut log)?;
     let onto = args.edits.onto.as_ref().map(|path| rig::open_character(path, None, &read, &mut log)).transpose()?;
     let retargets = onto.is_some() || transforms.rig.is_some();
     args.write.check_map(retargets)?;
@@ -173,11 +177,11 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     // A retarget plants the feet by the travel, so it is the one to take that out.
     let strip_root_motion = retargets && matches!(args.edits.strip_root_motion, Some(None));
     let mut warnings = log.warnings;
-    let mut report = None;
+    let mut onto_report = None;
     if let Some(target) = onto {
         asset.clips = vec![clip];
         let options = retarget::Options { map: std::mem::take(&mut transforms.map), strip_root_motion };
-        report = Some(retarget(&mut asset, &meshes, &target, &options, &mut warnings)?);
+        onto_report = Some(retarget(&mut asset, &meshes, &target, &options, &mut warnings)?);
         clip = asset.clips.remove(0);
         (asset, meshes) = (target.asset, target.meshes);
     } else if strip_root_motion {
@@ -192,13 +196,15 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     asset.clips.retain(|other| args.keep_clips && other.name != clip.name);
     asset.clips.push(clip);
 
-    let (asset, last_report) = transforms.run(Source::new(asset, meshes)?, &mut warnings)?;
-    options.bedrock.retarget.clone_from(&last_report);
+    let destination = || job.destination(args.write.overwrite.on_edit(), true);
+    let transforms = animc_converter::drawable(&transforms, &options, &destination())?;
+    let (asset, mut report) = transforms.apply(Source::new(asset, meshes)?, &mut warnings)?;
+    options.bedrock.retarget.clone_from(&report.retarget);
+    report.retarget = report.retarget.or(onto_report);
     let _lock = Lock::take(&job.merged_output(options.format), reporter);
-    let mut written = animc_converter::write(&asset, &options, &job.destination(args.write.overwrite.on_edit(), true))?;
+    let mut written = animc_converter::write(&asset, &options, &destination())?;
     written.warnings.splice(0..0, warnings);
-    add_kind(&mut written, options.format, &asset);
-    last_report.or(report).iter().for_each(|report| report.add_to(&mut written));
+    add_kind(&mut written, options.format, &asset, &report);
     let mut changes = args.write.overwrite.changes(&log.files, read.allow_outside);
     let conversion = Conversion::stage(&job, input.size(), written, &mut changes)?;
     changes.commit()?;

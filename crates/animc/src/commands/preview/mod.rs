@@ -11,7 +11,7 @@ use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::{Content, has_extension};
 use animc_preview::{Against, Picture, PictureOptions, Scene, View};
-use animc_transform::{Edits, Transforms};
+use animc_transform::Transforms;
 use serde_json::json;
 
 use self::subject::{Aim, Opened};
@@ -168,16 +168,14 @@ fn output_path(args: &Args) -> PathBuf {
 fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Scene> {
     let mut options = args.read.options(true)?;
     options.bedrock.live = args.against.is_none();
-    let mut open = |path: &Path, edits: Edits| {
-        subject::open(path, &options, &Transforms { edits, ..Transforms::default() }, files, reporter)
-    };
-    let Opened { mut subject, format } = open(&args.input, args.edit.edits())?;
+    let mut open = |path: &Path, transforms: &Transforms| subject::open(path, &options, transforms, files, reporter);
+    let Opened { mut subject, format } = open(&args.input, &args.edit.transforms())?;
     for aim in &args.targets {
         subject.targets.push(aim.on(&subject.asset.rig)?);
     }
     let markers = !args.no_markers;
     let Some(path) = &args.against else { return Ok(Scene { subject, against: None, markers }) };
-    let mut other = open(path, Edits::default())?;
+    let mut other = open(path, &Transforms { cubes: args.edit.transforms().cubes, ..Transforms::default() })?;
     if other.subject.name == subject.name {
         other.subject.name = path.display().to_string();
     }

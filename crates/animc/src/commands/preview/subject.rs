@@ -30,18 +30,20 @@ pub fn open(
 ) -> Result<Opened> {
     let inside = Some(path.join(config::FILE_NAME)).filter(|file| file.is_file());
     let project = inside.or_else(|| has_extension(path, &["toml"]).then(|| path.to_owned()));
+    let mut scale = 1.0;
     let Opened { mut subject, format } = if let Some(project) = project {
         files.push(project.clone());
         let mut subject = character::of_project(&project, options, files, reporter)?;
-        subject.asset = transforms
+        let report;
+        (subject.asset, report) = transforms
             .apply(Source { asset: subject.asset, meshes: Default::default() }, &mut Vec::new())
             .map_err(|error| error.in_file(path))?;
+        scale = report.scale;
         Opened { subject, format: formats::named("animc").unwrap_or(&formats::INPUTS[0]) }
     } else {
         files.push(path.to_owned());
-        read(path, options, transforms, files, reporter)?
+        read(path, options, transforms, files, &mut scale, reporter)?
     };
-    let scale = transforms.edits.scale.unwrap_or(1.0);
     for zone in &mut subject.zones {
         (zone.ends, zone.radius) = (zone.ends.map(|end| end * scale), zone.radius * scale);
     }
@@ -53,6 +55,7 @@ fn read(
     options: &ReadOptions,
     transforms: &Transforms,
     files: &mut Vec<PathBuf>,
+    scale: &mut f64,
     reporter: &Reporter,
 ) -> Result<Opened> {
     let name = path.file_name().map_or_else(|| Input::stem_of(path), |name| name.to_string_lossy().into_owned());
@@ -60,6 +63,7 @@ fn read(
     let loaded = animc_converter::load(&input, options, transforms)?;
     reporter.warn_all(&loaded.warnings);
     files.extend(loaded.files);
+    *scale = loaded.report.scale;
     let mut subject = Subject::new(name, loaded.asset);
     if input.format.is_bedrock() {
         let points = bedrock::target_points(&input, &options.bedrock).map_err(|error| error.in_file(path))?;

@@ -146,6 +146,10 @@ impl<'a> Reader<'a> {
         {
             primitive.uvs =
                 convert(uvs.read("UVs")?, |uv| mapping.transform.transform_point2(DVec2::from_array(uv).as_vec2()));
+        } else if let Ok(Some(Ok(uvs))) = attribute("TEXCOORD_0").map(|uvs| uvs.map(|uvs| uvs.read("UVs"))) {
+            // They may get an image later. Nothing shows them yet, so a fault in them is no fault of the mesh.
+            let uvs = convert(uvs, |uv| DVec2::from_array(uv).as_vec2());
+            primitive.uvs = if uvs.iter().all(|uv| uv.is_finite()) { uvs } else { Vec::new() };
         }
         primitive.colours = match attribute("COLOR_0")? {
             Some(rgb) if rgb.width() == 3 => {
