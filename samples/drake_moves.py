@@ -72,7 +72,7 @@ def plant(pose: Pose, leg: str, side: str, step: complex = 0) -> None:
         turns[name] = (math.degrees(own - above), 0, 0)
 
 
-def wings_and_tail(lift: float, sway: Callable[[float], float]) -> dict[str, Vec3]:
+def wings_and_tail(lift: float, sway: Callable[[int], float]) -> dict[str, Vec3]:
     tail = {name: (0, 0, sway(link)) for link, name in enumerate(("tail", "tail_mid", "tail_tip"))}
     return {"wing.L": (0, -lift, 0), "wing.R": (0, lift, 0), **tail}
 
