@@ -57,6 +57,7 @@ def test_packs_are_updated_and_lose_only_what_is_stale(animc, old, has_crlf):
             "\n",
             "\nexecute if score #tick animc.tick matches 3 run say hi\n",
         ),
+        ("built/BP/scripts/animc/animc_characters.js", "const CLIPS = [\n", "const CLIPS = [\n// mine\n"),
         ("built/BP/scripts/animc/animc.js", "system.runInterval", "mine();\nsystem.runInterval"),
     ],
 )

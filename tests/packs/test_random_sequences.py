@@ -65,12 +65,8 @@ def random_command(rng, folder, packs):
             return ["convert", robot(folder, **source), "--to", "bedrock", "-o", packs / "RP", *clips, *keep]
         case "build":
             name, entities = rng.choice([("a", ["one"]), ("a", ["one", "two"]), ("b", ["three"])])
-            return [
-                "build",
-                project(folder / name, entities, layers=name == "a" or rng.random() < 0.5, **source),
-                "--into",
-                packs,
-            ]
+            path = project(folder / name, entities, layers=name == "a" or rng.random() < 0.5, **source)
+            return ["build", path, "--into", packs, *keep]
     point = rng.choice(["1,2,3", "property:demo:aim"])
     return ["molang", "target", packs, "--into", packs, "--entity", "demo:one", "--bone", "head", "--at", point]
 

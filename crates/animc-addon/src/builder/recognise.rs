@@ -137,14 +137,14 @@ pub(super) fn is_generated_script(old: &[u8], new: &str) -> bool {
     old.starts_with(SCRIPT_HEADER) && (FIRST_MODULES.contains(&&*code) || code == code_fingerprint(new))
 }
 
-/// The fingerprint of a module without its top-level constants in capitals, which hold its data.
+/// The fingerprint of a module without its top-level constants in capitals, which hold its data. Comments count.
 fn code_fingerprint(script: &str) -> String {
     let (mut code, mut is_data) = (String::new(), false);
     for line in script.lines() {
         let declared =
             line.trim_start_matches("export ").strip_prefix("const ").and_then(|rest| rest.split(' ').next());
         is_data |= declared.is_some_and(|name| name == name.to_uppercase());
-        if !is_data {
+        if !is_data || line.contains("//") || line.contains("/*") {
             code.extend([line, "\n"]);
         }
         is_data &= !line.ends_with(';');
