@@ -35,6 +35,9 @@ class Import(bpy.types.Operator):  # type: ignore[misc]
         "entity": StringProperty(
             name="Entity", description="Which one, if the pack has several", options={"SKIP_SAVE"}
         ),
+        "base": StringProperty(
+            name="Base Pack", description="The folder of a pack, such as the game's, that supplies what this one lacks"
+        ),
     }
 
     def invoke(self, context: Any, event: Any) -> set[str]:
@@ -48,7 +51,8 @@ class Import(bpy.types.Operator):  # type: ignore[misc]
                 glb = conversion.folder / "import.glb"
                 animated = with_animations(source)
                 geometry = str(source) if animated != source else ""
-                conversion.start(animated, glb, {"to": "glb", "entity": self.entity, "geometry": geometry})
+                flags = {"to": "glb", "entity": self.entity, "geometry": geometry, "base": bpy.path.abspath(self.base)}
+                conversion.start(animated, glb, flags)
                 warnings = conversion.finish()["warnings"]
                 name = self.entity.rpartition(":")[2] or source.name.partition(".")[0] or "Imported"
                 warnings += importer.load(glb.read_bytes(), name)

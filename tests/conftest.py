@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from entity_player import Molang
 from java_library.jvm import Java
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -106,6 +107,14 @@ def node(node_modules, tmp_path_factory):
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def molang(node_modules):
+    """molangjs, for `entity_player.Entity`."""
+    server = Molang(node_modules)
+    yield server
+    server.close()
 
 
 @pytest.fixture(scope="session")

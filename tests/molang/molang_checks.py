@@ -79,3 +79,61 @@ def pixels_off(matrix, point, place=(0, 0, 0)):
 def degrees_off(matrix, point):
     front, way = -matrix[:3, 2], point - matrix[:3, 3]
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(front, way)), front @ way))
+
+
+def write_pack(folder, bones, animations=None, animate=(), controllers=None, files=None, **description):
+    """A resource pack with the entity `t:m`. Animations and controllers are given by their short names."""
+    ids = {name: f"animation.m.{name}" for name in animations or {}}
+    ids |= {name: f"controller.animation.m.{name}" for name in controllers or {}}
+    scripts = description.pop("scripts", {}) | ({"animate": list(animate)} if animate else {})
+    entity = {
+        "identifier": "t:m",
+        "materials": {"default": "entity_alphatest"},
+        "textures": {"default": "textures/blocks/stone"},
+        "geometry": {"default": "geometry.m"},
+        "render_controllers": ["controller.render.default"],
+        "animations": ids | description.pop("listed", {}),
+        "scripts": scripts,
+    }
+    header = {"name": "m", "uuid": "aaaaaaaa-1111-4111-8111-111111111111", "version": [1, 0, 0]}
+    module = {"type": "resources", "uuid": "aaaaaaaa-2222-4222-8222-222222222222", "version": [1, 0, 0]}
+    content = {
+        "manifest.json": {
+            "format_version": 2,
+            "header": header | {"min_engine_version": [1, 21, 0]},
+            "modules": [module],
+        },
+        "entity/m.json": {"format_version": "1.10.0", "minecraft:client_entity": {"description": entity | description}},
+        "models/entity/m.geo.json": geometry_json("geometry.m", bones),
+    }
+    for key, table in (("animations", animations), ("animation_controllers", controllers)):
+        if table:
+            content[f"{key}/m.json"] = {"format_version": "1.10.0", key: {ids[name]: it for name, it in table.items()}}
+    for name, value in (content | (files or {})).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(json.dumps(value, indent=1))
+    return folder
+
+
+def geometry_json(identifier, bones):
+    description = {"identifier": identifier, "texture_width": 16, "texture_height": 16}
+    description |= {"visible_bounds_width": 8, "visible_bounds_height": 8}
+    return {"format_version": "1.16.0", "minecraft:geometry": [{"description": description, "bones": bones}]}
+
+
+def walk(entity, frames_a_speed=8, position=POSITION, **queries):
+    """Plays an entity standing, at half speed, at full speed and standing again, and yields after each frame."""
+    distance = 0.0
+    for index, speed in enumerate(np.repeat([0, 0.5, 1, 0], frames_a_speed).tolist()):
+        step = (1 / 60, 0.05, 0.13)[index % 3]
+        distance += 4 * speed * step
+        moving = {"modified_move_speed": speed, "ground_speed": 4 * speed, "is_moving": int(speed > 0)}
+        moving |= {"modified_distance_moved": distance, "walk_distance": distance, "is_on_ground": 1}
+        looking = {"target_x_rotation": 10 - index, "target_y_rotation": 30 - 2 * index}
+        entity.advance(step, position, 30 + 7 * index, moving | looking | queries)
+        yield entity
+    assert [name for name in entity.unset() if "animc" in name] == []
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -12,12 +12,16 @@ from molang_checks import (
     HERE,
     POSITION,
     animation_file,
+    contents,
     degrees_off,
     frames_at_four_yaws,
     geometry_file,
     pixels_off,
+    walk,
     world_poses,
 )
+
+from entity_player import Entity, Packs
 
 ENTITY = """\ufeff// My figure
 {
@@ -57,10 +61,6 @@ def addon(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text.encode())
     return tmp_path
-
-
-def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def load(path):
@@ -171,7 +171,8 @@ def test_an_entity_of_the_old_format_keeps_its_controllers(animc, addon):
     (addon / CLIENT).write_bytes(ENTITY.replace("1.10.0", "1.8.0").replace('"scripts"', old).encode())
     assert "1.10.0" in animc("molang", "target", addon, "--into", addon, "--bone", "hand", "--at", "1,2,3").stderr
     description = load(addon / CLIENT)["minecraft:client_entity"]["description"]
-    assert description["animations"][description["scripts"]["animate"][0]] == "controller.animation.figure"
+    played = [description["animations"][short].rsplit(".", 1)[1] for short in description["scripts"]["animate"]]
+    assert played[:3] == ["animc_hand_target_rest", "figure", "animc_hand_target_read"]
     assert "animation_controllers" not in description
 
 
@@ -221,16 +222,16 @@ def test_a_script_for_a_source_follows_the_clip_that_convert_writes(animc, node,
         assert pixels_off(pose[bone], [9, 65, 3]) < 0.1
 
 
-def test_an_addon_comes_with_its_target_installed(animc, node, samples, tmp_path):
+def test_an_addon_comes_with_its_target_installed(animc, molang, samples, tmp_path):
     output = tmp_path / "boxer.mcaddon"
     animc("convert", samples / "boxer.glb", "-o", output, "--name", "demo:boxer", "--clip", "jab", "--target", GLOVE)
     animc("validate", output, "--strict")
     shutil.unpack_archive(output, tmp_path, "zip")
-    script = installed_script(tmp_path / "boxer_rp")
-    [bone] = script["bones"]
+    [bone] = json.loads((tmp_path / "boxer.molang.json").read_text())["bones"]
     declared = load(tmp_path / "boxer_bp/entities/boxer.json")["minecraft:entity"]["description"]["properties"]
-    properties = dict(zip((name for name in declared if name.startswith(f"demo:{bone}_")), (10, 66, 10), strict=True))
-    for pose in world_poses(
-        node, script, frames_at_four_yaws(properties=properties), geometry_of(tmp_path / "boxer_rp")
-    ):
-        assert pixels_off(pose[bone], [10, 66, 10]) < 0.05
+    names = (f"property({name})" for name in declared if name.startswith(f"demo:{bone}_"))
+    properties = dict(zip(names, (10, 66, 10), strict=True))
+    boxer = Entity(molang, Packs(tmp_path / "boxer_rp"), "demo:boxer", only=bone)
+    poses = [(it.matrix(bone), it.matrix(it.lineage(bone)[1])) for it in walk(boxer, **properties)]
+    assert max(pixels_off(glove, [10, 66, 10]) for glove, _ in poses) < 0.05
+    assert any(np.abs(totals.channels["rotation"]).max() > 1 for totals in boxer.totals.values()), "the jab plays"

@@ -199,8 +199,11 @@ impl Packs {
     pub fn library(&self) -> Library {
         let mut library = Library::default();
         for pack in [&self.resources, &self.behavior] {
-            let is_read =
-                |name: &str| name.split('/').next().is_some_and(|top| top == "manifest.json" || FOLDERS.contains(&top));
+            let is_read = |name: &str| {
+                name.split('/')
+                    .next()
+                    .is_some_and(|top| ["manifest.json", "textures"].contains(&top) || FOLDERS.contains(&top))
+            };
             library.add(Pack::from_files(pack.folder.output.files.clone().into_iter().filter(|file| is_read(&file.0))));
         }
         library

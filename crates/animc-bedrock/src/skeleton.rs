@@ -44,6 +44,8 @@ pub struct Joint {
 pub struct Skeleton {
     joints: Vec<Joint>,
     by_name: BTreeMap<String, usize>,
+    /// The joints that animations move under another name than their own, which is in lower case.
+    aliases: BTreeMap<String, Vec<usize>>,
 }
 
 impl Skeleton {
@@ -96,7 +98,7 @@ impl Skeleton {
     /// A skeleton of joints whose parents come first.
     pub fn from_joints(joints: Vec<Joint>) -> Self {
         let by_name = joints.iter().enumerate().rev().map(|(index, joint)| (joint.name.to_lowercase(), index));
-        Self { by_name: by_name.collect(), joints }
+        Self { by_name: by_name.collect(), joints, aliases: BTreeMap::new() }
     }
 
     pub fn joints(&self) -> &[Joint] {
@@ -106,6 +108,16 @@ impl Skeleton {
     /// The first joint of that name, ignoring case as the game does.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.by_name.get(&name.to_lowercase()).copied()
+    }
+
+    /// Lets animations of the bone `name` move `joint` too, as they move its namesake in a second geometry.
+    pub fn add_alias(&mut self, name: &str, joint: usize) {
+        self.aliases.entry(name.to_lowercase()).or_default().push(joint);
+    }
+
+    /// The joints that an animation's bone of this name moves.
+    pub fn moved_by(&self, name: &str) -> impl Iterator<Item = usize> + '_ {
+        self.find(name).into_iter().chain(self.aliases.get(&name.to_lowercase()).into_iter().flatten().copied())
     }
 
     /// `joint`, its parent, and so on up to its root.

@@ -67,7 +67,7 @@ pub fn drawable(transforms: &Transforms, options: &WriteOptions, destination: &D
 
 /// Turns an asset into files in memory, inside the tolerance.
 pub fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
-    let write = if options.targets.is_empty() { options.format.row().write } else { targets::write };
+    let write = if targets::are_needed(options, destination) { targets::write } else { options.format.row().write };
     let mut written = write(asset, options, destination)?;
     if !matches!(options.format, OutputFormat::Animc | OutputFormat::Glb) {
         written.warnings.extend(size_warning(asset));

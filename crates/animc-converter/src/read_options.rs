@@ -54,6 +54,8 @@ pub struct BedrockOptions {
     pub geometry: Option<String>,
     /// Whether links that lead out of the pack are followed.
     pub allow_outside: bool,
+    /// Packs that lie under the input, such as the game's own. They supply what it refers to and lacks.
+    pub bases: Vec<PathBuf>,
     /// Values for queries and variables.
     pub inputs: Inputs,
     /// The seconds to bake of an animation that has no length.

@@ -1,13 +1,24 @@
 //! Outputs with scripts that put bones on points of the world.
 
 use animc_addon::Packs;
+use animc_bedrock::Pack;
 use animc_core::{Diagnostic, Result, Validated};
 use animc_files::names::{Identifier, legal};
 use animc_files::{Content, Written};
-use animc_targeting::{Bones, Goal, Point, Request, Script, install_request};
+use animc_targeting::{Bones, Goal, Installer, Point, Request, Script, Subject, record_name};
 
 use crate::formats::bedrock;
 use crate::{Destination, OutputFormat, WriteOptions};
+
+/// Whether the output gets scripts, or is a pack whose entity has some that must follow its new clips.
+pub(crate) fn are_needed(options: &WriteOptions, destination: &Destination) -> bool {
+    let is_entity =
+        options.format == OutputFormat::Bedrock && options.bedrock.rig.is_none() && options.bedrock.profile.is_none();
+    let identifier = Identifier::choose(options.name.as_deref(), &destination.stem).ok().filter(|_| is_entity);
+    let record =
+        destination.existing.as_ref().zip(identifier).map(|(pack, id)| pack.join(record_name(&id.to_string())));
+    !options.targets.is_empty() || record.is_some_and(|record| record.is_file())
+}
 
 pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
     if options.format == OutputFormat::Datapack || options.bedrock.profile.is_some() {
@@ -19,9 +30,6 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let precision = if is_pack { options.precision() } else { WriteOptions::new(OutputFormat::Bedrock).precision() };
     let mut bones = Bones::new(asset, options.bedrock.clone(), precision)?;
     let requests = requests(&options.targets, &mut bones, &identifier)?;
-    let install = |packs: &mut Packs| -> Result<Vec<Script>> {
-        requests.iter().map(|request| install_request(packs, &identifier.to_string(), request)).collect()
-    };
 
     // A pack for the user's own rig holds only animations.
     let has_entity = options.format == OutputFormat::Mcaddon || (is_pack && options.bedrock.rig.is_none());
@@ -29,12 +37,15 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     if has_entity {
         let mut export =
             bedrock::export(asset, &WriteOptions { bedrock: bones.options, ..options.clone() }, destination)?;
-        scripts = install(&mut export.packs)?;
+        scripts = install(&mut export.packs, &identifier, &requests, options.format == OutputFormat::Bedrock)?;
         written = export.finish()?;
     } else {
-        scripts = install(&mut bones.packs(identifier.clone(), None)?)?;
+        scripts = install(&mut bones.packs(identifier.clone(), &[])?, &identifier, &requests, false)?;
         written = (options.format.row().write)(asset, options, destination)?;
         written.warnings.extend(bones.keep_warning());
+    }
+    if scripts.is_empty() {
+        return Ok(written);
     }
     for script in &scripts {
         written.warnings.extend(script.warnings.iter().cloned());
@@ -50,6 +61,29 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     Ok(written)
 }
 
+/// The scripts, parents first. A folder may have more scripts added later, so it keeps a record of these.
+fn install(packs: &mut Packs, identifier: &Identifier, requests: &[Request], is_folder: bool) -> Result<Vec<Script>> {
+    let mut library = packs.library();
+    // The entity may be the user's, and play animations that this run has not written.
+    if let Some(folder) = packs.resources.folder.root().filter(|folder| folder.is_dir()) {
+        library.add_base(Pack::from_folder(folder, false)?);
+    }
+    let subject = Subject::of_entity(&library, &identifier.to_string())?;
+    let mut requests = requests.to_vec();
+    requests.sort_by_key(|it| subject.skeleton.find(&it.bone).map(|joint| subject.skeleton.lineage(joint).count()));
+    let (mut installer, mut scripts) = (Installer::new(&subject)?, Vec::new());
+    let builders = &mut [&mut packs.resources, &mut packs.behavior];
+    let warnings = installer.refresh(builders);
+    builders[0].warnings.extend(warnings);
+    for request in &requests {
+        scripts.push(installer.add(builders, request)?.swap_remove(0));
+    }
+    if is_folder {
+        installer.remember(builders)?;
+    }
+    Ok(scripts)
+}
+
 fn requests(targets: &[(String, Option<Point>)], bones: &mut Bones, identifier: &Identifier) -> Result<Vec<Request>> {
     let mut requests: Vec<Request> = Vec::new();
     for (name, point) in targets {
@@ -58,16 +92,10 @@ fn requests(targets: &[(String, Option<Point>)], bones: &mut Bones, identifier: 
         let at = point.clone().unwrap_or_else(default);
         requests.push(Request::new(bone, Goal::Target { at }));
     }
-    // A script counts on the parents of its bone being at rest.
-    let skeleton = bones.skeleton();
-    let joints: Vec<usize> = requests.iter().filter_map(|request| skeleton.find(&request.bone)).collect();
-    for (index, &joint) in joints.iter().enumerate() {
-        let mut others = joints.iter().enumerate().filter(|other| other.0 != index).map(|other| *other.1);
-        if let Some(other) = others.find(|&other| skeleton.lineage(joint).any(|link| link == other)) {
-            let [bone, other] = [joint, other].map(|joint| &skeleton.joints()[joint].name);
-            return Err(Diagnostic::new(format!("the target on {other:?} would move {bone:?} off its own"))
-                .with_cure("target each bone once, and no bone together with one of its parents"));
-        }
+    let mut bones: Vec<String> = requests.iter().map(|request| request.bone.to_lowercase()).collect();
+    bones.sort();
+    if let Some(twice) = bones.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(Diagnostic::new(format!("{:?} has two targets", twice[0])).with_cure("target each bone once"));
     }
     Ok(requests)
 }

@@ -1,6 +1,7 @@
 //! What parses, but is wrong or doubtful all the same.
 
 use crate::problem::describe_arity;
+use crate::queries::withdrawn;
 use crate::{Domain, Expr, Kind, Operator, Problem, ProblemKind, Query, Span, Version, did_you_mean};
 
 /// Where a piece of Molang stands. The default is a resource pack, outside any animation controller.
@@ -41,6 +42,12 @@ fn doubt(span: Span, message: &str, help: &str) -> Problem {
 }
 
 fn unknown_query(name: &str, span: Span) -> Problem {
+    if let Some(replacement) = withdrawn(name) {
+        let help = replacement
+            .map_or("have a script set an entity property instead".to_owned(), |new| format!("use `q.{new}`"));
+        let message = format!("`q.{name}` was experimental, and was removed from the game");
+        return Problem::new(ProblemKind::UnknownQuery, span, message).with_cure(help);
+    }
     let current = || Query::all().filter(|query| !query.is_deprecated).map(|query| query.name);
     let lacks_a_word = || current().find(|known| known.split_once('_').is_some_and(|(_, rest)| rest == name));
     Problem::new(ProblemKind::UnknownQuery, span, format!("there is no query `q.{name:.60}`"))
@@ -62,7 +69,7 @@ fn check_query(query: &Query, arguments: usize, span: Span, version: Version, si
         _ => None,
     };
     if let Some(last) = query.last_version.filter(|&last| version > last) {
-        Some(with_replacement(problem(ProblemKind::UnknownQuery, &format!("is gone since engine version {last}"))))
+        Some(with_replacement(problem(ProblemKind::UnknownQuery, &format!("was removed after engine version {last}"))))
     } else if let Some(place) = only_in {
         Some(problem(ProblemKind::Misplaced, &format!("works only in {place}")))
     } else if arguments < query.least_arguments || query.most_arguments.is_some_and(|most| arguments > most) {

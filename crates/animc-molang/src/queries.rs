@@ -56,6 +56,27 @@ const DEPRECATED: [(&str, Option<&str>, Option<Version>); 11] = [
     ("owner_identifier", Some("is_owner_identifier_any"), None),
 ];
 
+/// Experimental queries that older editions of the reference list and the game has dropped, each with its replacement.
+const WITHDRAWN: [(&str, Option<&str>); 12] = [
+    ("actor_property", Some("property")),
+    ("biome_has_all_tags", Some("entity_biome_has_all_tags")),
+    ("biome_has_any_tag", Some("entity_biome_has_any_tags")),
+    ("client_input_type", Some("last_input_mode_is_any")),
+    ("get_nearby_entities", None),
+    ("get_nearby_entities_except_self", None),
+    ("get_ride", None),
+    ("get_riders", None),
+    ("has_actor_property", Some("has_property")),
+    ("is_cooldown_type", Some("is_cooldown_category")),
+    ("self", None),
+    ("target", None),
+];
+
+/// `Some` for a query that was experimental and is gone, with its replacement if it has one.
+pub(crate) fn withdrawn(name: &str) -> Option<Option<&'static str>> {
+    WITHDRAWN.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
 static QUERIES: LazyLock<BTreeMap<&str, Query>> = LazyLock::new(|| {
     let groups = include_str!("queries.txt").split('[').filter_map(|group| group.split_once(']'));
     groups

@@ -34,7 +34,7 @@ fn expressions_give_the_games_values() {
 #[test]
 fn the_tables_are_whole() {
     assert_eq!(Function::all().map(Function::name).collect::<BTreeSet<_>>().len(), 61);
-    assert_eq!(Query::all().count(), 315);
+    assert_eq!(Query::all().count(), 316);
     assert!(Query::all().filter_map(|query| query.replacement).all(|name| Query::find(name).is_some()));
     for name in Function::all().map(Function::name).filter(|name| name.starts_with("ease")) {
         for (t, end) in [(0, 2.0), (1, 3.0)] {

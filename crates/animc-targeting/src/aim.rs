@@ -6,14 +6,15 @@ use glam::{DMat3, DVec3};
 
 use super::builder::ScriptBuilder;
 use super::code::{Code, Rotation, angles_to_file};
+use super::formula::{Limit, Point};
 use super::term::{Term, Triple, min_angle};
-use super::{Limit, Point};
 
 /// In pixels. A point that is on the pivot or straight above it counts as this far in front, so that the bone does
 /// not swing round on the sign of a zero.
 const NUDGE: f64 = 1e-5;
 /// An axis nearer to the aim than this cosine (15 degrees) is no good to yaw about.
 const TOO_PARALLEL: f64 = 0.966;
+const LABELS: [&str; 2] = ["yaw", "pitch"];
 
 /// The yaw (to the right) and the pitch (down) that take the front along `direction`.
 pub(super) fn yaw_and_pitch(code: &mut Code, direction: &Triple) -> [Term; 2] {
@@ -35,14 +36,16 @@ pub(super) struct Gimbal {
     /// The yaw and the pitch of the rest pose.
     rest: [f64; 2],
     rest_angles: DVec3,
+    pub is_relative: bool,
 }
 
 impl Gimbal {
-    /// `axis` is in the bone's own frame.
-    pub fn new(builder: &ScriptBuilder, joint: usize, axis: DVec3) -> Self {
+    /// `axis` is in the bone's own frame. With `is_relative`, the bone's angles count from the entity's axes.
+    pub fn new(builder: &ScriptBuilder, joint: usize, axis: DVec3, is_relative: bool) -> Self {
         let rest_angles = builder.rest_angles(joint);
         let own = angles_to_file(rest_angles);
-        let model_up = own * builder.rest_pose()[joint].matrix3.transpose() * DVec3::Y;
+        let model_up =
+            if is_relative { DVec3::Y } else { own * builder.rest_pose()[joint].matrix3.transpose() * DVec3::Y };
         let candidates = [DVec3::Y, DVec3::NEG_Y, DVec3::NEG_Z, DVec3::Z, DVec3::X, DVec3::NEG_X];
         let up = (candidates.into_iter().filter(|up| up.dot(own * axis).abs() < TOO_PARALLEL))
             .reduce(|best, up| if up.dot(model_up) > best.dot(model_up) + 1e-6 { up } else { best })
@@ -50,7 +53,7 @@ impl Gimbal {
         let side = if up.x == 0.0 { DVec3::X } else { DVec3::Y };
         let base = DMat3::from_cols(side, up, side.cross(up));
         let rest = degrees_towards(base.transpose() * own * axis);
-        Self { base, twist: (base * rotation(rest)).transpose() * own, rest, rest_angles }
+        Self { base, twist: (base * rotation(rest)).transpose() * own, rest, rest_angles, is_relative }
     }
 
     /// The yaw and the pitch that aim along a direction of the parent's frame.
@@ -91,37 +94,72 @@ fn rotation([yaw, pitch]: [f64; 2]) -> DMat3 {
     angles_to_file(DVec3::new(pitch, yaw, 0.0))
 }
 
+/// A bone that some clip turns relative to the entity, as the game's head tracking does, is aimed in that way too.
 pub(super) fn look_at(
     builder: &mut ScriptBuilder,
     joint: usize,
-    gimbal: &Gimbal,
+    axis: DVec3,
     at: &Point,
     limits: [Option<Limit>; 2],
-) -> Result<()> {
+) -> Result<Gimbal> {
+    let is_relative = builder.is_ever_relative(joint)?;
+    let gimbal = Gimbal::new(builder, joint, axis, is_relative);
     let point = builder.exact_point("at", at);
-    let direction = builder.in_parent_space(joint, &point)?;
-    let wanted = gimbal.towards(&mut builder.code, &direction);
+    let goals = turn_towards(builder, joint, &gimbal, &point, limits)?;
+    // Smoothing is for moves of the point. What the parents' motion adds is made up for at once.
+    let mut moves = builder.played(joint, ChannelKind::Position)? != Triple::default();
+    for kind in ChannelKind::ALL {
+        moves |= builder.parents_move(joint, kind)?;
+    }
+    let mut last_goals = [None, None];
+    if builder.decay.is_some() && moves {
+        let last = builder.last_point("at", &point);
+        last_goals = turn_towards(builder, joint, &gimbal, &last, limits)?.map(Some);
+    }
     let aim = [0, 1].map(|index| {
-        let (label, rest) = (["yaw", "pitch"][index], gimbal.rest[index]);
-        let turn = &wanted[index] - rest;
-        let turn = if index == 0 && rest.abs() > 1e-9 { turn.min_angle() } else { turn };
-        let goal = limits[index].map_or(turn.clone(), |limit| turn.clamp(limit.least, limit.most));
-        let goal = builder.code.bind(label, goal);
-        let turn = follow(builder, label, goal, index == 0 && limits[index].is_none());
+        let goes_round = index == 0 && limits[index].is_none();
+        let turn = smooth(builder, LABELS[index], &goals[index], last_goals[index].as_ref(), goes_round);
         // Fading these two, and not the three angles, keeps the way there straight.
-        builder.code.bind(label, &builder.weight * turn) + rest
+        builder.code.bind(LABELS[index], &builder.weight * turn) + gimbal.rest[index]
     });
     let angles = gimbal.angles(&mut builder.code, &aim);
-    let played = builder.played(joint, ChannelKind::Rotation)?.scaled(&builder.weight);
-    builder.write(joint, ChannelKind::Rotation, &builder.offsets_to(joint, &angles).minus(&played));
-    Ok(())
+    let written = builder.outputs.len();
+    builder.replace(joint, ChannelKind::Rotation, &builder.offsets_to(joint, &angles), &builder.weight.clone())?;
+    builder.outputs[written..].iter_mut().for_each(|output| output.is_relative_to_entity = is_relative);
+    Ok(gimbal)
 }
 
-/// With smoothing, an angle that closes in on `goal`. Only one that is free to go all the way round takes the short way.
-fn follow(builder: &mut ScriptBuilder, label: &str, goal: Term, goes_round: bool) -> Term {
-    let Some(decay) = &builder.decay else { return goal };
+/// The yaw and the pitch from the rest pose to a point of the model, within the limits.
+fn turn_towards(
+    builder: &mut ScriptBuilder,
+    joint: usize,
+    gimbal: &Gimbal,
+    point: &Triple,
+    limits: [Option<Limit>; 2],
+) -> Result<[Term; 2]> {
+    let direction =
+        if gimbal.is_relative { builder.in_entity_space(joint, point) } else { builder.in_parent_space(joint, point) };
+    let wanted = gimbal.towards(&mut builder.code, &direction?);
+    Ok([0, 1].map(|index| {
+        let turn = &wanted[index] - gimbal.rest[index];
+        let turn = if index == 0 && gimbal.rest[index].abs() > 1e-9 { turn.min_angle() } else { turn };
+        builder
+            .code
+            .bind(LABELS[index], limits[index].map_or(turn.clone(), |limit| turn.clamp(limit.least, limit.most)))
+    }))
+}
+
+/// Exponential smoothing of an angle. `last_goal` is where the last frame's point lies in this frame's pose, if the
+/// pose moves. Only an angle that is free to go all the way round takes the short way.
+fn smooth(builder: &mut ScriptBuilder, label: &str, goal: &Term, last_goal: Option<&Term>, goes_round: bool) -> Term {
+    let Some(decay) = &builder.decay else { return goal.clone() };
     let wrap = |angle: Term| if goes_round { angle.min_angle() } else { angle };
-    let now = builder.code.variable(&format!("smooth{label}"));
-    builder.code.set(&now, &wrap(&goal + wrap(&now - &goal) * decay));
-    now
+    let state = builder.code.variable(&format!("smooth{label}"));
+    let previous = builder.code.previous(&state, goal);
+    let Some(last_goal) = last_goal else {
+        builder.code.set(&state, &wrap(goal + wrap(previous - goal) * decay));
+        return state;
+    };
+    builder.code.set(&state, &(wrap(previous + last_goal * &builder.started - goal) * decay));
+    wrap(goal + state)
 }

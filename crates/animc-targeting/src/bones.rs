@@ -77,10 +77,10 @@ impl<'a> Bones<'a> {
         }
     }
 
-    /// The add-on with no animation but `clip`.
-    pub fn packs(&self, identifier: Identifier, clip: Option<&(usize, String)>) -> Result<Packs> {
+    /// The add-on with no animation but those `played`.
+    pub fn packs(&self, identifier: Identifier, played: &[(usize, String)]) -> Result<Packs> {
         let mut addon = Addon::new(identifier, &self.skeleton);
-        if let Some((clip, short)) = clip {
+        for (clip, short) in played {
             let clips = &self.asset.clips[*clip..=*clip];
             for animated in self.skeleton.animate(&self.asset.rig, clips, self.precision, Mixing::Alone)? {
                 addon.add_animation(short, &self.skeleton, &clips[0], &animated.keys);

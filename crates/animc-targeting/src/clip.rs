@@ -1,10 +1,10 @@
-//! A clip's motion as Molang.
+//! A clip's motion as Molang, for a clip that no entity is known to play.
 //!
 //! The keys of each parent are repeated as they are, and the script composes the rotations. A table of matrices would
 //! be shorter, but its error would grow with the distance to the point.
 
 use animc_bedrock::Skeleton;
-use animc_bedrock::files::{Channel, ChannelKind, Definitions, Expr, Key};
+use animc_bedrock::files::{Animation, Channel, ChannelKind, Definitions, Expr, Key};
 use animc_bedrock::pack::{Library, Pack};
 use animc_bedrock::player::{BoundAnimation, CompiledEntity, Player, Track};
 use animc_bedrock::script::Compiler;
@@ -14,30 +14,87 @@ use animc_molang::Version;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::code::Code;
-use super::term::{Term, Triple};
-use super::{During, Formula};
+use super::code::{Code, words};
+use super::formula::Formula;
+use super::term::{Term, Triple, piecewise};
 
 /// The keys in one channel that a script will repeat.
 const MAX_KEYS: usize = 20_000;
 /// A clip that plays once still shows at its very end, which 32 bits may put this many seconds late.
 const END_SLACK: f64 = 1e-4;
+const CLIP_WEIGHT: &str = "v.animc_clip_weight";
+/// How many hooked clips have played in this frame.
+pub(super) const CLIP_COUNT: &str = "v.animc_clip_count";
+const UNREPEATABLE_CLOCK: &str = "give the pack whose entity plays it as RIG, or its time as --time";
 
-pub(super) struct Clip<'a> {
-    pub during: &'a During,
-    pub length: f64,
-    /// The variable that holds the entity's age when the clip started, and the `anim_time_update` that keeps it so.
-    pub hook: Option<(String, String)>,
-    clock: Term,
-    skeleton: &'a Skeleton,
+/// A clip that a request names.
+#[derive(Clone, Debug)]
+pub(super) struct During {
+    pub animation: Animation,
+    /// The engine version that its Molang is written for.
+    pub version: Version,
 }
 
-/// A number or Molang of a pack.
-pub(super) fn formula_of(expr: &Expr, version: Version) -> Result<Formula> {
-    match expr {
-        Expr::Number(number) => Ok((*number).into()),
-        Expr::Molang(text) => Formula::parse(text, version),
+/// A field of a clip that tells scripts something through a variable, and has the value that it had.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Hook {
+    /// The id of the clip.
+    pub clip: String,
+    pub field: &'static str,
+    pub variable: String,
+    pub value: String,
+}
+
+impl Hook {
+    /// All scripts that follow a clip share its variables.
+    fn variable(animation: &Animation, label: &str) -> String {
+        let name = animation.id.trim_start_matches("animation.").to_lowercase();
+        format!("v.animc_{}_clip_{label}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
     }
+
+    /// The hook that keeps a clip's time, and the clip's own `anim_time_update`, which may be that hook already.
+    fn of_clock(animation: &Animation, update: &Expr, version: Version) -> Result<(Self, Formula)> {
+        let variable = Self::variable(animation, "time");
+        let (start, end) = (format!("{variable} = "), format!("; return {variable};"));
+        let formula = match update.as_molang().and_then(|text| text.strip_prefix(&start)?.strip_suffix(&end)) {
+            Some(inner) => Formula::parse(inner, version)?,
+            None => Formula::of(update, version)?,
+        };
+        let value = format!("{start}{formula}{end}");
+        Ok((Self { clip: animation.id.value.clone(), field: "anim_time_update", variable, value }, formula))
+    }
+
+    /// The hook whose variable is above 0 in a frame in which the clip has played, and higher if it played later.
+    /// Other entities may play the clip too, and they initialise nothing.
+    pub fn of_turn(animation: &Animation, version: Version) -> Result<Self> {
+        let hook = |variable: String, value: String| Self {
+            clip: animation.id.value.clone(),
+            field: "blend_weight",
+            variable,
+            value,
+        };
+        let own = animation.blend_weight.clone().unwrap_or(Expr::Number(1.0));
+        // A copy of a clip has another id, and keeps its variable.
+        if let Some(text) = own.as_molang().filter(|text| text.starts_with(CLIP_WEIGHT))
+            && let Some(variable) = words(text).find(|word| word.ends_with("_clip_turn"))
+        {
+            return Ok(hook(variable.to_owned(), text.value.clone()));
+        }
+        let (variable, weight) = (Self::variable(animation, "turn"), Formula::of(&own, version)?);
+        let value = format!(
+            "{CLIP_WEIGHT} = {weight}; {CLIP_COUNT} = ({CLIP_COUNT} ?? 0) + 1; \
+            {variable} = ({CLIP_WEIGHT} > 0) ? {CLIP_COUNT} : ({variable} ?? 0); return {CLIP_WEIGHT};"
+        );
+        Ok(hook(variable, value))
+    }
+}
+
+pub(super) struct Clip {
+    pub during: During,
+    pub length: f64,
+    /// How the clip tells the script its time, if it must.
+    pub hook: Option<Hook>,
+    clock: Term,
 }
 
 /// A client entity that runs these scripts.
@@ -59,45 +116,49 @@ pub(super) fn playing(entity: CompiledEntity, animation: &Value) -> Result<Compi
     entity.playing(&Definitions::parse(print(&file).as_bytes())?.animations)
 }
 
-impl<'a> Clip<'a> {
-    pub fn new(during: &'a During, skeleton: &'a Skeleton) -> Result<Self> {
-        let animation = &during.animation;
-        let name = animation.id.trim_start_matches("animation.").to_lowercase();
-        let start = format!("v.animc_{}_clip_start", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-        let next = "q.anim_time + q.delta_time";
-        let update = format!("{start} = q.life_time - ({next}); return {next};");
-        let is_ours = |expr: &&Expr| expr.as_molang().is_some_and(|text| text.as_str() == update);
-        let own_clock = animation.anim_time_update.as_ref().filter(|expr| !is_ours(expr));
-        let (clock, hook) = match (&during.time, own_clock) {
-            (Some(time), _) => (time.term(), None),
-            (None, None) => (Term::atom("q.life_time") - Term::atom(&start), Some((start, update))),
-            (None, Some(expr)) => {
-                let is_stateless = |clock: &Formula| !clock.mentions("q.anim_time") && !clock.mentions("this");
-                let clock = formula_of(expr, during.version).ok().filter(is_stateless).ok_or_else(|| {
-                    Diagnostic::new(format!("{} counts its own time, which a script cannot read", animation.id))
-                        .with_cure("keep the time in a variable, use it as anim_time_update, and give it as --time")
-                })?;
-                (clock.term(), None)
-            }
-        };
-        if animation.loop_delay.is_some() && during.time.is_none() {
-            let message = format!("{} waits between its rounds, which a script cannot see", animation.id);
-            return Err(
-                Diagnostic::new(message).with_cure("put the pause in the clip's keys, or give its time as --time")
-            );
+impl Clip {
+    /// With no `time`, the script follows the clip's own clock.
+    pub fn new(during: During, time: Option<&Formula>) -> Result<Self> {
+        let mut clip = Self { length: during.animation.length(), during, hook: None, clock: Term::default() };
+        if let Some(time) = time {
+            return Ok(Self { clock: time.term(), ..clip });
         }
-        Ok(Self { during, length: animation.length(), hook, clock, skeleton })
+        let (animation, version) = (&clip.during.animation, clip.during.version);
+        if animation.loop_delay.is_some() {
+            let message = format!("{} waits between its rounds, which a script cannot repeat", animation.id);
+            return Err(Diagnostic::new(message).with_cure(UNREPEATABLE_CLOCK));
+        }
+        let (variable, next) = (Hook::variable(animation, "start"), "q.anim_time + q.delta_time");
+        let value = format!("{variable} = q.life_time - ({next}); return {next};");
+        let is_ours = |expr: &&Expr| expr.as_molang().is_some_and(|text| text.as_str() == value);
+        let Some(update) = animation.anim_time_update.as_ref().filter(|expr| !is_ours(expr)) else {
+            clip.clock = Term::atom("q.life_time") - Term::atom(&variable);
+            clip.hook = Some(Hook { clip: animation.id.value.clone(), field: "anim_time_update", variable, value });
+            return Ok(clip);
+        };
+        let (hook, update) = Hook::of_clock(animation, update, version).map_err(|_| {
+            Diagnostic::new(format!("the clock of {} is more than one expression", animation.id))
+                .with_cure(UNREPEATABLE_CLOCK)
+        })?;
+        // The script runs before the clip, so it takes the same step from the time that the clip last showed.
+        let last = clip.wrapped(Term::atom(&hook.variable));
+        clip.clock = update.term_with(&[("q.anim_time", &last), ("this", &last)]);
+        clip.hook = (update.mentions("q.anim_time") || update.mentions("this")).then_some(hook);
+        Ok(clip)
     }
 
     /// What `q.anim_time` is in the clip.
     pub fn time(&self, code: &mut Code) -> Term {
         let clock = code.input("clock", self.clock.clone());
-        let time = match self.during.animation.looping {
+        code.bind("time", self.wrapped(clock))
+    }
+
+    fn wrapped(&self, clock: Term) -> Term {
+        match self.during.animation.looping {
             LoopMode::Loop if self.length > 0.0 => clock.at_least(0.0).modulo(self.length),
             LoopMode::Hold if self.length > 0.0 => clock.clamp(0.0, self.length),
             _ => clock,
-        };
-        code.bind("time", time)
+        }
     }
 
     /// The time after which the bones are back at rest, if they ever are.
@@ -111,14 +172,14 @@ impl<'a> Clip<'a> {
     }
 
     /// The clip for the player, showing the time that `clock` gives.
-    pub fn motion(&self, clock: &str) -> Result<BoundAnimation> {
+    pub fn bound(&self, skeleton: &Skeleton, clock: &str) -> Result<BoundAnimation> {
         let mut animation = self.during.animation.clone();
         animation.anim_time_update =
             Some(Expr::Molang(animc_files::json::Text { value: clock.into(), ..Default::default() }));
         (animation.start_delay, animation.loop_delay) = (None, None);
         animation.stated_length = Some(self.length);
         animation.timeline.clear();
-        BoundAnimation::new(&animation, self.skeleton, self.compiler()).map_err(|problem| self.refusal(problem.message))
+        BoundAnimation::new(&animation, skeleton, self.compiler()).map_err(|problem| self.refusal(problem.message))
     }
 
     fn compiler(&self) -> Compiler<'static> {
@@ -130,17 +191,17 @@ impl<'a> Clip<'a> {
     }
 
     /// What the clip writes to one channel at `time`.
-    pub fn channel(&self, joint: usize, kind: ChannelKind, time: &Term) -> Result<Triple> {
+    pub fn channel(&self, skeleton: &Skeleton, joint: usize, kind: ChannelKind, time: &Term) -> Result<Triple> {
         let (animation, neutral) = (&self.during.animation, Triple::from(kind.neutral()));
         let combine = |a: &Triple, b: &Triple| if kind == ChannelKind::Scale { a.times(b) } else { a.plus(b) };
         let mut total = neutral.clone();
-        for bone in animation.bones.iter().filter(|bone| self.skeleton.find(&bone.name) == Some(joint)) {
+        for bone in animation.bones.iter().filter(|bone| skeleton.find(&bone.name) == Some(joint)) {
             if bone.relative_to_entity {
                 let refusal = self.refusal(format!("bone {} turns relative to the entity", bone.name));
-                return Err(refusal.with_cure("take relative_to out of the clip"));
+                return Err(refusal.with_cure("give the pack whose entity plays it as RIG"));
             }
             for channel in bone.channels.iter().filter(|channel| channel.kind == kind) {
-                let this = total.plus(&self.this_at_rest(joint, channel)?.into());
+                let this = total.plus(&Self::this_at_rest(skeleton, joint, channel)?.into());
                 let value =
                     self.curve(channel, time, &this).map_err(|error| error.about(format!("bone {}", bone.name)))?;
                 let weight = animation.blend_weight.as_ref().map(|weight| self.term(weight, time, &0.0.into()));
@@ -153,19 +214,19 @@ impl<'a> Clip<'a> {
     }
 
     /// What the player's `this` holds beyond what animations have written, if a channel has Molang to read it.
-    fn this_at_rest(&self, joint: usize, channel: &Channel) -> Result<DVec3> {
+    fn this_at_rest(skeleton: &Skeleton, joint: usize, channel: &Channel) -> Result<DVec3> {
         if channel.keys.iter().flat_map(Key::molang).next().is_none() {
             return Ok(DVec3::ZERO);
         }
         let probe =
-            json!({ "loop": true, "bones": { &self.skeleton.joints()[joint].name: { channel.kind.name(): "this" } } });
-        let mut player = Player::new(playing(compile_entity(self.skeleton, &[], &[])?, &probe)?);
+            json!({ "loop": true, "bones": { &skeleton.joints()[joint].name: { channel.kind.name(): "this" } } });
+        let mut player = Player::new(playing(compile_entity(skeleton, &[], &[])?, &probe)?);
         player.advance(0.0)?;
         Ok(player.offsets()[joint].channel(channel.kind) - channel.kind.neutral())
     }
 
     fn term(&self, expr: &Expr, time: &Term, this: &Term) -> Result<Term> {
-        let formula = formula_of(expr, self.during.version).map_err(|error| error.about(&self.during.animation.id))?;
+        let formula = Formula::of(expr, self.during.version).map_err(|error| error.about(&self.during.animation.id))?;
         if ["q.key_frame_lerp_time", "math.random", "math.random_integer"].iter().any(|word| formula.mentions(word)) {
             return Err(self
                 .refusal(format!("`{formula}` cannot be repeated in a script"))
@@ -178,7 +239,7 @@ impl<'a> Clip<'a> {
         let keys = channel.sorted_keys();
         if keys.len() > MAX_KEYS {
             let refusal = self.refusal(format!("{} keys are more than the limit of {MAX_KEYS}", keys.len()));
-            return Err(refusal.with_cure("thin them with animc compact, or shorten the clip"));
+            return Err(refusal.with_cure("drop some with animc compact, or shorten the clip"));
         }
         let track = Track::new(channel, self.during.animation.looping == LoopMode::Loop, self.compiler());
         let Some(track) = track.map_err(|problem| self.refusal(problem.message))? else {
@@ -204,7 +265,7 @@ impl<'a> Clip<'a> {
             // No clock shows a time before 0.
             pieces.drain(..pieces.iter().rposition(|piece| piece.0 <= 0.0).unwrap_or(0));
             pieces.dedup_by(|later, earlier| later.1 == earlier.1);
-            Ok(search(&pieces, time))
+            Ok(piecewise(&pieces, time))
         };
         Ok(Triple([component(0)?, component(1)?, component(2)?]))
     }
@@ -224,12 +285,4 @@ fn spline(track: &Track, keys @ [from, to]: [&Key; 2], axis: usize, time: &Term)
     let squared = 4.5 * (-5.0 * first + 4.0 * second - step);
     let share = along(keys, time).as_atom();
     ((&share * cubed + squared) * &share + (step - squared - cubed)) * &share + start
-}
-
-/// The piece that holds at `time`, by bisection: a frame costs a few comparisons, and the nesting stays shallow.
-fn search(pieces: &[(f64, Term)], time: &Term) -> Term {
-    match pieces.split_at(pieces.len() / 2) {
-        ([], only) => only.first().map(|piece| piece.1.clone()).unwrap_or_default(),
-        (earlier, later) => time.split_at(later[0].0, search(earlier, time), search(later, time)),
-    }
 }

@@ -1,4 +1,7 @@
 //! Straight-line code for a script, with common subexpression and dead code elimination.
+//!
+//! A statement is *early* if it can run in `pre_animation`, and *late* if it must wait for the entity's animations.
+//! Each late statement belongs to the solver of one variant of the geometry.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,6 +19,14 @@ pub(super) struct Statement {
     pub value: String,
     /// For a value that the user wrote, what it stands for. Verification tries its own values there.
     pub input: Option<String>,
+    /// The variant whose solver runs it, if it is late.
+    pub solver: Option<usize>,
+}
+
+impl Statement {
+    pub fn line(&self) -> String {
+        format!("{} = {};", self.variable, self.value)
+    }
 }
 
 /// One factor of a rotation of file space.
@@ -59,6 +70,9 @@ pub(super) struct Code {
     label_counts: BTreeMap<String, usize>,
     /// The variable that holds each expression already.
     known: BTreeMap<String, Term>,
+    /// The variables that have their values only after `pre_animation`.
+    late: BTreeSet<String>,
+    variant: usize,
 }
 
 impl Code {
@@ -68,6 +82,8 @@ impl Code {
             statements: Vec::new(),
             label_counts: BTreeMap::new(),
             known: BTreeMap::new(),
+            late: BTreeSet::new(),
+            variant: 0,
         }
     }
 
@@ -78,8 +94,44 @@ impl Code {
         Term::atom(format!("{}{label}{}", self.prefix, if *count > 1 { count.to_string() } else { String::new() }))
     }
 
+    /// Goes on to another variant. All of its code is late, so that it costs nothing while another is drawn.
+    pub fn start_variant(&mut self, variant: usize) {
+        self.variant = variant;
+        let late = &self.late;
+        self.known.retain(|_, variable| !late.contains(&variable.bare()));
+    }
+
+    /// Notes a variable that an animation sets.
+    pub fn mark_late(&mut self, variable: &Term) {
+        self.late.insert(variable.bare());
+    }
+
+    fn is_late(&self, value: &Term) -> bool {
+        self.variant > 0 || words(&value.to_string()).any(|word| self.late.contains(word))
+    }
+
     pub fn set(&mut self, variable: &Term, value: &Term) {
-        self.statements.push(Statement { variable: variable.bare(), value: value.bare(), input: None });
+        let solver = self.is_late(value).then_some(self.variant);
+        self.statements.push(Statement { variable: variable.bare(), value: value.bare(), input: None, solver });
+        if solver.is_some() {
+            self.mark_late(variable);
+        }
+    }
+
+    /// [`Self::set`] in `pre_animation`, where a late variable still has its value of the last frame.
+    pub fn set_early(&mut self, variable: &Term, value: &Term) {
+        self.statements.push(Statement { variable: variable.bare(), value: value.bare(), input: None, solver: None });
+    }
+
+    /// The last frame's value of a variable that is about to follow `source`. A late one is copied early, so that a
+    /// solver gives the same result however often the game runs it in one frame.
+    pub fn previous(&mut self, variable: &Term, source: &Term) -> Term {
+        if !self.is_late(source) {
+            return variable.clone();
+        }
+        let copy = self.variable("previous");
+        self.set_early(&copy, variable);
+        copy
     }
 
     /// A new variable with this value.
@@ -116,7 +168,7 @@ impl Code {
         }
         let variable = self.variable(label);
         let input = Some(label.to_owned());
-        self.statements.push(Statement { variable: variable.bare(), value: value.bare(), input });
+        self.statements.push(Statement { variable: variable.bare(), value: value.bare(), input, solver: None });
         variable
     }
 
@@ -168,8 +220,11 @@ impl Code {
         Triple([-x, y, up(0).atan2(&up(1))])
     }
 
-    /// The statements on which `results` depend.
-    pub fn needed_for<'a>(&'a self, results: impl IntoIterator<Item = &'a String>) -> Vec<Statement> {
+    /// The statements on which `results` depend, and all the names that they and `results` hold.
+    pub fn needed_for<'a>(
+        &'a self,
+        results: impl IntoIterator<Item = &'a String>,
+    ) -> (Vec<Statement>, BTreeSet<&'a str>) {
         let mut needed: BTreeSet<&str> = results.into_iter().flat_map(|result| words(result)).collect();
         // A variable that is read before it is set, to carry a value over from the last frame, takes another pass.
         let mut count = 0;
@@ -181,6 +236,7 @@ impl Code {
                 }
             }
         }
-        self.statements.iter().filter(|statement| needed.contains(statement.variable.as_str())).cloned().collect()
+        let statements = self.statements.iter().filter(|statement| needed.contains(statement.variable.as_str()));
+        (statements.cloned().collect(), needed)
     }
 }

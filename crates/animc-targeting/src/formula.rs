@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use animc_bedrock::files::Expr;
 use animc_core::{Diagnostic, Result};
 use animc_molang::{Access, Kind, ProblemKind, Program, Site, Span, Version};
 use glam::DVec3;
@@ -39,6 +40,14 @@ impl Formula {
             _ => return Ok(Self { text: format!("{:#}", program.folded()), constant }),
         };
         Err(Diagnostic::new(format!("`{source}` {fault}")).with_cure("write a number, or one Molang expression"))
+    }
+
+    /// A number or Molang of a pack.
+    pub(super) fn of(expr: &Expr, version: Version) -> Result<Self> {
+        match expr {
+            Expr::Number(number) => Ok((*number).into()),
+            Expr::Molang(text) => Self::parse(text, version),
+        }
     }
 
     pub fn constant(&self) -> Option<f64> {
@@ -134,6 +143,15 @@ impl Point {
             Some((namespace, rest)) if is_word(namespace) && is_word(rest) => Ok(Self::Property(name.to_owned())),
             _ => Err(Diagnostic::new(format!("the property {name:?} is not NAMESPACE:NAME"))
                 .with_cure("start each part with a letter, and use only a-z, 0-9, _ and ., like property:demo:aim")),
+        }
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Coordinates([x, y, z]) => write!(f, "{x}, {y}, {z}"),
+            Self::Property(name) => write!(f, "property:{name}"),
         }
     }
 }

@@ -3,44 +3,90 @@
 //! It is solved in a frame where the limb points to the front, bends up and hinges about X. A yaw and a pitch aim
 //! that frame at the point, a roll turns it to the pole, and the law of cosines gives the angles at hip and knee.
 
-use animc_bedrock::files::ChannelKind;
+use animc_bedrock::Skeleton;
+use animc_bedrock::files::{ChannelKind, Geometry};
 use animc_core::{Diagnostic, Result};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3Swizzles};
 
 use super::aim::{rotations, yaw_and_pitch};
 use super::builder::ScriptBuilder;
 use super::code::Rotation;
+use super::formula::{Point, Pole};
 use super::term::{Term, Triple};
-use super::{Point, Pole};
 
 /// In pixels: pivots that are nearer to each other are one joint.
 const SAME_PIVOT: f64 = 0.01;
 /// In degrees, the bend at rest that shows which way a limb bends, and the bend that no pole overrules.
 const HINT_OF_BEND: f64 = 2.0;
 const CLEAR_BEND: f64 = 20.0;
+const TRUNK_NAMES: [&str; 6] = ["body", "torso", "waist", "hips", "pelvis", "root"];
 
 pub(super) struct Limb {
     pub hip: usize,
-    knee: usize,
+    pub knee: usize,
     pub foot: usize,
     rest: Vec<DAffine3>,
 }
 
+/// The knee and the hip above a foot. A bone that shares its child's pivot is passed over.
+pub(super) fn knee_and_hip(skeleton: &Skeleton, foot: usize) -> Option<[usize; 2]> {
+    let rest = skeleton.pose(&skeleton.rest_offsets());
+    let above = |joint: usize| {
+        let is_apart = |&ancestor: &usize| rest[ancestor].translation.distance(rest[joint].translation) > SAME_PIVOT;
+        skeleton.lineage(joint).find(is_apart)
+    };
+    let knee = above(foot)?;
+    Some([knee, above(knee)?])
+}
+
+/// Whether turning the hip would turn the whole body. A model that is one arm also hangs from its hip, so it takes
+/// another sign: a body's name, pivots that were never set, or more beside the limb than in it.
+fn is_trunk(geometry: &Geometry, skeleton: &Skeleton, [foot, knee, hip]: [usize; 3]) -> bool {
+    let joints = skeleton.joints();
+    let is_under = |joint: usize, top: usize| skeleton.lineage(joint).any(|link| link == top);
+    let name = joints[hip].name.to_lowercase();
+    let is_named_so =
+        TRUNK_NAMES.iter().any(|trunk| name.trim_end_matches(|c: char| !c.is_alphabetic()).ends_with(trunk));
+    let skips_a_bone = joints[foot].parent != Some(knee) || joints[knee].parent != Some(hip);
+    let holds_by = |size: &dyn Fn(usize) -> f64| {
+        let total = |test: &dyn Fn(usize) -> bool| (0..joints.len()).filter(|&it| test(it)).map(size).sum::<f64>();
+        let (carried, left) = (total(&|it| is_under(it, hip)), total(&|it| !is_under(it, hip)));
+        let has_branch = total(&|it| is_under(it, hip) && !is_under(it, knee) && !is_under(knee, it)) > 0.0;
+        let is_mostly_beside = has_branch && carried > 2.0 * total(&|it| is_under(it, knee));
+        (left == 0.0 && skips_a_bone) || (carried > left && (is_named_so || is_mostly_beside))
+    };
+    // The model is weighed by the surface of its cubes. Few cubes say little, so then each bone counts as 1.
+    let cubes = |joint: usize| &geometry.bones[joints[joint].bone].cubes;
+    if (0..joints.len()).filter(|&joint| !cubes(joint).is_empty()).count() >= 3 {
+        holds_by(&|joint| cubes(joint).iter().map(|cube| cube.size.abs().dot(cube.size.abs().yzx())).sum())
+    } else {
+        holds_by(&|joint| f64::from(joint == hip || !is_under(hip, joint)))
+    }
+}
+
 impl Limb {
-    pub fn ending_at(builder: &ScriptBuilder, foot: usize, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+    pub fn ending_at(
+        builder: &ScriptBuilder,
+        geometry: &Geometry,
+        foot: usize,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
         let (rest, joints) = (builder.rest_pose(), builder.skeleton.joints());
-        let above = |joint: usize| {
-            let is_apart =
-                |&ancestor: &usize| rest[ancestor].translation.distance(rest[joint].translation) > SAME_PIVOT;
-            builder.skeleton.lineage(joint).find(is_apart)
-        };
-        let Some((knee, hip)) = above(foot).and_then(|knee| Some((knee, above(knee)?))) else {
+        let Some([knee, hip]) = knee_and_hip(builder.skeleton, foot) else {
             let name = &joints[foot].name;
             let message = format!("bone {name:?} has no parent and grandparent with pivots of their own");
             let help = "name the bone at the end of the limb, such as the foot; for one segment, use look-at";
             return Err(Diagnostic::new(message).with_cure(help));
         };
-        if joints[foot].parent != Some(knee) || joints[knee].parent != Some(hip) {
+        let skips_a_bone = joints[foot].parent != Some(knee) || joints[knee].parent != Some(hip);
+        if is_trunk(geometry, builder.skeleton, [foot, knee, hip]) {
+            let [foot, knee, hip] = [foot, knee, hip].map(|joint| &joints[joint].name);
+            let why = if skips_a_bone { format!("bones above {foot:?} share a pivot, so ") } else { String::new() };
+            let message = format!("{why}ik would turn {knee:?} and {hip:?}, and with that the whole body");
+            let help = "give the limb two segments, each with its pivot on its joint; for one segment, use look-at";
+            return Err(Diagnostic::new(message).with_cure(help));
+        }
+        if skips_a_bone {
             let [foot, knee, hip] = [foot, knee, hip].map(|joint| &joints[joint].name);
             let message = format!("bones above {foot:?} share a pivot, so the two that turn are {knee:?} and {hip:?}");
             warnings.push(Diagnostic::new(message));
@@ -114,16 +160,15 @@ pub(super) fn reach(builder: &mut ScriptBuilder, limb: &Limb, at: &Point, pole: 
     let [lift, bend] = triangle(builder, limb, &squared);
     let [upper, lower] = limb.segments().map(|segment| frame(segment, along.cross(facing)));
     let into = |frame: DMat3, joint: usize| Rotation::Fixed(frame.transpose() * limb.rest[joint].matrix3);
-    let hip = [yaw, pitch, roll, Rotation::About(0, lift), into(upper, limb.hip)];
-    let knee = [
-        Rotation::Fixed(limb.model_to_parent(builder, limb.knee) * upper),
-        Rotation::About(0, -bend),
-        into(lower, limb.knee),
-    ];
-    for (joint, rotations) in [(limb.hip, &hip[..]), (limb.knee, &knee[..])] {
-        let angles = builder.code.angles(rotations, builder.rest_angles(joint));
-        builder.write_angles(joint, &angles, &builder.weight.clone())?;
-    }
+    let mut hip = builder.ignored_rotation(limb.hip)?;
+    hip.extend([yaw, pitch, roll, Rotation::About(0, lift), into(upper, limb.hip)]);
+    let hip_angles = builder.code.angles(&hip, builder.rest_angles(limb.hip));
+    let mut knee = builder.ignored_by_knee(limb.knee, limb.hip, &hip_angles)?;
+    knee.push(Rotation::Fixed(limb.model_to_parent(builder, limb.knee) * upper));
+    knee.extend([Rotation::About(0, -bend), into(lower, limb.knee)]);
+    builder.write_angles(limb.hip, &hip_angles, &builder.weight.clone())?;
+    let knee_angles = builder.code.angles(&knee, builder.rest_angles(limb.knee));
+    builder.write_angles(limb.knee, &knee_angles, &builder.weight.clone())?;
     cancel_stretch(builder, limb)
 }
 
@@ -138,21 +183,21 @@ fn triangle(builder: &mut ScriptBuilder, limb: &Limb, squared: &Term) -> [Term; 
     [builder.code.bind("lift", (sin * lower).atan2(&(cos * lower + upper))), bend]
 }
 
-/// Takes back whatever the clip does to the lengths of the segments.
+/// Takes back whatever other animations do to the lengths of the segments.
 fn cancel_stretch(builder: &mut ScriptBuilder, limb: &Limb) -> Result<()> {
     let inside = builder.skeleton.lineage(limb.foot).take_while(|&joint| joint != limb.hip).chain([limb.hip]);
     for joint in inside.collect::<Vec<_>>() {
+        if ![limb.hip, limb.knee, limb.foot].contains(&joint) {
+            builder.require_attached(joint);
+        }
         for kind in ChannelKind::ALL {
             let matters = match kind {
                 ChannelKind::Position => joint != limb.hip,
                 ChannelKind::Rotation => ![limb.hip, limb.knee, limb.foot].contains(&joint),
                 ChannelKind::Scale => joint != limb.foot,
             };
-            let neutral = Triple::from(kind.neutral());
-            let played = if matters { builder.played(joint, kind)? } else { neutral.clone() };
-            if played != neutral {
-                let undone = played.map(|value| if kind == ChannelKind::Scale { value.reciprocal() } else { -value });
-                builder.write(joint, kind, &undone.minus(&neutral).scaled(&builder.weight).plus(&neutral));
+            if matters {
+                builder.replace(joint, kind, &kind.neutral().into(), &builder.weight.clone())?;
             }
         }
     }

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::aim::Gimbal;
 use super::builder::ScriptBuilder;
+use super::formula::{Direction, Point};
 use super::term::{Term, Triple};
-use super::{Direction, Point};
 
 /// In pixels, the length of a bone that is added, and of one that has no cubes.
 const DEFAULT_LENGTH: f64 = 16.0;
@@ -50,25 +50,31 @@ impl LineShape {
     }
 }
 
-/// A root bone with one thin cube, which takes its colour from the first texel of the texture.
-pub(super) fn new_bone(name: &str, thickness: f64) -> Value {
-    let faces = FACE_NAMES.map(|face| (face.to_owned(), json!({ "uv": [0, 0], "uv_size": [1, 1] })));
-    let size = DVec3::new(thickness, thickness, DEFAULT_LENGTH);
+/// A root bone with one thin cube, which takes its colour from the texel at `uv`. Format 1.8 has only box UV, so there
+/// the cube is short, and unfolds to [`box_uv_size`].
+pub(super) fn new_bone(name: &str, thickness: f64, uv: [u32; 2], is_legacy: bool) -> Value {
+    let faces = FACE_NAMES.map(|face| (face.to_owned(), json!({ "uv": uv, "uv_size": [1, 1] })));
+    let size = DVec3::new(thickness, thickness, if is_legacy { 1.0 } else { DEFAULT_LENGTH });
     let origin = size * DVec3::new(-0.5, -0.5, -1.0);
-    let cube = json!({ "origin": vector(origin, 5), "size": vector(size, 5), "uv": Value::from_iter(faces) });
-    json!({ "name": name, "pivot": [0, 0, 0], "cubes": [cube] })
+    let uv = if is_legacy { json!(uv) } else { Value::from_iter(faces) };
+    json!({ "name": name, "pivot": [0, 0, 0], "cubes": [{ "origin": vector(origin, 5), "size": vector(size, 5), "uv": uv }] })
+}
+
+pub(super) fn box_uv_size(thickness: f64) -> [u32; 2] {
+    let side = thickness.ceil().min(1024.0) as u32;
+    [2 * side + 2, side + 1]
 }
 
 pub(super) fn stretch(builder: &mut ScriptBuilder, joint: usize, shape: &LineShape, ends: [&Point; 2]) -> Result<()> {
     let mut seen = |label, point| -> Result<Triple> {
         let point = builder.smooth_point(label, point);
-        let seen = builder.in_parent_space(joint, &point)?;
+        let seen = builder.beside_rest_pivot(joint, &point)?;
         Ok(builder.code.bind_triple(label, &seen))
     };
     let (start, end) = (seen("from", ends[0])?, seen("to", ends[1])?);
     let span = builder.code.bind_triple("span", &end.minus(&start));
     let (direction, rest_length) = (shape.ends[1] - shape.ends[0]).normalize_and_length();
-    let gimbal = Gimbal::new(builder, joint, direction);
+    let gimbal = Gimbal::new(builder, joint, direction, false);
     let [yaw, pitch] = gimbal.towards(&mut builder.code, &span);
     let aim = [builder.code.bind("yaw", yaw), builder.code.bind("pitch", pitch)];
     // The weight thins the line away. Fading back to the rest pose would leave a stick at the entity's feet.
@@ -77,10 +83,14 @@ pub(super) fn stretch(builder: &mut ScriptBuilder, joint: usize, shape: &LineSha
         Triple::from_fn(|axis| if axis == shape.axis { &length * rest_length.recip() } else { builder.weight.clone() });
 
     let pivot_to_start = builder.code.rotate(&gimbal.rotations(&aim), &scale.times(&shape.ends[0].into()));
-    builder.write(joint, ChannelKind::Position, &start.minus(&pivot_to_start));
-    let angles = gimbal.angles(&mut builder.code, &aim);
-    builder.write_angles(joint, &angles, &1.0.into())?;
-    let played = builder.played(joint, ChannelKind::Scale)?;
-    builder.write(joint, ChannelKind::Scale, &scale.times(&played.map(Term::reciprocal)));
-    Ok(())
+    let whole = Term::from(1.0);
+    builder.replace(joint, ChannelKind::Position, &start.minus(&pivot_to_start), &whole)?;
+    let ignored = builder.ignored_rotation(joint)?;
+    let angles = if ignored.is_empty() {
+        gimbal.angles(&mut builder.code, &aim)
+    } else {
+        builder.code.angles(&[&ignored[..], &gimbal.rotations(&aim)].concat(), builder.rest_angles(joint))
+    };
+    builder.write_angles(joint, &angles, &whole)?;
+    builder.replace(joint, ChannelKind::Scale, &scale, &whole)
 }

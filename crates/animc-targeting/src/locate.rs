@@ -1,6 +1,8 @@
 //! `locate`: where a bone or a locator is in the world, for the client and for the server.
 
-use animc_bedrock::files::ChannelKind;
+use std::sync::Arc;
+
+use animc_bedrock::player::Player;
 use animc_bedrock::space::{file_to_model, model_to_file};
 use animc_core::{Diagnostic, LoopMode, Result};
 use animc_files::json::number;
@@ -8,10 +10,11 @@ use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::builder::ScriptBuilder;
-use super::code::{AXES, Rotation};
+use super::clip::{Clip, compile_entity};
+use super::request::Request;
 use super::server;
-use super::term::Triple;
-use super::verify::Verifier;
+use super::term::Term;
+use super::variants::Variant;
 
 /// Samples in a second, and in a whole clip, before those that sharp turns add.
 const RATE: f64 = 120.0;
@@ -21,34 +24,41 @@ const INSTANT: f64 = 1e-5;
 /// Rows that are decimated together, which bounds the time that takes.
 const BATCH: usize = 512;
 
-/// The three variables that hold a place of a joint's frame in world coordinates.
-pub(super) fn variables(builder: &mut ScriptBuilder, joint: usize, place: DVec3) -> Result<[String; 3]> {
-    let mut point = Triple::from(place);
-    for link in builder.skeleton.lineage(joint) {
-        let angles = builder.played(link, ChannelKind::Rotation)?.plus(&builder.rest_angles(link).into());
-        let scaled = point.times(&builder.played(link, ChannelKind::Scale)?);
-        let pivot = builder.played(link, ChannelKind::Position)?.plus(&builder.skeleton.pivot_from_parent(link).into());
-        let moved = builder.code.rotate(&Rotation::of_angles(&angles), &scaled).plus(&pivot);
-        point = builder.code.shorten(moved);
-    }
+/// Sets three variables to a place of a joint's frame, in world coordinates.
+pub(super) fn publish(builder: &mut ScriptBuilder, variant: &Variant, variables: &[Term; 3]) -> Result<()> {
+    let point = builder.in_model(variant.joint, variant.place)?;
     let world = builder.model_to_world(&point);
-    Ok([0, 1, 2].map(|axis| builder.code.name(&format!("world{}", AXES[axis]), &world.0[axis]).bare()))
+    variables.iter().zip(&world.0).for_each(|(variable, value)| builder.code.set(variable, value));
+    Ok(())
 }
 
 /// A time and a point of file space.
 type Row = (f64, DVec3);
 
-/// A script-API module that tells the same from a table.
-pub(super) fn module(verifier: &Verifier, place: DVec3, warnings: &mut Vec<Diagnostic>) -> Result<String> {
-    let (request, mut player) = (verifier.request, verifier.clip_player()?);
+/// A script-API module that tells the same from a table, within `allowed` px, while `clip` alone plays.
+pub(super) fn module(
+    request: &Request,
+    variant: &Variant,
+    clip: Option<&Clip>,
+    allowed: f64,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<String> {
+    let mut entity = compile_entity(&variant.skeleton, &[], &[])?;
+    if let Some(clip) = clip {
+        entity = entity.playing_bound(Arc::new(clip.bound(&variant.skeleton, "v.clock")?));
+    }
+    let mut player = Player::new(entity);
     let scale = server::constant_scale(request, warnings);
-    let allowed = request.allowed_miss() / scale.abs().max_element();
+    let allowed = allowed / scale.abs().max_element();
     let mut row_at = |time: f64| -> Result<Row> {
-        let pose = Verifier::pose_at(&mut player, time)?;
-        Ok((time, model_to_file(pose[verifier.joint].transform_point3(file_to_model(place)))))
+        // Rounding down would show the instant before a key that jumps.
+        let rounded = time as f32;
+        player.memory.set("clock", if f64::from(rounded) < time { rounded.next_up() } else { rounded });
+        player.advance(0.0)?;
+        Ok((time, model_to_file(player.pose()[variant.joint].transform_point3(file_to_model(variant.place)))))
     };
     let mut rows = vec![row_at(0.0)?];
-    for time in sample_times(verifier) {
+    for time in sample_times(variant, clip) {
         let mut ahead = vec![row_at(time)?];
         while let (Some(&last), Some(&next)) = (rows.last(), ahead.last()) {
             let middle = row_at((last.0 + next.0) / 2.0)?;
@@ -64,8 +74,8 @@ pub(super) fn module(verifier: &Verifier, place: DVec3, warnings: &mut Vec<Diagn
         .step_by(BATCH)
         .for_each(|at| decimate(&rows[at..rows.len().min(at + BATCH + 1)], allowed / 2.0, &mut kept));
 
-    let (length, fixed_time) = verifier.clip.map_or((0.0, None), |clip| (clip.length, clip.fixed_time()));
-    if let Some(end) = verifier.clip.and_then(|clip| clip.end()) {
+    let (length, fixed_time) = clip.map_or((0.0, None), |clip| (clip.length, clip.fixed_time()));
+    if let Some(end) = clip.and_then(|clip| clip.end()) {
         kept.extend([(end, kept[kept.len() - 1].1), (end, row_at(end + 1.0)?.1)]);
     }
     if length == 0.0 && row_at(0.37)?.1.distance(kept[0].1) > allowed {
@@ -75,7 +85,7 @@ pub(super) fn module(verifier: &Verifier, place: DVec3, warnings: &mut Vec<Diagn
     for name in player.unset() {
         warnings.push(Diagnostic::new(format!("the script-API module takes {name} as 0")));
     }
-    let loops = verifier.clip.is_some_and(|clip| clip.during.animation.looping == LoopMode::Loop);
+    let loops = clip.is_some_and(|clip| clip.during.animation.looping == LoopMode::Loop);
     let row =
         |&(time, point): &Row| json!([number(time, 6), number(point.x, 4), number(point.y, 4), number(point.z, 4)]);
     let constants = [
@@ -88,12 +98,11 @@ pub(super) fn module(verifier: &Verifier, place: DVec3, warnings: &mut Vec<Diagn
 }
 
 /// Rising times after 0: a grid, each key of the bone and its parents, and the instant before each.
-fn sample_times(verifier: &Verifier) -> Vec<f64> {
-    let Some(clip) = verifier.clip else { return Vec::new() };
-    let lineage: Vec<_> = verifier.skeleton.lineage(verifier.joint).collect();
+fn sample_times(variant: &Variant, clip: Option<&Clip>) -> Vec<f64> {
+    let Some(clip) = clip else { return Vec::new() };
+    let lineage: Vec<_> = variant.skeleton.lineage(variant.joint).collect();
     let channels = clip.during.animation.channels();
-    let channels =
-        channels.filter(|(bone, _)| verifier.skeleton.find(&bone.name).is_some_and(|j| lineage.contains(&j)));
+    let channels = channels.filter(|(bone, _)| variant.skeleton.find(&bone.name).is_some_and(|j| lineage.contains(&j)));
     let keys = channels.flat_map(|(_, channel)| &channel.keys).flat_map(|key| [key.time - INSTANT, key.time]);
     let steps = (clip.length * RATE).ceil().min(MAX_SAMPLES);
     let grid = (1..=steps as usize).map(|step| clip.length * step as f64 / steps);

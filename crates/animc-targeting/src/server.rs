@@ -1,44 +1,13 @@
 //! The server's side: entity properties, and the script-API modules. Names enter a module only as JSON strings.
 
-use std::str::FromStr;
-
-use animc_core::{Diagnostic, Result};
+use animc_core::Diagnostic;
 use animc_files::json::{print, vector};
-use animc_files::unknown_name;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::Request;
 use super::code::AXES;
 use super::formula::WORLD_EDGE;
-
-/// What the server keeps a point on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feed {
-    /// The eyes of the nearest player.
-    NearestPlayer,
-    /// The ground under the bone's rest position.
-    Ground,
-}
-
-impl Feed {
-    fn name(self) -> &'static str {
-        match self {
-            Self::NearestPlayer => "nearest-player",
-            Self::Ground => "ground",
-        }
-    }
-}
-
-impl FromStr for Feed {
-    type Err = Diagnostic;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let feeds = [Self::NearestPlayer, Self::Ground];
-        let found = feeds.into_iter().find(|feed| feed.name() == text);
-        found.ok_or_else(|| unknown_name("feed", text, feeds.map(Self::name)))
-    }
-}
+use super::request::{Feed, Request};
 
 /// A point that the server sends to clients as three properties.
 #[derive(Clone, Debug)]
@@ -83,11 +52,11 @@ impl Synced {
 
 /// The entity's scale as far as the server can know it.
 pub(super) fn constant_scale(request: &Request, warnings: &mut Vec<Diagnostic>) -> DVec3 {
-    if request.entity_scale.iter().any(|scale| scale.constant().is_none()) {
+    if request.scale().iter().any(|scale| scale.constant().is_none()) {
         let warning = Diagnostic::new("the entity's scale is Molang, which the server cannot run, so it takes 1 there");
         warnings.push(warning.with_cure("edit SCALE in the module, or give --entity-scale as a number"));
     }
-    request.entity_scale.each_ref().map(|scale| scale.constant().unwrap_or(1.0)).into()
+    request.scale().each_ref().map(|scale| scale.constant().unwrap_or(1.0)).into()
 }
 
 /// A template with its constants filled in, and the function that takes a point of the model to the world.

@@ -6,8 +6,8 @@ use animc_bedrock::pack::{Found, Library};
 use animc_core::{Diagnostic, Result};
 use animc_files::{name_list, unknown_name};
 
-use super::clip::formula_of;
-use super::{During, Formula};
+use super::clip::During;
+use super::formula::Formula;
 
 /// A geometry of a pack, and the client entity that shows it.
 #[derive(Clone, Debug)]
@@ -19,6 +19,10 @@ pub struct Subject<'a> {
     /// With all that it inherits.
     pub geometry: Geometry,
     pub skeleton: Skeleton,
+    /// Whether scripts follow all that the entity plays. If not, they are for the bare geometry.
+    pub follows_entity: bool,
+    /// Whether they are also for the other geometries that its render controllers may draw in this one's place.
+    pub follows_render_controllers: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -30,21 +34,33 @@ impl<'a> Subject<'a> {
         entity: Option<Found<'a, Entity>>,
     ) -> Result<Self> {
         let (geometry, skeleton) = library.skeleton(definition)?;
-        Ok(Self { library, entity, definition, geometry, skeleton })
+        Ok(Self {
+            library,
+            entity,
+            definition,
+            geometry,
+            skeleton,
+            follows_entity: false,
+            follows_render_controllers: false,
+        })
     }
 
-    /// The client entity with this identifier, on its default geometry.
+    /// The client entity with this identifier, on its default geometry. Scripts follow it whole.
     ///
     /// # Errors
     /// If either is missing, or the geometry cannot be posed.
     pub fn of_entity(library: &'a Library, identifier: &str) -> Result<Self> {
         let known = || library.entities().map(|entity| entity.item.identifier.as_str());
-        let entity = library.entities().find(|entity| entity.identifier.as_str() == identifier);
+        let entity = library.newest_entities().into_iter().find(|entity| entity.identifier.as_str() == identifier);
         let entity = entity.ok_or_else(|| unknown_name("client entity", identifier, known()))?;
         let definition = library.geometries_of(entity).next().ok_or_else(|| {
             Diagnostic::new(format!("the geometry of {identifier} is not defined")).with_cure("add its .geo.json")
         })?;
-        Self::new(library, definition, Some(entity))
+        Ok(Self {
+            follows_entity: true,
+            follows_render_controllers: true,
+            ..Self::new(library, definition, Some(entity))?
+        })
     }
 
     /// Whether a bone and its parents rest as they do in `other`, or one of the two lacks it.
@@ -62,7 +78,7 @@ impl<'a> Subject<'a> {
     /// If one of them is more than an expression.
     pub fn entity_scale(&self) -> Result<[Formula; 3]> {
         let Some(entity) = self.entity else { return Ok([1.0; 3].map(Formula::from)) };
-        let read = |scale: &Expr| formula_of(scale, entity.source.version);
+        let read = |scale: &Expr| Formula::of(scale, entity.source.version);
         let along = |axis: usize| match (&entity.scale, &entity.axis_scales[axis]) {
             (None, None) => Ok(1.0.into()),
             (Some(scale), None) | (None, Some(scale)) => read(scale),
@@ -78,7 +94,7 @@ impl<'a> Subject<'a> {
     ///
     /// # Errors
     /// If there is none, or several, or it is not sound.
-    pub fn during(&self, clip: &str, time: Option<Formula>) -> Result<During> {
+    pub(super) fn during(&self, clip: &str) -> Result<During> {
         let listed = || self.entity.into_iter().flat_map(|entity| self.library.animations_of(entity));
         let all = || self.library.all(|file| &file.animations);
         let end = format!(".{}", clip.to_lowercase());
@@ -91,6 +107,9 @@ impl<'a> Subject<'a> {
         }
         if fitting.is_empty() {
             fitting.extend(all().filter(ends_so));
+        }
+        if fitting.is_empty() {
+            fitting.extend(self.library.all_with_bases(|file| &file.animations).filter(ends_so));
         }
         let found = match fitting[..] {
             [found] => found,
@@ -105,6 +124,6 @@ impl<'a> Subject<'a> {
             }
         };
         found.source.require_sound(found.span)?;
-        Ok(During { animation: found.item.clone(), version: found.source.version, time })
+        Ok(During { animation: found.item.clone(), version: found.source.version })
     }
 }

@@ -89,7 +89,11 @@ impl Term {
     }
 
     pub fn at_least(&self, least: f64) -> Self {
-        Self::call("max", [self, &least.into()], |[x, least]| x.max(least))
+        self.max(&least.into())
+    }
+
+    pub fn max(&self, other: &Self) -> Self {
+        Self::call("max", [self, other], |[x, y]| x.max(y))
     }
 
     pub fn clamp(&self, least: f64, most: f64) -> Self {
@@ -107,6 +111,19 @@ impl Term {
             Some(constant) => constant.recip().into(),
             None => Self::atom(format!("({self} / {})", (self * self).at_least(1e-6))),
         }
+    }
+
+    /// `self != 0 ? then : otherwise`.
+    pub fn select(&self, then: Self, otherwise: Self) -> Self {
+        match self.constant() {
+            Some(0.0) => otherwise,
+            None if then != otherwise => Self::atom(format!("({self} ? {then} : {otherwise})")),
+            _ => then,
+        }
+    }
+
+    pub fn trunc(&self) -> Self {
+        Self::call("trunc", [self], |[x]| x.trunc())
     }
 
     /// `self < limit ? below : otherwise`.
@@ -262,5 +279,14 @@ impl Triple {
 impl From<DVec3> for Triple {
     fn from(vector: DVec3) -> Self {
         Self(vector.to_array().map(Term::from))
+    }
+}
+
+/// The value of the last piece that starts at or before `at`, by bisection: a frame costs a few comparisons, and the
+/// nesting stays shallow.
+pub(super) fn piecewise(pieces: &[(f64, Term)], at: &Term) -> Term {
+    match pieces.split_at(pieces.len() / 2) {
+        ([], only) => only.first().map(|piece| piece.1.clone()).unwrap_or_default(),
+        (earlier, later) => at.split_at(later[0].0, piecewise(earlier, at), piecewise(later, at)),
     }
 }

@@ -32,7 +32,13 @@ pub fn apply(value: &mut Value, patch: &Value) {
         }
         (Value::Array(items), Value::Array(new)) if as_list(patch).is_some() => {
             items.retain(|item| !new.contains(item));
-            items.extend_from_slice(new);
+            // A script reads the pose before all else plays, with an animation of this name.
+            let plays_first = |item: &&Value| {
+                let name = item.as_str().or_else(|| Some(item.as_object()?.keys().next()?));
+                name.is_some_and(|name| name.starts_with("animc_") && name.ends_with("_rest"))
+            };
+            items.splice(..0, new.iter().filter(plays_first).cloned());
+            items.extend(new.iter().filter(|item| !plays_first(item)).cloned());
         }
         _ => value.clone_from(patch),
     }
@@ -58,6 +64,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn the_animation_that_reads_the_rest_pose_stays_first() {
+        let mut animate = json!(["walk"]);
+        apply(&mut animate, &json!(["animc_head_look_rest", "animc_head_look"]));
+        assert_eq!(animate, json!(["animc_head_look_rest", "walk", "animc_head_look"]));
+    }
 
     #[test]
     fn additions_move_to_a_new_base_and_can_be_replaced() {

@@ -1,5 +1,6 @@
 //! Everything that some packs define, by id.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use animc_files::json::{Json, Problem, Span, Text};
 use animc_molang::Version;
 use rayon::prelude::*;
 
-use super::{FOLDERS, IMAGE_EXTENSIONS, Pack, has_extension};
+use super::{Entry, FOLDERS, IMAGE_EXTENSIONS, Pack, has_extension};
 use crate::Skeleton;
 use crate::files::{Animation, Behaviour, Controller, Definitions, Entity, Geometry, RenderController};
 use crate::script::Compiler;
@@ -48,6 +49,8 @@ pub struct Root {
     pub prefix: String,
     pub has_manifest: bool,
     pub is_behaviour: bool,
+    /// Whether it only supplies what the others refer to, as the game's own pack does.
+    pub is_base: bool,
 }
 
 /// A definition and its file.
@@ -151,7 +154,7 @@ impl Library {
             let root = *places.entry(prefix.to_owned()).or_insert_with(|| {
                 let is_behaviour = manifest.is_some_and(|manifest| manifest.is_behaviour());
                 let (pack, prefix) = (self.packs.len(), prefix.to_owned());
-                self.roots.push(Root { pack, prefix, has_manifest: owner.is_some(), is_behaviour });
+                self.roots.push(Root { pack, prefix, has_manifest: owner.is_some(), is_behaviour, is_base: false });
                 self.roots.len() - 1
             });
             (root, prefix.len(), manifest.and_then(|manifest| manifest.min_engine_version))
@@ -176,6 +179,30 @@ impl Library {
         sources.iter().for_each(|source| self.index(source));
         self.sources.append(&mut sources);
         self.packs.push(pack);
+    }
+
+    /// Adds a pack that lies under the others. Its definitions are found by id, and are not listed by [`Self::all`].
+    pub fn add_base(&mut self, pack: Pack) {
+        let first_root = self.roots.len();
+        self.add(pack);
+        self.roots[first_root..].iter_mut().for_each(|root| root.is_base = true);
+    }
+
+    /// Adds or replaces a JSON file of a root, in memory. `name` is relative to that root.
+    pub fn put(&mut self, root: usize, name: &str, bytes: Vec<u8>) {
+        let name = format!("{}{name}", self.roots[root].prefix);
+        let pack = &mut self.packs[self.roots[root].pack];
+        pack.files.insert(name.clone(), Entry::Loaded(bytes));
+        let mut neighbours = self.sources.iter().filter(|source| source.root == root);
+        let version = neighbours.clone().next().map_or(Version::LATEST, |source| source.version);
+        let index = neighbours.find(|source| source.name == name).map_or(self.sources.len(), |source| source.index);
+        let source = Source { index, root, version, ..Source::load(pack, &name) };
+        let Self { geometries, animations, controllers, render_controllers, behaviours, .. } = self;
+        for table in [geometries, animations, controllers, render_controllers, behaviours] {
+            table.values_mut().for_each(|places| places.retain(|place| place.0 != index));
+        }
+        self.index(&source);
+        self.sources.splice(index..self.sources.len().min(index + 1), [source]);
     }
 
     fn index(&mut self, source: &Source) {
@@ -216,8 +243,33 @@ impl Library {
 
     /// The definitions of one kind in the resource packs, such as `|file| &file.animations`.
     pub fn all<'a, T: 'a>(&'a self, kind: fn(&Definitions) -> &[T]) -> impl Iterator<Item = Found<'a, T>> {
+        self.all_with_bases(kind).filter(|found| !self.is_base(found.source))
+    }
+
+    /// [`Self::all`], and those of the base packs.
+    pub fn all_with_bases<'a, T: 'a>(&'a self, kind: fn(&Definitions) -> &[T]) -> impl Iterator<Item = Found<'a, T>> {
         let sources = self.sources.iter().filter(|source| !self.roots[source.root].is_behaviour);
         sources.flat_map(move |source| kind(&source.definitions).iter().map(move |item| Found { source, item }))
+    }
+
+    /// Whether a file lies where a resource pack keeps its definitions, in any pack but a base.
+    pub fn holds_definitions(&self, source: &Source) -> bool {
+        let root = &self.roots[source.root];
+        let in_known_folder =
+            source.name[root.prefix.len()..].split_once('/').is_none_or(|(top, _)| FOLDERS.contains(&top));
+        in_known_folder && !root.is_behaviour && !root.is_base
+    }
+
+    pub fn is_base(&self, source: &Source) -> bool {
+        self.roots[source.root].is_base
+    }
+
+    /// Of the entities with one identifier, the one that the newest game takes. In the order of their identifiers.
+    pub fn newest_entities(&self) -> Vec<Found<'_, Entity>> {
+        let mut entities: Vec<_> = self.entities().collect();
+        entities.sort_by_key(|it| (it.attachable, it.item.identifier.as_str(), Reverse(it.min_engine_version)));
+        entities.dedup_by_key(|entity| (entity.attachable, entity.item.identifier.as_str()));
+        entities
     }
 
     /// Client entities and attachables.
@@ -232,11 +284,17 @@ impl Library {
         Some(Found { source, item: &kind(&source.definitions)[at] })
     }
 
-    /// The same pack is nearest, then the one whose path starts most alike.
+    /// The same pack is nearest, then the one whose path starts most alike. A base pack comes last.
     fn nearness(&self, root: usize, from: &Source) -> impl Ord + use<> {
         let (ours, theirs) = (&self.roots[from.root], &self.roots[root]);
         let shared = ours.prefix.split('/').zip(theirs.prefix.split('/')).take_while(|(a, b)| a == b).count();
-        (root == from.root, ours.pack == theirs.pack, shared, std::cmp::Reverse(theirs.prefix.matches('/').count()))
+        (
+            !theirs.is_base,
+            root == from.root,
+            ours.pack == theirs.pack,
+            shared,
+            Reverse(theirs.prefix.matches('/').count()),
+        )
     }
 
     /// As it is written; see [`Self::inherit`].

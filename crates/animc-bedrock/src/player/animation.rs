@@ -54,11 +54,12 @@ impl BoundAnimation {
     pub fn new(animation: &Animation, skeleton: &Skeleton, compiler: Compiler<'_>) -> Result<Self, Problem> {
         let mut bones = Vec::with_capacity(animation.bones.len());
         for bone in &animation.bones {
-            let Some(joint) = skeleton.find(&bone.name) else { continue };
-            let tracks =
-                bone.channels.iter().map(|channel| Track::new(channel, animation.looping == LoopMode::Loop, compiler));
-            let tracks = tracks.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-            bones.push(BoundBone { joint, relative_to_entity: bone.relative_to_entity, tracks });
+            for joint in skeleton.moved_by(&bone.name) {
+                let loops = animation.looping == LoopMode::Loop;
+                let tracks = bone.channels.iter().map(|channel| Track::new(channel, loops, compiler));
+                let tracks = tracks.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+                bones.push(BoundBone { joint, relative_to_entity: bone.relative_to_entity, tracks });
+            }
         }
         let mut cues = Vec::new();
         for line in &animation.timeline {
@@ -112,7 +113,7 @@ impl BoundAnimation {
         weight: f64,
         offsets: &mut [Offsets],
     ) -> Result<()> {
-        if !self.tick(clock, frame)? {
+        if !self.tick(clock, frame)? || weight == 0.0 {
             return Ok(());
         }
         let own = self.blend_weight.as_ref().map_or(Ok(1.0), |weight| frame.number(weight, 0.0))?;

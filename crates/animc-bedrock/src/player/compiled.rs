@@ -31,6 +31,7 @@ pub struct CompiledEntity {
 /// Something to play, and its weight.
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
+    /// In lower case.
     pub name: String,
     pub plays: Playable,
     pub weight: Number,
@@ -112,7 +113,7 @@ impl CompiledEntity {
             Binder { library, entity, skeleton: self.skeleton(), bound: BTreeMap::new(), depth: 0, warnings };
         let mut slots = Vec::new();
         for ShortName { name, target } in &entity.legacy_controllers {
-            let slot = |plays| Slot { name: name.value.clone(), plays, weight: Number::Constant(1.0) };
+            let slot = |plays| Slot { name: name.to_lowercase(), plays, weight: Number::Constant(1.0) };
             slots.extend(binder.bind(target)?.map(slot));
         }
         slots.extend(binder.slots(&entity.animate, entity.source)?);
@@ -187,7 +188,7 @@ impl Binder<'_> {
                 continue;
             };
             let weight = Number::new(weight, source.compiler()).map_err(|problem| source.diagnose(&problem))?;
-            slots.extend(self.bind(&entry.target)?.map(|plays| Slot { name: name.value.clone(), plays, weight }));
+            slots.extend(self.bind(&entry.target)?.map(|plays| Slot { name: name.to_lowercase(), plays, weight }));
         }
         Ok(slots)
     }
@@ -206,7 +207,8 @@ impl Binder<'_> {
             self.controller(controller)?.map(|compiled| Playable::Controller(Arc::new(compiled)))
         } else {
             let message = format!("{id} is not defined, so it is not played");
-            let problem = Problem::new("missing-animation", id.span, message, "add the pack that defines it");
+            let problem =
+                Problem::new("missing-animation", id.span, message, "give the pack that defines it with --base");
             self.warnings.push(from.diagnose(&problem));
             None
         };

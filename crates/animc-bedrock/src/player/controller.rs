@@ -46,13 +46,15 @@ pub(super) fn play_slots(
     for (slot, progress) in slots.iter().zip(progress) {
         frame.queries.anim_time = progress.clock.time;
         let own = frame.number(&slot.weight, 0.0)?;
+        let own = frame.queries.inputs.forced_weights.get(&slot.name).copied().unwrap_or(own);
         match &slot.plays {
             // A weight of 0 stops the clock.
             _ if own == 0.0 => {}
             Playable::Animation(animation) => animation.play(&mut progress.clock, frame, weight * own, offsets)?,
             Playable::Controller(machine) => {
                 let outer = (frame.queries.state_time, frame.queries.finished);
-                play_controller(machine, progress, frame, weight * own, offsets)?;
+                let forced = frame.queries.inputs.forced_states.get(&slot.name).copied();
+                play_controller(machine, forced, progress, frame, weight * own, offsets)?;
                 (frame.queries.state_time, frame.queries.finished) = outer;
             }
         }
@@ -62,6 +64,7 @@ pub(super) fn play_slots(
 
 fn play_controller(
     machine: &StateMachine,
+    forced: Option<usize>,
     progress: &mut Progress,
     frame: &mut Frame<'_>,
     weight: f64,
@@ -75,12 +78,16 @@ fn play_controller(
     progress.left.iter_mut().for_each(|left| left.time += step);
     active.expose(frame);
     let state = &machine.states[active.state];
-    for (target, condition) in &state.transitions {
+    let mut next = forced.filter(|&target| target != active.state);
+    for (target, condition) in state.transitions.iter().filter(|_| forced.is_none()) {
         if frame.number(condition, 0.0)? != 0.0 {
-            frame.run(&state.on_exit)?;
-            progress.left = Some(std::mem::replace(&mut active, ActiveState::enter(machine, *target, frame)?));
+            next = Some(*target);
             break;
         }
+    }
+    if let Some(target) = next {
+        frame.run(&state.on_exit)?;
+        progress.left = Some(std::mem::replace(&mut active, ActiveState::enter(machine, target, frame)?));
     }
     progress.left.take_if(|left| active.time >= machine.states[left.state].fade.seconds());
     match &mut progress.left {
@@ -91,6 +98,7 @@ fn play_controller(
             if old.via_shortest_path {
                 let mut from = offsets.to_vec();
                 left.play(machine, frame, weight, &mut from)?;
+                offsets.iter_mut().zip(&from).for_each(|(to, from)| to.relative_to_entity = from.relative_to_entity);
                 active.play(machine, frame, weight, offsets)?;
                 for (to, from) in offsets.iter_mut().zip(from) {
                     to.position = to.position.lerp(from.position, share);

@@ -101,6 +101,7 @@ impl Host for Queries<'_> {
         let default = || self.rig.properties.get(arguments.first()?.text()?).cloned();
         let known = match name {
             "model_scale" => Some((1.0 / PIXELS_PER_METRE as f32).into()),
+            "is_alive" => Some(true.into()),
             "frame_alpha" => Some(Value::ZERO),
             "property" => default(),
             "has_property" => {

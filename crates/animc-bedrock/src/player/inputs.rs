@@ -16,6 +16,10 @@ pub struct Inputs {
     pub(super) values: BTreeMap<String, Value>,
     /// Run at the start of each frame, in this order, to give values.
     pub(super) scripts: Vec<(String, Program)>,
+    /// By short name in lower case: the state that a controller goes to and stays in, whatever its transitions say.
+    pub forced_states: BTreeMap<String, usize>,
+    /// By short name in lower case: the weight that an entry plays with, whatever its own is.
+    pub forced_weights: BTreeMap<String, f64>,
 }
 
 impl Inputs {

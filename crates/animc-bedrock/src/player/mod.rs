@@ -23,7 +23,7 @@ pub use animation::{BoundAnimation, BoundBone, Clock};
 pub use compiled::CompiledEntity;
 pub use frame::Cue;
 pub use inputs::Inputs;
-pub use render::{Layer, matches_bone};
+pub use render::{Layer, Renderer, matches_bone};
 pub use track::Track;
 
 use crate::files::Entity;

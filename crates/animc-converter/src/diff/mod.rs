@@ -2,6 +2,7 @@
 
 mod details;
 mod motion;
+mod packs;
 mod pairing;
 
 use animc_core::measure::{MaxError, Probe};
@@ -10,6 +11,7 @@ use animc_files::Accuracy;
 use rayon::prelude::*;
 
 use self::motion::{Playing, Timing};
+pub use self::packs::{DefinitionComparison, PackComparison, compare_packs};
 use self::pairing::Pairs;
 use crate::{Family, Format};
 

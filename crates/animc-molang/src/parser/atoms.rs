@@ -16,7 +16,14 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn atom(&mut self) -> Result<Parsed> {
         match self.peek() {
-            Token::Number(number) => Parsed::leaf(Kind::Number(number), self.advance()),
+            Token::Number(number) => {
+                let span = self.advance();
+                if self.text(span).starts_with('.') {
+                    let help = format!("write 0{:.40}", self.text(span));
+                    self.remark(span, "Blockbench reads a number that starts with its point as 0", &help);
+                }
+                Parsed::leaf(Kind::Number(number), span)
+            }
             Token::Text => {
                 let span = self.advance();
                 Parsed::leaf(Kind::Text(self.text(span).trim_matches('\'').into()), span)

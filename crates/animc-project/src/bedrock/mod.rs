@@ -20,7 +20,7 @@ use animc_addon::{Addon, PackVersion, Packs};
 use animc_core::{Diagnostic, Result};
 use animc_files::names::Identifier;
 use animc_files::{Content, OnEdit};
-use animc_targeting::install_request;
+use animc_targeting::{Installer, Subject};
 use serde_json::Value;
 
 use crate::config::Name;
@@ -81,11 +81,15 @@ pub(crate) fn write(
         let home = folder::script_home(&packs.behavior, &ids)?;
         addons[0].scripts = scripts.iter().map(|(name, text)| (format!("{home}/{name}"), text.clone())).collect();
         addons.iter().try_for_each(|addon| packs.add(addon.clone()))?;
-        for (id, name, request) in &targets {
-            let about = |diagnostic| source.locate(name.offset, diagnostic);
-            let warnings = install_request(&mut packs, &id.to_string(), request).map_err(about)?.warnings.into_iter();
-            // That the layers move the bone too is the point of a character, not a mistake.
-            loader.warnings.extend(warnings.filter(|warning| warning.code() != Some("rival-animation")).map(about));
+        for own in targets.chunk_by(|a, b| a.0 == b.0) {
+            let library = packs.library();
+            let mut installer = Installer::new(&Subject::of_entity(&library, &own[0].0.to_string())?)?;
+            for (_, name, request) in own {
+                let about = |diagnostic| source.locate(name.offset, diagnostic);
+                let mut scripts =
+                    installer.add(&mut [&mut packs.resources, &mut packs.behavior], request).map_err(about)?;
+                loader.warnings.extend(scripts.swap_remove(0).warnings.into_iter().map(about));
+            }
         }
         contents.push(match form {
             Form::Archive => Content::File(packs.into_archive(ids[0].id(), version, &mut loader.warnings)?),

@@ -162,6 +162,9 @@ pub struct File {
     pub collection: Option<String>,
     /// Of a Bedrock pack that has several: the client entity to read.
     pub entity: Option<String>,
+    /// Of a Bedrock pack: the packs that supply the animations and geometry which it lacks, such as the game's.
+    #[serde(default)]
+    pub base: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]

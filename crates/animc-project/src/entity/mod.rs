@@ -138,6 +138,7 @@ impl<'a> Loader<'a> {
             NameOr::Other(given) => {
                 given.lay_over(&mut options);
                 options.texture = given.texture.as_ref().map(|file| self.existing(file)).transpose()?;
+                options.bedrock.bases.extend(given.base.iter().map(|base| self.project.path_of(base)));
                 edits.facing = given.facing.map(|facing| facing.0).unwrap_or_default();
                 (given.file.clone(), given.scale.as_ref())
             }

@@ -1,90 +1,160 @@
 //! The resource pack's share of a script.
 
 use animc_addon::Kind;
-use animc_bedrock::files::{ChannelKind, Entity, Expr, ShortName};
+use animc_bedrock::files::{Entity, ShortName};
 use animc_bedrock::pack::Found;
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{Editor, Json, Member, Span, Text, encode_like, splice};
-use animc_files::name_list;
 use animc_files::names::{Names, legal};
 use serde_json::{Map, Value, json};
 
-use super::Draft;
+use super::draft::Draft;
+use crate::clip::Hook;
 use crate::code::{prefix, words};
-use crate::{Script, Subject};
+use crate::script::{Script, dotted, is_animation_of};
 
 /// The path to an entry of an entity's description.
-fn path<'a>(entity: &Entity, keys: &[&'a str]) -> Vec<&'a str> {
+pub(super) fn path<'a>(entity: &Entity, keys: &[&'a str]) -> Vec<&'a str> {
     [&[if entity.attachable { "minecraft:attachable" } else { "minecraft:client_entity" }, "description"], keys]
         .concat()
 }
 
 /// Takes an entity of format 1.8, which has neither `initialize` nor `animate`, to format 1.10.
 pub(super) fn modernise(draft: &mut Draft, entity: Found<Entity>) -> Result<()> {
-    if !entity.source.definitions.format_version.as_ref().is_some_and(|version| version.starts_with("1.8")) {
+    let is_old = entity.source.definitions.format_version.as_ref().is_some_and(|version| version.starts_with("1.8"));
+    if is_old {
+        let message = "format 1.8 cannot play a script, so the entity is now 1.10.0, with its controllers in `animate`";
+        draft.warnings.push(Diagnostic::new(message).in_file(&entity.source.path));
+    } else if entity.legacy_controllers.is_empty() {
         return Ok(());
     }
-    let message = "format 1.8 cannot play a script, so the entity is now 1.10.0, with its controllers in `animate`";
-    draft.warnings.push(Diagnostic::new(message).in_file(&entity.source.path));
     let mut names = Names::without(entity.animations.iter().map(|entry| entry.name.as_str()));
     draft.edit(entity.source, |editor| {
-        editor.set(&["format_version"], &json!("1.10.0"))?;
-        for ShortName { name, target } in &entity.legacy_controllers {
+        if is_old {
+            editor.set(&["format_version"], &json!("1.10.0"))?;
+        }
+        for (index, ShortName { name, target }) in entity.legacy_controllers.iter().enumerate() {
             let name = names.claim(&format!("{}_controller", name.as_str()), "controller");
             editor.set(&path(&entity, &["animations", &name]), &json!(target.as_str()))?;
-            editor.push(&path(&entity, &["scripts", "animate"]), &json!(name))?;
+            editor.insert(&path(&entity, &["scripts", "animate"]), index, &json!(name))?;
         }
         editor.remove(&path(&entity, &["animation_controllers"]))
     })
 }
 
-pub(super) fn install(draft: &mut Draft, subject: &Subject, entity: Found<Entity>, script: &Script) -> Result<()> {
-    let (short, id) = script.animation_names(&entity.identifier);
-    let prefix = prefix(&script.name);
-    let is_own = |line: &str| {
-        words(line).next().and_then(|variable| variable.strip_prefix(&prefix)).is_some_and(|label| !label.contains('_'))
+/// Whether a line of `initialize` or `pre_animation` belongs to the script `name`.
+pub(super) fn is_line_of(line: &str, name: &str) -> bool {
+    let label = words(line).next().and_then(|variable| variable.strip_prefix(&prefix(name)));
+    label.is_some_and(|label| !label.contains('_'))
+}
+
+/// `order` names all the scripts whose places are known, this one among them, in their order of play.
+pub(super) fn install(draft: &mut Draft, entity: Found<Entity>, script: &Script, order: &[&str]) -> Result<()> {
+    let names: Vec<_> = script.animations.iter().map(|it| script.animation_names(it, &entity.identifier)).collect();
+    let is_stale = |entry: &&ShortName| {
+        is_animation_of(&entry.name, &script.name) && names.iter().all(|it| it.0 != entry.name.value)
     };
+    let stale: Vec<&ShortName> = entity.item.animations.iter().filter(is_stale).collect();
     draft.edit(entity.source, |editor| {
         for (key, lines) in [("initialize", &script.initialize), ("pre_animation", &script.pre_animation)] {
             let place = path(&entity, &["scripts", key]);
             if let Some(line @ Value::String(_)) = editor.get(&place) {
                 editor.set(&place, &json!([line]))?;
             }
-            // The start of a clip is shared by all scripts that follow it.
-            let (own, shared): (Vec<_>, Vec<_>) = lines.iter().partition(|line| is_own(line));
+            // What a clip publishes is shared by all scripts that follow it.
+            let (own, shared): (Vec<_>, Vec<_>) = lines.iter().partition(|line| is_line_of(line, &script.name));
             shared.into_iter().try_for_each(|line| editor.push_unique(&place, &json!(line)))?;
             let own: Vec<_> = own.into_iter().map(|line| json!(line)).collect();
-            replace_items(editor, &place, &own, |item| item.as_str().is_some_and(is_own))?;
+            replace_items(editor, &place, &own, |item| item.as_str().is_some_and(|it| is_line_of(it, &script.name)))?;
         }
-        if script.channels.is_empty() {
-            return Ok(());
+        for entry in &stale {
+            editor.remove(&path(&entity, &["animations", &entry.name]))?;
         }
-        editor.set(&path(&entity, &["animations", &short]), &json!(id))?;
-        let plays_it = |item: &Json| item.as_str() == Some(&short) || item.get(&short).is_some();
-        replace_items(editor, &path(&entity, &["scripts", "animate"]), &[script.animate_entry(&short)], plays_it)
-    })?;
-    let has_condition = !script.animate_entry(&short).is_string();
-    draft.edit(entity.source, |editor| {
+        for (short, id) in &names {
+            editor.set(&path(&entity, &["animations", short]), &json!(id))?;
+        }
+        arrange(editor, &path(&entity, &["scripts", "animate"]), script, order)?;
         ["animations", "scripts"].iter().try_for_each(|key| unfold(editor, &path(&entity, &[key])))?;
-        let mut lists = ["initialize", "pre_animation"].into_iter().chain(has_condition.then_some("animate"));
+        let is_long = script.animations.len() > 1 || script.animations.iter().any(|it| it.condition.is_some());
+        let mut lists = ["initialize", "pre_animation"].into_iter().chain(is_long.then_some("animate"));
         lists.try_for_each(|key| unfold(editor, &path(&entity, &["scripts", key])))
     })?;
-    if !script.channels.is_empty() {
-        if let Some(found) = draft.library.animation(&id, entity.source) {
-            draft.edit(found.source, |editor| editor.set(&["animations", &id], &script.animation()))?;
-        } else {
-            let pack = &mut draft.packs[entity.source.root];
-            let home = pack.name_in(Kind::Animation, &format!("{}.animc.json", legal(&entity.identifier, "entity")));
-            pack.add_definitions(Kind::Animation, &home, Map::from_iter([(id.clone(), script.animation())]))?;
+    for found in stale.iter().filter_map(|entry| draft.library.animation(&entry.target, entity.source)) {
+        if !draft.library.is_base(found.source) {
+            draft.edit(found.source, |editor| editor.remove(&["animations", &found.id]))?;
         }
     }
-    let clip = script.clip.as_ref().and_then(|clip| draft.library.animation(clip, entity.source));
-    if let (Some(clip), Some(clock)) = (clip, &script.clip_clock) {
-        draft.edit(clip.source, |editor| editor.set(&["animations", &clip.id, "anim_time_update"], &json!(clock)))?;
+    for (animation, (_, id)) in script.animations.iter().zip(&names) {
+        define(draft, entity, id, animation.definition())?;
     }
-    script.new_bone.iter().try_for_each(|bone| add_bone(draft, subject, bone))?;
-    draft.warnings.extend(rivals(subject, entity, script, &id));
-    Ok(())
+    script.hooks.iter().try_for_each(|hook| add_hook(draft, entity, hook))
+}
+
+/// Adds or replaces an animation of the entity's pack.
+fn define(draft: &mut Draft, entity: Found<Entity>, id: &str, definition: Value) -> Result<()> {
+    if let Some(found) = draft.library.animation(id, entity.source).filter(|it| !draft.library.is_base(it.source)) {
+        return draft.edit(found.source, |editor| editor.set(&["animations", id], &definition));
+    }
+    let root = entity.source.root;
+    let home =
+        draft.packs[root].name_in(Kind::Animation, &format!("{}.animc.json", legal(&entity.identifier, "entity")));
+    draft.pack(root, &home)?.add_definitions(Kind::Animation, &home, Map::from_iter([(id.to_owned(), definition)]))
+}
+
+/// Makes a clip publish a value. In place of a base pack's clip that it plays, the entity gets a copy.
+fn add_hook(draft: &mut Draft, entity: Found<Entity>, hook: &Hook) -> Result<()> {
+    let Some(clip) = draft.library.animation(&hook.clip, entity.source) else { return Ok(()) };
+    if !draft.library.is_base(clip.source) || hook.field != "blend_weight" {
+        return draft.edit(clip.source, |editor| editor.set(&["animations", &clip.id, hook.field], &json!(hook.value)));
+    }
+    let written = clip.source.json.as_ref().ok().and_then(|root| root.at(&["animations", &clip.id]));
+    let mut copy = written.map(Json::to_value).unwrap_or_default();
+    copy[hook.field] = json!(hook.value);
+    let id = format!(
+        "animation.{}.animc_{}",
+        dotted(&entity.identifier),
+        legal(clip.id.trim_start_matches("animation."), "clip")
+    );
+    define(draft, entity, &id, copy)?;
+    let message =
+        format!("the script must know when {} plays, so the entity now plays a copy that tells, {id}", clip.id);
+    draft.warnings.push(Diagnostic::new(message));
+    let mut entries = entity.animations.iter().filter(|entry| entry.target.eq_ignore_ascii_case(&clip.id));
+    draft.edit(entity.source, |editor| {
+        entries.try_for_each(|entry| editor.set(&path(&entity, &["animations", &entry.name]), &json!(id)))
+    })
+}
+
+/// Puts the scripts' entries of `animate` around the entity's own: their `_rest` before, and the others after.
+fn arrange(editor: &mut Editor, place: &[&str], script: &Script, order: &[&str]) -> Result<()> {
+    fn short_name(entry: &Json) -> &str {
+        entry
+            .as_str()
+            .or(entry.members().first().filter(|_| entry.members().len() == 1).map(|it| it.key.as_str()))
+            .unwrap_or_default()
+    }
+    let is_scripts = |entry: &Json| order.iter().any(|name| is_animation_of(short_name(entry), name));
+    let old = editor.root().at(place).map_or(&[][..], Json::items);
+    let (mut first, mut last) = (Vec::new(), Vec::new());
+    for &name in order {
+        let mut entries: Vec<(bool, Value)> = Vec::new();
+        if name == script.name {
+            entries.extend(script.animations.iter().map(|it| (it.plays_first(), script.animate_entry(it))));
+        } else {
+            let own = old.iter().filter(|entry| is_animation_of(short_name(entry), name));
+            entries.extend(own.map(|entry| (short_name(entry).ends_with("_rest"), entry.to_value())));
+        }
+        for (plays_first, entry) in entries {
+            if plays_first { first.push(entry) } else { last.push(entry) }
+        }
+    }
+    let others = old.iter().filter(|entry| !is_scripts(entry)).map(Json::to_value);
+    if first.iter().cloned().chain(others).chain(last.iter().cloned()).eq(old.iter().map(Json::to_value)) {
+        return Ok(());
+    }
+    editor.retain(place, |_, entry| !is_scripts(entry))?;
+    first.iter().enumerate().try_for_each(|(index, entry)| editor.insert(place, index, entry))?;
+    last.iter().try_for_each(|entry| editor.push(place, entry))
 }
 
 /// Breaks up a list or an object that stands on one line of its own, which a whole script would make unreadable.
@@ -127,56 +197,4 @@ fn replace_items(editor: &mut Editor, path: &[&str], items: &[Value], is_own: im
     }
     editor.retain(path, |_, item| !is_own(item))?;
     items.iter().enumerate().try_for_each(|(index, item)| editor.insert(path, first + index, item))
-}
-
-fn add_bone(draft: &mut Draft, subject: &Subject, bone: &Value) -> Result<()> {
-    let Found { source, item: geometry } = subject.definition;
-    draft.edit(source, |editor| {
-        let is_it =
-            |item: &Json| item.at(&["description", "identifier"]).and_then(Json::as_str) == Some(&geometry.identifier);
-        if let Some(index) =
-            editor.root().get("minecraft:geometry").and_then(|list| list.items().iter().rposition(is_it))
-        {
-            return editor.push(&["minecraft:geometry", &index.to_string(), "bones"], bone);
-        }
-        // Format 1.8 has only box UV.
-        let mut bone = bone.clone();
-        bone["cubes"][0]["uv"] = json!([0, 0]);
-        let parent = geometry.inherits.as_ref().map(|parent| format!(":{}", parent.as_str())).unwrap_or_default();
-        editor.push(&[&format!("{}{parent}", geometry.identifier.as_str()), "bones"], &bone)
-    })
-}
-
-/// A warning about the entity's other animations that move what the script counts on.
-fn rivals(subject: &Subject, entity: Found<Entity>, script: &Script, own_id: &str) -> Option<Diagnostic> {
-    let skeleton = &subject.skeleton;
-    let bone = skeleton.find(&script.bone)?;
-    let matters = |name: &Text, kind: ChannelKind| match skeleton.find(name) {
-        Some(joint) if joint == bone => {
-            kind == ChannelKind::Position || script.channels.iter().any(|own| own.0 == script.bone && own.1 == kind)
-        }
-        joint => skeleton.lineage(bone).any(|ancestor| Some(ancestor) == joint),
-    };
-    let is_rival = |entry: &&ShortName| {
-        let is_known = entry.target.as_str() == own_id || script.clip.as_deref() == Some(&entry.target);
-        let animation = subject.library.animation(&entry.target, entity.source).filter(|_| !is_known);
-        animation.is_some_and(|animation| {
-            let moves = |key: &animc_bedrock::files::Key, kind: ChannelKind| {
-                key.post.0 != kind.neutral().to_array().map(Expr::Number)
-            };
-            (animation.channels()).any(|(bone, channel)| {
-                matters(&bone.name, channel.kind) && channel.keys.iter().any(|key| moves(key, channel.kind))
-            })
-        })
-    };
-    let rivals: Vec<_> = entity.item.animations.iter().filter(is_rival).map(|entry| entry.name.as_str()).collect();
-    (!rivals.is_empty()).then(|| {
-        Diagnostic::new(format!(
-            "{:?} is off its mark while one of these moves it or its parents: {}",
-            script.bone,
-            name_list(rivals)
-        ))
-        .with_code("rival-animation")
-        .with_cure("follow one with animc molang --during, or fade the script out with --weight")
-    })
 }

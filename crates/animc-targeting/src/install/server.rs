@@ -8,15 +8,16 @@ use animc_core::{Diagnostic, Result};
 use animc_files::json::Editor;
 use serde_json::{Map, Value, json};
 
-use super::Draft;
-use crate::Script;
+use super::draft::Draft;
+use crate::script::Script;
 
 pub(super) fn install(draft: &mut Draft, entity: Found<Entity>, script: &Script) -> Result<()> {
     let (properties, modules) = (script.properties(), script.modules(Some(&entity.identifier)));
     if modules.is_empty() {
         return Ok(());
     }
-    let Some(Found { source, .. }) = draft.library.behaviour(&entity.identifier, entity.source) else {
+    let behaviour = draft.library.behaviour(&entity.identifier, entity.source);
+    let Some(Found { source, .. }) = behaviour.filter(|found| !draft.library.is_base(found.source)) else {
         let what = if properties.is_empty() { "script-API module is" } else { "properties and their helper are" };
         let message = format!("there is no behavior entity {}, so the {what} not installed", entity.identifier);
         draft.warnings.push(Diagnostic::new(message).with_cure("give its pack with animc molang --behavior-pack"));

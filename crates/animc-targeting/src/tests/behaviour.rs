@@ -104,20 +104,45 @@ fn body_pitch_is_undone() {
 }
 
 #[test]
-fn a_script_follows_a_clip_that_starts_late() {
-    let clip = json!({ "bones": { "root": { "rotation": { "0": [0, 0, 0], "1": [0, 90, 40] } } } });
-    let files = pack(&figure(), Some(&clip), 1.0);
-    let request = Request { during: during(&files), ..Request::new("head", Goal::Target { at: at() }) };
-    let mut game = Game::start(files, request).unwrap();
-    game.set("at", DVec3::ONE);
-    game.player.memory.set("paused", true);
-    [0.0, 7.3].into_iter().for_each(|seconds| game.frame(seconds));
-    game.player.memory.set("paused", false);
-    game.frame(0.07);
-    for frame in 0..20 {
-        game.frame(0.07);
-        assert!(game.miss("head", DVec3::ZERO, DVec3::ONE) < 0.01, "frame {frame}");
+fn a_script_follows_a_clip_that_starts_late_on_any_clock() {
+    let bones = json!({ "root": { "rotation": { "0": [0, 0, 0], "1": [0, 90, 40] } } });
+    let fast = json!({ "loop": true, "anim_time_update": "q.anim_time + q.delta_time * 2", "bones": bones });
+    for clip in [json!({ "bones": bones }), fast] {
+        for during in [vec![], vec!["clip".to_owned()]] {
+            let request = Request { during, ..Request::new("head", Goal::Target { at: at() }) };
+            let mut game = Game::start(pack(&figure(), Some(&clip), 1.0), request).unwrap();
+            game.set("at", DVec3::ONE);
+            game.player.memory.set("paused", true);
+            [0.0, 7.3].into_iter().for_each(|seconds| game.frame(seconds));
+            game.player.memory.set("paused", false);
+            game.frame(0.07);
+            for frame in 0..20 {
+                game.frame(0.07);
+                assert!(game.miss("head", DVec3::ZERO, DVec3::ONE) < 0.01, "frame {frame}");
+            }
+        }
     }
+}
+
+#[test]
+fn smoothing_trails_the_point_and_not_the_body() {
+    let sway =
+        json!({ "loop": true, "bones": { "root": { "rotation": [0, "math.sin(q.life_time * 400) * 50", 10] } } });
+    let mut game =
+        Game::start(pack(&figure(), Some(&sway), 1.0), Request { smoothing: 0.2, ..look(None, None) }).unwrap();
+    let off = |game: &Game, point: DVec3| {
+        game.matrix("head").transform_vector3(DVec3::NEG_Z).angle_between(point - game.pivot("head")).to_degrees()
+    };
+    let (first, second) = (DVec3::new(1.0, 2.0, 5.0), DVec3::new(-4.0, 2.0, 5.0));
+    game.set("at", first);
+    [0.0, 10.0].into_iter().for_each(|seconds| game.frame(seconds));
+    for _ in 0..20 {
+        game.frame(0.05);
+        assert!(off(&game, first) < 0.01);
+    }
+    game.set("at", second);
+    game.frame(0.2);
+    assert!((15.0..22.0).contains(&off(&game, second)), "{}", off(&game, second));
 }
 
 #[test]

@@ -1,11 +1,12 @@
-//! Scripts are installed in a pack, and the pack is played and measured here, apart from the generators' own proof.
+//! Scripts are installed in a pack, and the pack is played and measured here, apart from the generators' own verification.
 
 mod behaviour;
 mod random_rigs;
 
-use animc_bedrock::pack::{Library, Pack};
 use animc_bedrock::player::Player;
 use animc_bedrock::space::{file_to_model, model_to_world};
+use animc_core::Result;
+use animc_files::json;
 use glam::{DAffine3, DVec3};
 use serde_json::{Value, json};
 
@@ -37,9 +38,20 @@ fn pack(bones: &Value, clip: Option<&Value>, scale: f64) -> Files {
     files.map(|(name, file)| (name.to_owned(), json::print(&file).into_bytes())).into()
 }
 
-fn during(files: &Files) -> Option<During> {
-    let library = Library::new(Pack::from_files(files.clone()));
-    Some(Subject::of_entity(&library, "demo:rig").unwrap().during("clip", None).unwrap())
+/// Puts a script for the bare geometry into the pack, as a user would.
+fn paste(pack: &mut animc_files::FolderBuilder, script: &Script) -> Result<()> {
+    let path = |keys: &[&'static str]| [&["minecraft:client_entity", "description"], keys].concat();
+    pack.edit_json("entity/rig.json", |file| {
+        file.set(&path(&["scripts", "initialize"]), &json!(script.initialize))?;
+        file.set(&path(&["scripts", "pre_animation"]), &json!(script.pre_animation))?;
+        file.set(&path(&["animations", "script"]), &json!("animation.script"))?;
+        file.push(&path(&["scripts", "animate"]), &json!("script"))
+    })?;
+    pack.edit_json("animations/rig.json", |file| {
+        let definition = script.animations.first().map_or(json!({}), ScriptAnimation::definition);
+        file.set(&["animations", "animation.script"], &definition)?;
+        script.clip_fields().try_for_each(|(clip, key, value)| file.set(&["animations", clip, key], &json!(value)))
+    })
 }
 
 type Files = std::collections::BTreeMap<String, Vec<u8>>;
@@ -56,7 +68,16 @@ impl Game {
     fn start(files: Files, request: Request) -> Result<Self> {
         let mut packs = animc_addon::Packs::default();
         packs.resources.folder.output.files = files;
-        let script = install_request(&mut packs, "demo:rig", &request)?;
+        let library = packs.library();
+        let subject = Subject::of_entity(&library, "demo:rig")?;
+        let script = if request.during.is_empty() {
+            Installer::new(&subject)?.add(&mut [&mut packs.resources, &mut packs.behavior], &request)?.remove(0)
+        } else {
+            let request = Request { entity_scale: Some(subject.entity_scale()?), ..request };
+            let script = generate(&Subject { follows_entity: false, ..subject }, &request)?.remove(0);
+            paste(&mut packs.resources.folder, &script)?;
+            script
+        };
         let library = packs.library();
         let (player, _) = Player::for_entity(&library, library.entities().next().unwrap())?;
         Ok(Self { player, script, position: DVec3::ZERO, yaw: 0.0 })

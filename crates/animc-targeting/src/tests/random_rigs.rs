@@ -75,7 +75,7 @@ struct Case {
 
 fn case() -> impl Strategy<Value = Case> {
     let placement = (vector(1000.0), -180.0..180.0, 0.0..1.5, [vector(12.0), vector(12.0)]);
-    (bones(), prop::option::weighted(0.15, clip()), prop_oneof![Just(1.0), 0.3..3.0], placement).prop_map(
+    (bones(), prop::option::weighted(0.3, clip()), prop_oneof![Just(1.0), 0.3..3.0], placement).prop_map(
         |(bones, clip, scale, (position, yaw, time, offsets))| Case {
             bones,
             clip,
@@ -92,7 +92,7 @@ impl Case {
     /// The game at the case's time, its two points, and the miss that is allowed.
     fn play(&self, goal: Goal) -> (Game, [DVec3; 2], f64) {
         let files = pack(&self.bones, self.clip.as_ref(), self.scale);
-        let during = self.clip.as_ref().and_then(|_| during(&files));
+        let during = Vec::from_iter((self.clip.is_some() && self.yaw > 0.0).then(|| "clip".to_owned()));
         let mut game = Game::start(files, Request { during, ..Request::new("END", goal) }).unwrap();
         (game.position, game.yaw) = (self.position, self.yaw);
         let points = self.offsets.map(|offset| self.position + offset);

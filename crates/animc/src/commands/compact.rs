@@ -55,6 +55,10 @@ pub struct Args {
     /// Follow the links in a pack that lead out of its folder
     #[arg(long, help_heading = "Bedrock inputs")]
     allow_outside: bool,
+
+    /// A pack that supplies geometry which the input lacks, such as the game's (repeatable)
+    #[arg(long = "base", value_name = "PACK", help_heading = "Bedrock inputs")]
+    bases: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
@@ -125,6 +129,7 @@ fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, f
             let options = args.search.options(OutputFormat::Bedrock);
             let read = BedrockOptions {
                 geometry: args.geometry.clone(),
+                bases: args.bases.clone(),
                 allow_outside: args.allow_outside,
                 ..Default::default()
             };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::diff::{Comparison, Side, compare};
+use animc_converter::diff::{Comparison, PackComparison, Side, compare, compare_packs};
 use animc_converter::{Input, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Length, Result, Validated};
@@ -53,20 +53,62 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         Ok(loaded.asset)
     };
     let transforms = args.edit.transforms();
-    let some_clips = !transforms.edits.clips.is_empty();
+    let edits = &transforms.edits;
+    let some_clips = !edits.clips.is_empty();
+    let usual = if bedrock > 0 { OutputFormat::Bedrock } else { OutputFormat::Animc }.default_tolerance();
+    let (tolerance, shell) = (args.tolerance.unwrap_or(usual), args.shell.unwrap_or(DEFAULT_SHELL));
+    let is_unedited = !some_clips
+        && edits.scale.is_none()
+        && edits.height.is_none()
+        && !edits.ground
+        && edits.facing == Default::default()
+        && edits.looping.is_empty()
+        && edits.strip_root_motion.is_none();
+    if is_unedited && let Some(packs) = compare_packs(&inputs, &options, tolerance, shell)? {
+        report_packs(&packs, [&args.a, &args.b], reporter);
+        return Ok(if packs.is_same() { Status::Done } else { Status::Findings });
+    }
     let assets = [
         load(&inputs[0], &transforms)?,
         load(&inputs[1], &Transforms { cubes: transforms.cubes.clone(), ..Transforms::default() })?,
     ];
-
-    let tolerance = if bedrock > 0 { OutputFormat::Bedrock } else { OutputFormat::Animc }.default_tolerance();
     let side =
         |index: usize| Side { asset: &assets[index], format: inputs[index].format, whole: index == 0 || !some_clips };
-    let comparison =
-        compare(side(0), side(1), args.tolerance.unwrap_or(tolerance), args.shell.unwrap_or(DEFAULT_SHELL))?;
+    let comparison = compare(side(0), side(1), tolerance, shell)?;
     print(&comparison, [&args.a, &args.b], reporter);
     reporter.json(to_json(&comparison));
     Ok(if comparison.same { Status::Done } else { Status::Findings })
+}
+
+fn report_packs(packs: &PackComparison, paths: [&Path; 2], reporter: &Reporter) {
+    let mut definitions = Vec::new();
+    for changed in &packs.changed {
+        reporter.line(format_args!("{}:", changed.name));
+        changed.motion.iter().for_each(|motion| print(motion, paths, reporter));
+        changed.differences.iter().for_each(|difference| reporter.line(format_args!("different: {difference}")));
+        reporter.line("");
+        let motion = changed.motion.as_ref().map(to_json);
+        definitions.push(json!({ "name": changed.name, "same": changed.is_same(), "motion": motion, "differences": changed.differences }));
+    }
+    for (names, path) in packs.unpaired.iter().zip(paths).filter(|(names, _)| !names.is_empty()) {
+        reporter.line(format_args!("only in {}: {}", path.display(), names.join(", ")));
+    }
+    let differing = packs.changed.iter().filter(|changed| !changed.is_same()).count();
+    let (verdict, paired) = (if packs.is_same() { "same" } else { "different" }, packs.changed.len() + packs.unchanged);
+    reporter.line(format_args!(
+        "{verdict}: {} of the {} in both packs play alike",
+        paired - differing,
+        counted(paired, "definition")
+    ));
+    let worst = packs.changed.iter().filter_map(|changed| Some(&changed.motion.as_ref()?.worst));
+    reporter.json(json!({
+        "same": packs.is_same(),
+        "worst": worst.max_by(|a, b| a.error.metres().total_cmp(&b.error.metres())).map(accuracy_json),
+        "changed": definitions,
+        "unchanged": packs.unchanged,
+        "only_in_a": { "definitions": packs.unpaired[0] },
+        "only_in_b": { "definitions": packs.unpaired[1] },
+    }));
 }
 
 fn print(comparison: &Comparison, paths: [&Path; 2], reporter: &Reporter) {

@@ -1,5 +1,7 @@
 //! The flags for Bedrock inputs.
 
+use std::path::PathBuf;
+
 use animc_converter::BedrockOptions;
 use animc_core::{Diagnostic, Result};
 
@@ -13,6 +15,10 @@ pub struct BedrockReadArgs {
     /// The geometry to use: its identifier, the entity's short name for it, or a .geo.json
     #[arg(long, value_name = "ID|FILE")]
     geometry: Option<String>,
+
+    /// A pack that supplies animations, controllers and geometry which the input lacks, such as the game's (repeatable)
+    #[arg(long = "base", value_name = "PACK")]
+    bases: Vec<PathBuf>,
 
     /// Give a query or a variable a value, which may be Molang: q.is_baby=1, v.speed=q.life_time*4 (repeatable)
     #[arg(long = "set", value_name = "NAME=VALUE")]
@@ -36,6 +42,7 @@ impl BedrockReadArgs {
         let (entity, geometry) = (self.entity.clone(), self.geometry.clone());
         let mut options =
             BedrockOptions { entity, geometry, bake_length: self.bake_length, ..BedrockOptions::default() };
+        options.bases.clone_from(&self.bases);
         for setting in &self.settings {
             options.inputs.assign(setting).map_err(|error| error.about(format_args!("--set {setting}")))?;
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use animc_bedrock::Skeleton;
 use animc_bedrock::files::{Animation, ChannelKind, Geometry, ShortName};
 use animc_bedrock::pack::Found;
-use animc_bedrock::player::{BoundAnimation, CompiledEntity, Cue, Player, Track};
+use animc_bedrock::player::{BoundAnimation, CompiledEntity, Cue, Player, Renderer, Track};
 use animc_bedrock::space::{angles_to_gltf, file_to_gltf};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{
@@ -18,6 +18,7 @@ use animc_files::name_list;
 use glam::{DQuat, DVec3};
 
 use super::fit::{Budget, Refiner, Sample, decimate};
+use super::layers::{History, record};
 use super::start;
 use super::subject::Subject;
 use super::timing::{self, DEFAULT_LENGTH, LONGEST};
@@ -28,8 +29,10 @@ const PRECISION: f64 = 0.001;
 /// The widest turn between two keys, in degrees. Blender blends quaternions per component, which is right only nearby.
 const MAX_ANGLE: f64 = 15.0;
 
-pub(super) struct Baked {
+#[derive(Default)]
+pub(super) struct Baked<'a> {
     pub clip: Clip,
+    pub layers: History<'a>,
     pub warnings: Vec<Diagnostic>,
     pub unset: BTreeSet<String>,
 }
@@ -39,6 +42,7 @@ pub(super) struct Baker<'a> {
     compiled: &'a CompiledEntity,
     rig: &'a Rig,
     first_joint: usize,
+    renderer: Option<&'a Renderer<'a>>,
     options: &'a BedrockOptions,
     precisions: Vec<Precision>,
     budget: Budget,
@@ -78,6 +82,7 @@ impl<'a> Baker<'a> {
         geometry: &Geometry,
         compiled: &'a CompiledEntity,
         (rig, first_joint): (&'a Rig, usize),
+        renderer: Option<&'a Renderer<'a>>,
         options: &'a BedrockOptions,
     ) -> Self {
         let precisions = compiled
@@ -85,7 +90,16 @@ impl<'a> Baker<'a> {
             .reaches(geometry, DEFAULT_SHELL.px())
             .into_iter()
             .map(|reach| Precision { relative: (PRECISION / reach).max(1e-6) });
-        Self { subject, compiled, rig, first_joint, options, precisions: precisions.collect(), budget: Budget::new() }
+        Self {
+            subject,
+            compiled,
+            rig,
+            first_joint,
+            renderer,
+            options,
+            precisions: precisions.collect(),
+            budget: Budget::new(),
+        }
     }
 
     fn skeleton(&self) -> &Skeleton {
@@ -97,22 +111,26 @@ impl<'a> Baker<'a> {
     }
 
     /// The whole entity with its controllers, from the moment that it appears.
-    pub fn live(&self, compiled: CompiledEntity) -> Result<Baked> {
-        let mut baked = Baked { clip: Clip::new("(entity)"), warnings: Vec::new(), unset: BTreeSet::new() };
+    pub fn live(&self, compiled: CompiledEntity) -> Result<Baked<'a>> {
+        let mut baked = Baked { clip: Clip::new("(entity)"), ..Baked::default() };
         (baked.clip.duration, baked.clip.looping) =
             (self.options.bake_length.unwrap_or(DEFAULT_LENGTH), LoopMode::Loop);
         let joints: Vec<usize> = (0..self.skeleton().joints().len()).collect();
-        let cues = self.bake_scripted(start(compiled, self.options)?, &joints, &[], &mut baked)?;
+        let player = start(compiled, self.options)?;
+        if let Some(renderer) = self.renderer {
+            baked.layers = record(renderer, player.clone(), baked.clip.duration)?;
+        }
+        let cues = self.bake_scripted(player, &joints, &[], &mut baked)?;
         baked.clip.events = cues.iter().map(|(time, cue)| self.event(*time, cue)).collect();
         Ok(baked)
     }
 
-    pub fn animation(&self, name: &str, found: Found<'_, Animation>) -> Result<Baked> {
+    pub fn animation(&self, name: &str, found: Found<'_, Animation>) -> Result<Baked<'a>> {
         let Found { source, item: animation } = found;
         source.require_sound(animation.span)?;
         let bound = BoundAnimation::new(animation, self.skeleton(), source.compiler())
             .map_err(|problem| source.diagnose(&problem))?;
-        let mut baked = Baked { clip: Clip::new(name), warnings: Vec::new(), unset: BTreeSet::new() };
+        let mut baked = Baked { clip: Clip::new(name), ..Baked::default() };
         baked.clip.looping = animation.looping;
         let place = source.diagnose(&Problem::new("", animation.id.span, "", "")).place().cloned();
         let locate = |diagnostic: Diagnostic| {
@@ -122,7 +140,7 @@ impl<'a> Baker<'a> {
         Ok(Baked { warnings: baked.warnings.into_iter().map(locate).collect(), ..baked })
     }
 
-    fn bake(&self, mut bound: BoundAnimation, animation: &Animation, baked: &mut Baked) -> Result<()> {
+    fn bake(&self, mut bound: BoundAnimation, animation: &Animation, baked: &mut Baked<'a>) -> Result<()> {
         let is_stuck = animation.anim_time_update.is_some() && timing::stands_still(self.player(&bound)?)?;
         if is_stuck {
             baked.unset.extend(self.player(&bound)?.unset().iter().cloned());
@@ -165,6 +183,9 @@ impl<'a> Baker<'a> {
                 cues = fired;
             }
         }
+        if let Some(renderer) = self.renderer {
+            baked.layers = record(renderer, self.player(&bound)?, duration)?;
+        }
         let (inside, outside): (Vec<_>, Vec<_>) = cues.iter().partition(|(time, _)| (0.0..=duration).contains(time));
         baked.clip.events = inside.iter().map(|(time, cue)| self.event(*time, cue)).collect();
         if !outside.is_empty() {
@@ -184,7 +205,7 @@ impl<'a> Baker<'a> {
     }
 
     /// The seconds to bake, and the loop mode to play with so that the last of them still shows the end.
-    fn timing(&self, bound: &BoundAnimation, is_scripted: bool, baked: &mut Baked) -> Result<(f64, LoopMode)> {
+    fn timing(&self, bound: &BoundAnimation, is_scripted: bool, baked: &mut Baked<'a>) -> Result<(f64, LoopMode)> {
         let key_times = bound.bones.iter().flat_map(|bone| &bone.tracks).flat_map(Track::times).copied();
         let last_key = key_times.chain(bound.cues().map(|(time, _)| time)).fold(0.0, f64::max);
         let mut held = bound.clone();
@@ -283,7 +304,7 @@ impl<'a> Baker<'a> {
         mut player: Player,
         joints: &[usize],
         key_times: &[f64],
-        baked: &mut Baked,
+        baked: &mut Baked<'a>,
     ) -> Result<Vec<(f64, Cue)>> {
         let pose = |player: &Player| -> Vec<Transform> {
             joints.iter().map(|&joint| self.skeleton().gltf_transform(joint, player.offsets())).collect()

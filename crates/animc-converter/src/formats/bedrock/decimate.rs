@@ -12,8 +12,8 @@ use animc_files::{Accuracy, Content, Folder, Written, name_list};
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::lookup::{bone_names, coverage, named_geometry};
 use super::open_with_geometry;
-use super::subject::{bone_names, coverage, named_geometry};
 use crate::{BedrockOptions, Input, ReadLog};
 
 /// With no geometry, each bone is taken to carry this many px, and to share the tolerance with this many others.

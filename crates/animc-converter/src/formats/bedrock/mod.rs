@@ -3,7 +3,10 @@
 mod bake;
 mod decimate;
 mod fit;
+mod layers;
+mod lookup;
 mod model;
+mod pairs;
 mod sizes;
 mod subject;
 mod texture;
@@ -13,7 +16,7 @@ mod write;
 use std::collections::BTreeSet;
 
 use animc_bedrock::files::{Geometry, PropertyKind};
-use animc_bedrock::player::{CompiledEntity, NOT_FINITE, Player};
+use animc_bedrock::player::{CompiledEntity, NOT_FINITE, Player, Renderer};
 use animc_bedrock::space::{model_to_gltf, model_to_gltf_matrix, world_to_model};
 use animc_bedrock::{ENTITY_SCALE, Library, Pack, Skeleton};
 use animc_core::limits::MAX_CLIPS;
@@ -27,6 +30,8 @@ use crate::input::Sniffer;
 use crate::{BedrockOptions, Input, ReadLog, ReadOptions};
 use bake::{Baked, Baker};
 pub use decimate::decimate;
+use layers::{Drawing, Visibility};
+pub(crate) use pairs::{Counterparts, counterparts};
 pub use subject::{Subject, open_with_geometry};
 pub use timing::LONGEST as LONGEST_BAKE;
 pub use write::given_rig;
@@ -56,40 +61,59 @@ pub fn open(input: &Input, allow_outside: bool) -> Result<(Library, Option<Strin
 }
 
 pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Source> {
+    let (library, own) = open_with_geometry(input, &options.bedrock, log)?;
+    let subject = Subject::choose(&library, own.as_deref(), &options.bedrock, log)?;
+    Source::new(read_subject(&library, &subject, options, log)?, Default::default())
+}
+
+pub(crate) fn read_subject(
+    library: &Library,
+    subject: &Subject<'_>,
+    options: &ReadOptions,
+    log: &mut ReadLog,
+) -> Result<Asset> {
     let (with_model, given_texture, options) = (options.model, options.texture.as_deref(), &options.bedrock);
-    let (library, own) = open_with_geometry(input, options, log)?;
-    let subject = Subject::choose(&library, own.as_deref(), options, log)?;
     if subject.animations.len() > MAX_CLIPS {
         return Err(Diagnostic::new(format!("there are more than {MAX_CLIPS} animations")).with_code("limit"));
     }
-    let (geometry, skeleton) = subject.shape(&library)?;
-    let compiled = subject.compiled(&library, skeleton.clone())?;
+    let drawing = Drawing::new(library, subject)?;
+    let Drawing { merged: geometry, skeleton, .. } = &drawing;
+    let compiled = subject.compiled(library, skeleton.clone())?;
     let mut first_frame = start(compiled.clone(), options)?;
-    let (rig, first_joint) = build_rig(&geometry, &skeleton, first_frame.scale(), log);
+    let (rig, first_joint) = build_rig(geometry, skeleton, first_frame.scale(), log);
 
-    let baker = Baker::new(&subject, &geometry, &compiled, (&rig, first_joint), options);
+    let with_model = with_model && geometry.bones.iter().any(|bone| !bone.cubes.is_empty());
+    let rendered = subject.entity.filter(|_| with_model && subject.is_whole);
+    let renderer = rendered.map(|entity| Renderer::new(library, entity)).transpose()?;
+    let baker = Baker::new(subject, geometry, &compiled, (&rig, first_joint), renderer.as_ref(), options);
     let mut baked: Vec<Result<Baked>> =
         subject.animations.par_iter().map(|(name, found)| baker.animation(name, *found)).collect();
     if let Some(entity) = subject.entity.filter(|_| options.live) {
-        baked.insert(0, baker.live(compiled.clone().animating(&library, entity, &mut log.warnings)?));
+        baked.insert(0, baker.live(compiled.clone().animating(library, entity, &mut log.warnings)?));
     }
-    let (mut clips, mut unset) = (Vec::new(), BTreeSet::new());
+    let (mut clips, mut histories, mut unset) = (Vec::new(), Vec::new(), BTreeSet::new());
     for baked in baked {
         let baked = baked?;
         clips.push(baked.clip);
+        histories.push(baked.layers);
         log.warnings.extend(baked.warnings);
         unset.extend(baked.unset);
     }
-    subject.warn_of_missing_bones(&geometry, &skeleton, log);
+    subject.warn_of_missing_bones(geometry, skeleton, log);
 
-    let mut asset = Asset::new(rig, clips);
-    if with_model && geometry.bones.iter().any(|bone| !bone.cubes.is_empty()) {
-        let layers = subject.layers(&library, &mut first_frame)?;
-        let image = texture::find(&library, &subject, &layers, given_texture, log)?;
-        asset.model = Some(model::build(&geometry, (&skeleton, first_joint), &layers, image, log)?);
+    let mut asset = Asset::new(rig.clone(), clips);
+    if with_model {
+        let at_rest = renderer.as_ref().map(|renderer| first_frame.layers(renderer)).transpose()?.unwrap_or_default();
+        let visibility = Visibility::new(&drawing, at_rest, histories);
+        if let Some((entity, renderer)) = rendered.zip(renderer.as_ref()).filter(|_| options.geometry.is_none()) {
+            visibility.warn_of_what_is_left_out(entity.item, renderer, log);
+        }
+        let parts = visibility.parts(first_joint, &mut asset);
+        let atlas = texture::atlas(library, subject, &drawing, &parts, given_texture, log)?;
+        asset.model = Some(model::build(&drawing, &parts, atlas, log)?);
     }
     log.warnings.extend(unset.iter().map(|name| unset_warning(name)));
-    Source::new(asset, Default::default())
+    Ok(asset)
 }
 
 /// The points that the entity's float properties `NAME_x`, `NAME_y` and `NAME_z` or its scripts give, in glTF space.

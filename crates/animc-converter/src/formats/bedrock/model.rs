@@ -1,59 +1,57 @@
 //! Cubes and their UVs as the model's boxes.
 
-use animc_bedrock::Skeleton;
-use animc_bedrock::files::{self, Bone, FaceUv, Geometry, Uv};
-use animc_bedrock::player::Layer;
+use std::collections::BTreeSet;
+
+use animc_bedrock::files::{self, Bone, FaceUv, Uv};
 use animc_bedrock::space::model_to_gltf_matrix;
 use animc_core::limits::MAX_CUBES;
-use animc_core::{Cube, Diagnostic, Face, Model, PIXELS_PER_METRE, Result, Side, Texture};
+use animc_core::{Cube, Diagnostic, Face, Model, PIXELS_PER_METRE, Result, Side};
 use glam::{DQuat, DVec2, DVec3};
 
+use super::layers::{Drawing, DrawnPart};
+use super::texture::Atlas;
 use super::warn_of;
 use crate::ReadLog;
 
 /// The side that each of [`files::FACE_NAMES`] is in glTF space. On all six, a face's UV is upright as [`Side`] counts.
 const SIDES: [Side; 6] = [Side::PosZ, Side::NegX, Side::NegZ, Side::PosX, Side::PosY, Side::NegY];
-const NO_TEXTURE: [u8; 4] = [176, 176, 176, 255];
 
-pub(super) fn build(
-    geometry: &Geometry,
-    (skeleton, first_joint): (&Skeleton, usize),
-    layers: &[Layer<'_>],
-    image: Option<Texture>,
-    log: &mut ReadLog,
-) -> Result<Model> {
-    let count: usize = geometry.bones.iter().map(|bone| bone.cubes.len()).sum();
+pub(super) fn build(drawing: &Drawing, parts: &[DrawnPart<'_>], atlas: Atlas, log: &mut ReadLog) -> Result<Model> {
+    let count: usize = drawing.merged.bones.iter().map(|bone| bone.cubes.len()).sum();
     if count > MAX_CUBES {
         let message = format!("{count} cubes are more than the limit of {MAX_CUBES}");
         return Err(Diagnostic::new(message).with_code("limit").with_cure("split the model"));
     }
-    let stated = geometry.texture_size.map(|side| side.filter(|&side| side >= 1.0));
-    let texture = image.unwrap_or_else(|| {
-        let [width, height] = stated.map(|side| side.map_or(64, |side| side.min(1024.0) as u32));
-        Texture::plain(width, height, NO_TEXTURE)
-    });
-    let (width, height) = (f64::from(texture.width), f64::from(texture.height));
-    let texels = DVec2::new(width / stated[0].unwrap_or(width), height / stated[1].unwrap_or(height));
-
-    let is_shown = |bone: &Bone| layers.is_empty() || layers.iter().any(|layer| layer.shows(&bone.name));
     let mut cubes = Vec::with_capacity(count);
-    for (index, joint) in skeleton.joints().iter().enumerate() {
-        let bone = &geometry.bones[joint.bone];
-        if is_shown(bone) {
-            cubes.extend(bone.drawn_cubes().iter().map(|cube| convert(bone, cube, first_joint + index, texels)));
+    for (part, &(corner, size)) in parts.iter().zip(&atlas.pages) {
+        let geometry = &drawing.geometries[part.geometry].0;
+        let stated = [0, 1].map(|axis| geometry.texture_size[axis].filter(|&side| side >= 1.0).unwrap_or(size[axis]));
+        let bone = &geometry.bones[part.bone];
+        for cube in bone.drawn_cubes() {
+            let mut cube = convert(bone, cube, part.node, size / DVec2::from(stated));
+            cube.faces.iter_mut().flatten().for_each(|face| face.uv = face.uv.map(|uv| uv + corner));
+            cubes.push(cube);
         }
     }
+    let shown: BTreeSet<_> = parts.iter().map(|part| (part.geometry, part.bone)).collect();
+    let mut bones = Vec::new();
+    for (index, (geometry, _)) in drawing.geometries.iter().enumerate() {
+        bones.extend(geometry.bones.iter().enumerate().map(|(at, bone)| (bone, shown.contains(&(index, at)))));
+    }
+    let hidden = bones.iter().filter(|(bone, is_shown)| !bone.cubes.is_empty() && !is_shown);
+    warn_of(
+        log,
+        "the render controller hides these bones, so their cubes are left out",
+        hidden.map(|it| it.0.name.as_str()),
+    );
     let mut warn = |what: &str, test: &dyn Fn(&Bone) -> bool| {
-        warn_of(log, what, geometry.bones.iter().filter(|bone| test(bone)).map(|bone| bone.name.as_str()));
+        warn_of(log, what, bones.iter().filter(|(bone, _)| test(bone)).map(|(bone, _)| bone.name.as_str()));
     };
-    warn("the render controller hides these bones, so their cubes are left out", &|bone| {
-        !bone.cubes.is_empty() && !is_shown(bone)
-    });
     warn("the cubes of these `neverRender` bones are left out", &|bone| bone.drawn_cubes().len() < bone.cubes.len());
     warn("the `poly_mesh` or `texture_meshes` of these bones are left out", &|bone| {
         bone.poly_mesh.or(bone.texture_meshes).is_some()
     });
-    Ok(Model::new(cubes, texture))
+    Ok(Model::new(cubes, atlas.texture))
 }
 
 fn convert(bone: &Bone, cube: &files::Cube, node: usize, texels: DVec2) -> Cube {

@@ -1,31 +1,38 @@
 //! Decides which entity, geometry and animations of an input are read.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use animc_bedrock::files::{Animation, Bone, Entity, Geometry, ShortName};
-use animc_bedrock::pack::{FOLDERS, Found, Source};
-use animc_bedrock::player::{CompiledEntity, Layer, Player};
+use animc_bedrock::pack::{Found, Source};
+use animc_bedrock::player::{CompiledEntity, Renderer};
 use animc_bedrock::{Library, Pack, Skeleton};
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{Problem, Span};
-use animc_files::{name_list, unknown_name};
+use animc_files::name_list;
 
+use super::lookup::{
+    bone_names, choice, coverage, named_by_id, named_entity, named_geometry, namesake_warning, newest_entities,
+    nothing_to_read, owner_of,
+};
+use super::timing::{DEFAULT_LENGTH, frames};
 use super::{open, start, warn_of};
 use crate::{BedrockOptions, Input, ReadLog};
 
 /// What is read of an input.
+#[derive(Default)]
 pub struct Subject<'a> {
     pub entity: Option<Found<'a, Entity>>,
     /// Whether the entity itself was asked for, and not only found as the owner of a file.
     pub is_whole: bool,
     pub geometry: Option<Found<'a, Geometry>>,
+    /// The other geometries that the entity's render controllers draw.
+    pub also_drawn: Vec<Found<'a, Geometry>>,
     /// Each with the name of its clip.
     pub animations: Vec<(String, Found<'a, Animation>)>,
 }
 
-/// [`open`], with the file that `--geometry` names as a second pack.
+/// [`open`], with the file that `--geometry` names as a second pack, and the base packs.
 pub fn open_with_geometry(
     input: &Input,
     options: &BedrockOptions,
@@ -35,6 +42,9 @@ pub fn open_with_geometry(
     if let Some(path) = options.geometry.as_deref().map(Path::new).filter(|path| path.is_file()) {
         library.add(Pack::open(path, true)?);
         log.files.push(path.to_owned());
+    }
+    for base in &options.bases {
+        library.add_base(Pack::open(base, options.allow_outside)?);
     }
     Ok((library, own))
 }
@@ -57,12 +67,17 @@ impl<'a> Subject<'a> {
         } else if subject.is_whole {
             subject.follow_render_controllers(library, options)?;
         }
+        log.warnings.extend(subject.entity.filter(|_| subject.is_whole).and_then(|it| namesake_warning(library, it)));
         if subject.geometry.is_none() {
             let wanted = subject.entity.and_then(|entity| ShortName::main(&entity.item.geometries));
             let what = wanted
                 .map_or_else(|| "no geometry was found".to_owned(), |entry| format!("{} is not defined", entry.target));
             let warning = Diagnostic::new(format!("{what}, so the bones have no parents, pivots or boxes"));
-            log.warnings.push(warning.with_code("missing-geometry").with_cure("name its file with --geometry"));
+            log.warnings.push(
+                warning
+                    .with_code("missing-geometry")
+                    .with_cure("name its file with --geometry, or its pack with --base"),
+            );
         }
         let used = subject.animations.iter().map(|(_, found)| found.source);
         let used =
@@ -73,22 +88,31 @@ impl<'a> Subject<'a> {
         Ok(subject)
     }
 
-    fn of_entity(library: &'a Library, entity: Found<'a, Entity>, log: &mut ReadLog) -> Self {
+    pub(super) fn of_entity(library: &'a Library, entity: Found<'a, Entity>, log: &mut ReadLog) -> Self {
         let is_absent = |id: &&str| library.animation(id, entity.source).is_none() && !id.starts_with("controller.");
         let listed = entity.item.animations.iter().map(|entry| entry.target.as_str());
-        warn_of(log, "the entity lists animations that are not defined", listed.filter(is_absent));
+        let absent = name_list(listed.filter(is_absent));
+        if !absent.is_empty() {
+            let warning = Diagnostic::new(format!("the entity lists animations that are not defined: {absent}"));
+            log.warnings.push(warning.with_code("missing-animation").with_cure("give their pack with --base"));
+        }
         let animations = library.animations_of(entity).map(|(name, found)| (name.value.clone(), found)).collect();
-        Self { entity: Some(entity), is_whole: true, geometry: library.geometries_of(entity).next(), animations }
+        Self {
+            entity: Some(entity),
+            is_whole: true,
+            geometry: library.geometries_of(entity).next(),
+            animations,
+            ..Self::default()
+        }
     }
 
     fn of_pack(library: &'a Library, options: &BedrockOptions, log: &mut ReadLog) -> Result<Self> {
         // A broken file may be the very one that is wanted; where it is one of many, the rest can still be read.
-        let is_relevant = |source: &&Source| {
-            let inside = &source.name[library.roots()[source.root].prefix.len()..];
-            let in_known_folder = inside.split_once('/').is_none_or(|(top, _)| FOLDERS.contains(&top));
-            in_known_folder && !library.roots()[source.root].is_behaviour
-        };
-        let mut broken = library.sources().iter().filter(is_relevant).filter_map(|source| source.json.as_ref().err());
+        let mut broken = library
+            .sources()
+            .iter()
+            .filter(|source| library.holds_definitions(source))
+            .filter_map(|source| source.json.as_ref().err());
         let entities = newest_entities(library);
         if entities.len() <= 1
             && let Some(error) = broken.next()
@@ -139,7 +163,7 @@ impl<'a> Subject<'a> {
         if geometry.is_none() && animations.is_empty() {
             return Err(nothing_to_read().with_cure("name a resource pack, a .geo.json or an .animation.json"));
         }
-        Ok(Self { entity: None, is_whole: false, geometry, animations })
+        Ok(Self { entity: None, is_whole: false, geometry, animations, ..Self::default() })
     }
 
     fn of_file(library: &'a Library, source: &'a Source, options: &BedrockOptions, log: &mut ReadLog) -> Result<Self> {
@@ -163,7 +187,13 @@ impl<'a> Subject<'a> {
             }
             let chosen = options.geometry.as_ref().and_then(|wanted| named_geometry(library, wanted, entity).ok());
             let entity = entity.or_else(|| owner_of(library, chosen.unwrap_or(geometry)));
-            return Ok(Self { entity, is_whole: false, geometry: Some(geometry), animations: named_by_id(animations) });
+            return Ok(Self {
+                entity,
+                is_whole: false,
+                geometry: Some(geometry),
+                animations: named_by_id(animations),
+                ..Self::default()
+            });
         }
         if animations.is_empty() {
             return Err(nothing_to_read().with_cure("name the pack, or the client entity that uses this file"));
@@ -177,9 +207,10 @@ impl<'a> Subject<'a> {
         let entity = entity.or_else(|| users.max_by_key(|&entity| (is_namesake(&entity.identifier), uses(entity))));
         let candidates: Vec<_> = match entity {
             Some(entity) => library.geometries_of(entity).collect(),
-            None => {
-                library.all(|file| &file.geometries).filter(|&found| coverage(library, found, &bones) > 0).collect()
-            }
+            None => library
+                .all_with_bases(|file| &file.geometries)
+                .filter(|&found| coverage(library, found, &bones) > 0)
+                .collect(),
         };
         let rank = |&found: &Found<'_, Geometry>| {
             let is_twin = Input::stem_of(&found.source.path).eq_ignore_ascii_case(&stem);
@@ -192,14 +223,27 @@ impl<'a> Subject<'a> {
                 Diagnostic::new(format!("it is played on {}, which has the most of its bones", found.identifier));
             log.warnings.push(guess.with_cure("choose another with --geometry"));
         }
-        Ok(Self { entity, is_whole: false, geometry, animations: named_by_id(animations) })
+        Ok(Self { entity, is_whole: false, geometry, animations: named_by_id(animations), ..Self::default() })
     }
 
-    fn follow_render_controllers(&mut self, library: &'a Library, options: &BedrockOptions) -> Result<()> {
+    /// Takes the geometries that the render controllers draw, at first or as the entity's scripts run on.
+    pub(super) fn follow_render_controllers(&mut self, library: &'a Library, options: &BedrockOptions) -> Result<()> {
         let Some(entity) = self.entity.filter(|entity| entity.geometries.len() > 1) else { return Ok(()) };
-        let layers = start(self.compiled(library, Skeleton::default())?, options)?.layers(library, entity)?;
-        let chosen = layers.iter().find_map(|layer| library.geometry(&layer.geometry?.target, entity.source));
-        self.geometry = chosen.or(self.geometry);
+        let renderer = Renderer::new(library, entity)?;
+        let mut player = start(self.compiled(library, Skeleton::default())?, options)?;
+        let seconds = if renderer.is_static() { 0.0 } else { options.bake_length.unwrap_or(DEFAULT_LENGTH) };
+        let mut drawn: Vec<Found<'a, Geometry>> = Vec::new();
+        for time in [0.0].into_iter().chain(frames(seconds)) {
+            player.advance_to(time)?;
+            for entry in player.layers(&renderer)?.iter().filter_map(|layer| layer.geometry) {
+                let found = library.geometry(&entry.target, entity.source);
+                drawn.extend(found.filter(|new| drawn.iter().all(|old| !std::ptr::eq(old.item, new.item))));
+            }
+        }
+        if !drawn.is_empty() {
+            self.geometry = Some(drawn.remove(0));
+            self.also_drawn = drawn;
+        }
         Ok(())
     }
 
@@ -227,102 +271,9 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The render controllers that draw the chosen geometry.
-    pub fn layers(&self, library: &Library, player: &mut Player) -> Result<Vec<Layer<'a>>> {
-        let Some((entity, geometry)) = self.entity.zip(self.geometry).filter(|_| self.is_whole) else {
-            return Ok(Vec::new());
-        };
-        let mut layers = player.layers(library, entity)?;
-        layers.retain(|layer| {
-            layer.geometry.is_some_and(|entry| entry.target.eq_ignore_ascii_case(&geometry.identifier))
-        });
-        Ok(layers)
-    }
-
     pub fn warn_of_missing_bones(&self, geometry: &Geometry, skeleton: &Skeleton, log: &mut ReadLog) {
         let bones = self.animations.iter().flat_map(|(_, found)| &found.item.bones).map(|bone| bone.name.as_str());
         let what = format!("the keys of bones that {} lacks are left out", geometry.identifier);
         warn_of(log, &what, bones.filter(|name| skeleton.find(name).is_none()));
     }
-}
-
-/// Of the entities with one identifier, the one that the newest game takes. Attachables count only where there is
-/// nothing else.
-fn newest_entities(library: &Library) -> Vec<Found<'_, Entity>> {
-    let mut entities: Vec<_> = library.entities().collect();
-    if entities.iter().any(|entity| !entity.attachable) {
-        entities.retain(|entity| !entity.attachable);
-    }
-    entities.sort_by_key(|entity| (entity.item.identifier.as_str(), Reverse(entity.min_engine_version)));
-    entities.dedup_by_key(|entity| entity.item.identifier.as_str());
-    entities
-}
-
-fn owner_of<'a>(library: &'a Library, geometry: Found<'_, Geometry>) -> Option<Found<'a, Entity>> {
-    let lists_it = |entity: &Found<'_, Entity>| {
-        entity.geometries.iter().any(|entry| entry.target.eq_ignore_ascii_case(&geometry.identifier))
-    };
-    newest_entities(library).into_iter().chain(library.entities()).find(lists_it)
-}
-
-fn named_entity<'a>(library: &'a Library, wanted: &str) -> Result<Found<'a, Entity>> {
-    let all = || newest_entities(library).into_iter().chain(library.entities());
-    let short = |entity: Found<'a, Entity>| entity.item.identifier.as_str().rsplit(':').next().unwrap_or_default();
-    (all().find(|entity| entity.identifier.eq_ignore_ascii_case(wanted)))
-        .or_else(|| all().find(|&entity| short(entity).eq_ignore_ascii_case(wanted)))
-        .or_else(|| all().find(|entity| Input::stem_of(&entity.source.path) == Input::stem_of(Path::new(wanted))))
-        .ok_or_else(|| {
-            let names =
-                all().map(|entity| if wanted.contains(':') { entity.item.identifier.as_str() } else { short(entity) });
-            unknown_name("client entity", wanted, names)
-        })
-}
-
-pub(super) fn named_geometry<'a>(
-    library: &'a Library,
-    wanted: &str,
-    entity: Option<Found<'a, Entity>>,
-) -> Result<Found<'a, Geometry>> {
-    let all = || library.all(|file| &file.geometries);
-    if library.packs().len() > 1 && Path::new(wanted).is_file() {
-        let in_file = |source: &Source| library.roots()[source.root].pack > 0;
-        for source in library.sources().iter().filter(|source| in_file(source)) {
-            source.json.as_ref().map_err(Clone::clone)?;
-        }
-        let missing = || Diagnostic::new("this file holds no geometry").with_cure("name a .geo.json").in_file(wanted);
-        return all().find(|found| in_file(found.source)).ok_or_else(missing);
-    }
-    let listed = entity.and_then(|entity| ShortName::find(&entity.item.geometries, wanted));
-    let id = listed.map_or(wanted, |entry| &entry.target);
-    let bare = |id: &str| id.to_lowercase().trim_start_matches("geometry.").to_owned();
-    (all().filter(|found| bare(&found.identifier) == bare(id)).last())
-        .ok_or_else(|| unknown_name("geometry or file", id, all().map(|found| found.item.identifier.as_str())))
-}
-
-fn choice<'a>(kind: &str, names: impl Iterator<Item = &'a str>, flag: &str) -> Diagnostic {
-    Diagnostic::new(format!("the pack has several {kind}: {}", name_list(names)))
-        .with_cure(format!("choose one with {flag}"))
-}
-
-fn nothing_to_read() -> Diagnostic {
-    Diagnostic::new("there is no geometry, animation or client entity in it")
-}
-
-pub(super) fn bone_names<'a>(animations: impl IntoIterator<Item = Found<'a, Animation>>) -> BTreeSet<String> {
-    animations.into_iter().flat_map(|found| &found.item.bones).map(|bone| bone.name.to_lowercase()).collect()
-}
-
-/// How many of `bones` a geometry has.
-pub(super) fn coverage(library: &Library, geometry: Found<'_, Geometry>, bones: &BTreeSet<String>) -> usize {
-    let count = |whole: Geometry| whole.bones.iter().filter(|bone| bones.contains(&bone.name.to_lowercase())).count();
-    library.inherit(geometry).map_or(0, count)
-}
-
-/// Names clips by their ids, less the dotted prefix that all share: `walk` for `animation.cow.walk`.
-fn named_by_id(animations: Vec<Found<'_, Animation>>) -> Vec<(String, Found<'_, Animation>)> {
-    let first = animations.first().map_or("", |found| found.item.id.as_str());
-    let is_word = |rest: &str| rest.trim_start_matches('v').starts_with(|next: char| !next.is_ascii_digit());
-    let is_shared = |prefix: &&str| animations.iter().all(|found| found.id.strip_prefix(prefix).is_some_and(is_word));
-    let shared = first.rmatch_indices('.').map(|(dot, _)| &first[..=dot]).find(is_shared).map_or(0, str::len);
-    animations.into_iter().map(|found| (found.id[shared..].to_owned(), found)).collect()
 }

@@ -1,52 +1,143 @@
-//! Finds and decodes the texture of what is read.
+//! Finds and decodes the textures of what is read, and lays them side by side in one atlas.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use animc_bedrock::Library;
 use animc_bedrock::files::ShortName;
-use animc_bedrock::player::Layer;
+use animc_core::limits::MAX_TEXTURE_SIDE;
 use animc_core::{Diagnostic, Result, Texture};
 use animc_files::image::decode_image;
 use animc_files::read_file;
+use glam::DVec2;
 
+use super::layers::{Drawing, DrawnPart};
 use super::subject::Subject;
-use super::warn_of;
 use crate::{Input, ReadLog};
 
-/// `--texture`, or the one that the entity draws, or an image named like the geometry's file, or the only image.
-pub(super) fn find(
+const NO_TEXTURE: [u8; 4] = [176, 176, 176, 255];
+
+pub(super) struct Atlas {
+    pub texture: Texture,
+    /// For each part, the top left and the size of its page, in texels.
+    pub pages: Vec<(DVec2, DVec2)>,
+}
+
+/// One page for each set of textures that some part is drawn with.
+pub(super) fn atlas(
     library: &Library,
     subject: &Subject<'_>,
-    layers: &[Layer<'_>],
+    drawing: &Drawing,
+    parts: &[DrawnPart<'_>],
     given: Option<&Path>,
     log: &mut ReadLog,
-) -> Result<Option<Texture>> {
-    if let Some(path) = given {
+) -> Result<Atlas> {
+    let given = given.map(|path| {
         log.files.push(path.to_owned());
-        return decode_image(&path.to_string_lossy(), &read_file(path)?).map(Some).map_err(|error| error.in_file(path));
+        decode_image(&path.to_string_lossy(), &read_file(path)?).map_err(|error| error.in_file(path))
+    });
+    let given = given.transpose()?;
+    let mut images: BTreeMap<Option<&str>, Option<Texture>> = BTreeMap::new();
+    let mut pages: Vec<(&[&ShortName], Texture)> = Vec::new();
+    let mut page_of = Vec::with_capacity(parts.len());
+    for part in parts {
+        // `--texture` stands for all that the first geometry is drawn with.
+        let replacement = given.as_ref().filter(|_| part.geometry == 0);
+        let key = if replacement.is_some() { &[] } else { &part.textures[..] };
+        page_of.push(pages.iter().position(|page| page.0 == key).unwrap_or(pages.len()));
+        if page_of.last() != Some(&pages.len()) {
+            continue;
+        }
+        let mut page = replacement.cloned();
+        let unnamed = (key.is_empty() && page.is_none()).then_some(None);
+        for path in key.iter().map(|entry| Some(entry.target.as_str())).chain(unnamed) {
+            if let Some(image) = images.entry(path).or_insert_with(|| find(library, subject, path, log)) {
+                page = Some(page.map_or_else(|| image.clone(), |below| alpha_over(image, &below)));
+            }
+        }
+        let stated = drawing.geometries[part.geometry].0.texture_size;
+        let [width, height] =
+            stated.map(|side| side.filter(|&side| side >= 1.0).map_or(64, |side| side.min(1024.0) as u32));
+        pages.push((key, page.unwrap_or_else(|| Texture::plain(width, height, NO_TEXTURE))));
     }
-    let Some(geometry) = subject.geometry else { return Ok(None) };
-    let mut drawn = layers.iter().filter_map(|layer| layer.texture);
-    let listed = drawn.next().or_else(|| {
+    let (texture, places) = pack_shelves(pages.into_iter().map(|page| page.1).collect())?;
+    Ok(Atlas { texture, pages: page_of.into_iter().map(|page| places[page]).collect() })
+}
+
+/// `top` composited over `below`, at the finer of their resolutions.
+fn alpha_over(top: &Texture, below: &Texture) -> Texture {
+    let mut both = Texture::plain(top.width.max(below.width), top.height.max(below.height), [0; 4]);
+    let (width, size) = (both.width as usize, size_of(&both));
+    for (index, texel) in both.rgba.chunks_mut(4).enumerate() {
+        let at = (DVec2::new((index % width) as f64, (index / width) as f64) + 0.5) / size;
+        let [upper, lower] = [top, below].map(|image| image.texel(at * size_of(image)).map(f64::from));
+        let showing = lower[3] * (1.0 - upper[3] / 255.0);
+        let alpha = upper[3] + showing;
+        for channel in 0..3 {
+            texel[channel] = ((upper[channel] * upper[3] + lower[channel] * showing) / alpha.max(1.0)).round() as u8;
+        }
+        texel[3] = alpha.round() as u8;
+    }
+    both
+}
+
+fn size_of(texture: &Texture) -> DVec2 {
+    DVec2::new(texture.width.into(), texture.height.into())
+}
+
+/// Shelf packing: the pages go left to right in rows. Gives the top left and the size of each.
+fn pack_shelves(pages: Vec<Texture>) -> Result<(Texture, Vec<(DVec2, DVec2)>)> {
+    let area: f64 = pages.iter().map(|page| size_of(page).element_product()).sum();
+    let row_length = pages.iter().map(|page| page.width).fold(area.sqrt() as u32, u32::max);
+    let (mut left, mut top, mut width, mut height) = (0, 0, 1, 1);
+    let mut corners = Vec::new();
+    for page in &pages {
+        if left + page.width > row_length {
+            (left, top) = (0, height);
+        }
+        corners.push((left, top));
+        left += page.width;
+        (width, height) = (width.max(left), height.max(top + page.height));
+    }
+    if width.max(height) > MAX_TEXTURE_SIDE {
+        let error =
+            Diagnostic::new(format!("the entity's textures together are over {MAX_TEXTURE_SIDE} texels a side"));
+        return Err(error.with_code("limit").with_cure("read one geometry, with --geometry"));
+    }
+    let (mut atlas, mut places) = (Texture::plain(width, height, [0; 4]), Vec::new());
+    for (page, (left, top)) in pages.iter().zip(corners) {
+        for (row, texels) in page.rgba.chunks(page.width as usize * 4).enumerate() {
+            let start = ((top as usize + row) * width as usize + left as usize) * 4;
+            atlas.rgba[start..start + texels.len()].copy_from_slice(texels);
+        }
+        places.push((DVec2::new(left.into(), top.into()), size_of(page)));
+    }
+    Ok((atlas, places))
+}
+
+/// The texture that a render controller has `drawn`, or else the entity's, or an image named like the geometry's file,
+/// or the only image.
+fn find(library: &Library, subject: &Subject<'_>, drawn: Option<&str>, log: &mut ReadLog) -> Option<Texture> {
+    let geometry = subject.geometry?;
+    let listed = || {
         let entity = subject.entity?.item;
         let short = entity.geometries.iter().find(|entry| entry.target.eq_ignore_ascii_case(&geometry.identifier));
         short
             .and_then(|entry| ShortName::find(&entity.textures, &entry.name))
             .or_else(|| ShortName::main(&entity.textures))
-    });
-    warn_of(log, "only the first texture layer is read, and not these", drawn.map(|entry| entry.target.as_str()));
+    };
     let stem = Input::stem_of(&geometry.source.path).to_lowercase();
     let images = || library.image_paths().filter(|&path| path != "pack_icon");
     let namesake = || images().find(|path| path.rsplit('/').next() == Some(&stem));
     let only = || images().next().filter(|_| images().count() == 1);
-    let path = listed.map(|entry| entry.target.as_str()).or_else(namesake).or_else(only);
+    let path = drawn.or_else(|| Some(listed()?.target.as_str())).or_else(namesake).or_else(only);
     let from = subject.entity.map_or(geometry.source, |entity| entity.source);
 
     let failure = match path.and_then(|path| library.image(path, from)) {
         Some((pack, name)) => {
             log.files.extend(pack.on_disk(name).map(ToOwned::to_owned));
             match pack.read(name).and_then(|bytes| decode_image(name, &bytes)) {
-                Ok(texture) => return Ok(Some(texture)),
+                Ok(texture) => return Some(texture),
                 Err(error) => error.about("the model is grey").in_file(pack.path_of(name)),
             }
         }
@@ -59,5 +150,5 @@ pub(super) fn find(
         }
     };
     log.warnings.push(failure.with_cure("name a PNG with --texture"));
-    Ok(None)
+    None
 }

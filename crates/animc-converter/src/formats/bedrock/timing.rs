@@ -11,6 +11,10 @@ pub(super) const DEFAULT_LENGTH: f64 = 4.0;
 /// The longest clip that is baked from Molang, in seconds.
 pub const LONGEST: f64 = 600.0;
 
+/// The longest period that is looked for, in seconds, and the frames that may be compared in that search.
+const LONGEST_PERIOD: f64 = 60.0;
+const MAX_COMPARED_FRAMES: usize = 20_000;
+
 /// The time of each frame after the first, up to and including `end`.
 pub(super) fn frames(end: f64) -> impl Iterator<Item = f64> {
     let count = (end * FRAME_RATE - 1e-6).ceil() as u32;
@@ -53,25 +57,85 @@ pub(super) fn finish(mut player: Player) -> Result<Option<f64>> {
     Ok(None)
 }
 
-/// After how long the poses repeat, if they do so within [`DEFAULT_LENGTH`]; 0 if they never change.
-pub(super) fn period(mut player: Player) -> Result<Option<f64>> {
-    let mut poses = vec![player.offsets().to_vec()];
-    for time in frames(2.0 * DEFAULT_LENGTH) {
-        player.advance_to(time)?;
-        poses.push(player.offsets().to_vec());
+/// After how long the poses repeat, if they do so within [`LONGEST_PERIOD`]; 0 if they never change.
+///
+/// Each frame that comes nearer to the first pose than its neighbours is a candidate. Where it does not hit that pose,
+/// a ternary search looks between the frames. A candidate counts if the motion from there on repeats that from the start.
+pub(super) fn period(start: Player) -> Result<Option<f64>> {
+    let first = start.offsets().to_vec();
+    let mut recent = [start.clone(), start.clone(), start.clone()];
+    let (mut has_moved, mut has_left, mut compared) = (false, false, 0);
+    for time in frames(LONGEST_PERIOD + 1.0 / FRAME_RATE) {
+        recent.rotate_left(1);
+        recent[2] = recent[1].clone();
+        recent[2].advance_to(time)?;
+        let [before, middle, after] = recent.each_ref().map(|player| distance(player.offsets(), &first));
+        has_moved |= recent[2].offsets() != first;
+        if !has_moved && time > 2.0 * DEFAULT_LENGTH {
+            return Ok(Some(0.0));
+        }
+        // What drifts too slowly to tell from one frame to the next does not repeat.
+        has_left |= before > 1.0;
+        // A motion that rests at its first pose repeats from any frame of that rest.
+        let is_back = middle <= 1.0;
+        let passes_by = middle <= before.min(after) && middle <= (before - middle).max(after - middle);
+        if !has_left || !(is_back || passes_by) {
+            continue;
+        }
+        let mut candidate = recent[1].clone();
+        if !is_back {
+            candidate = nearest_return(&recent[0], time, &first)?;
+        }
+        if distance(candidate.offsets(), &first) <= 1.0 && repeats(start.clone(), candidate.clone(), &mut compared)? {
+            return Ok(Some(if is_back { candidate.life_time() } else { (candidate.life_time() * 1e6).round() / 1e6 }));
+        } else if compared > MAX_COMPARED_FRAMES {
+            break;
+        }
     }
-    if poses.iter().all(|pose| *pose == poses[0]) {
-        return Ok(Some(0.0));
+    Ok(None)
+}
+
+/// How far apart two poses are, where 1 is the most at which they count as alike.
+fn distance(ours: &[Offsets], theirs: &[Offsets]) -> f64 {
+    let mut worst: f64 = 0.0;
+    for (a, b) in ours.iter().zip(theirs) {
+        let angles = animc_bedrock::space::nearest_turns(a.rotation - b.rotation, glam::DVec3::ZERO);
+        for (difference, allowed) in [(a.position - b.position, 1e-3), (a.scale - b.scale, 1e-4), (angles, 5e-3)] {
+            worst = worst.max(difference.abs().max_element() / allowed);
+        }
     }
-    let alike = |a: &Offsets, b: &Offsets| {
-        let turn = animc_bedrock::space::nearest_turns(a.rotation - b.rotation, glam::DVec3::ZERO);
-        a.position.abs_diff_eq(b.position, 1e-3)
-            && a.scale.abs_diff_eq(b.scale, 1e-4)
-            && turn.abs().max_element() < 5e-3
+    worst
+}
+
+/// `from`, played on to the time before `until` at which it is nearest to `pose`.
+fn nearest_return(from: &Player, until: f64, pose: &[Offsets]) -> Result<Player> {
+    let at = |time: f64| {
+        let mut player = from.clone();
+        player.advance_to(time).map(|()| player)
     };
-    let repeats =
-        |&shift: &usize| poses.iter().zip(&poses[shift..]).all(|(a, b)| a.iter().zip(b).all(|(a, b)| alike(a, b)));
-    // What drifts too slowly to tell from one frame to the next does not repeat.
-    let shift = (1..=poses.len() / 2).find(repeats).filter(|&shift| shift > 1);
-    Ok(shift.map(|shift| shift as f64 / FRAME_RATE))
+    let (mut early, mut late) = (from.life_time(), until);
+    while late - early > 1e-6 {
+        let third = (late - early) / 3.0;
+        if distance(at(early + third)?.offsets(), pose) < distance(at(late - third)?.offsets(), pose) {
+            late -= third;
+        } else {
+            early += third;
+        }
+    }
+    at(early.midpoint(late))
+}
+
+/// Whether two players keep the same poses for as long as the later one has played, or 8 s. Counts the `frames_played`.
+fn repeats(mut earlier: Player, mut later: Player, frames_played: &mut usize) -> Result<bool> {
+    let shift = later.life_time();
+    for time in frames(shift.max(2.0 * DEFAULT_LENGTH - shift)) {
+        earlier.advance_to(time)?;
+        later.advance_to(shift + time)?;
+        *frames_played += 1;
+        // The clock has 32 bits, so its rounding grows with the time.
+        if distance(earlier.offsets(), later.offsets()) > 1.0 + (shift + time) / 10.0 {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

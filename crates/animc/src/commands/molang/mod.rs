@@ -87,7 +87,7 @@ enum Command {
     },
     /// Tell where a bone or a locator is in the world, as Molang and as a script-API module
     Locate {
-        /// The clip that plays [default: the rest pose]
+        /// The clip that plays [default: what a pack's entity plays; for the module, the rest pose]
         #[arg(long, visible_alias = "during", value_name = "CLIP", id = "clip")]
         clip: Option<String>,
         #[command(flatten)]
@@ -100,9 +100,9 @@ enum Command {
 /// The flags of the generators that move a bone.
 #[derive(Debug, clap::Args)]
 struct DriveArgs {
-    /// Stay right while the bone's parents play this clip
+    /// A clip that plays meanwhile, for a bare geometry; all that a pack's entity plays is followed anyway (repeatable)
     #[arg(long = "during", value_name = "CLIP", id = "clip")]
-    during: Option<String>,
+    during: Vec<String>,
 
     /// Fade the script in and out, from 0 to 1
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
@@ -142,7 +142,7 @@ struct RigArgs {
     #[arg(long, value_name = "EXPR", num_args = 0..=1, require_equals = true, default_missing_value = "q.body_x_rotation")]
     body_pitch: Option<Formula>,
 
-    /// The largest miss of a position that is allowed [default: 0.05px; with a clip 0.1px]
+    /// The largest miss of a position that is allowed [default: 0.05px; 0.1px if clips move the bone]
     #[arg(long, value_name = "LEN")]
     tolerance: Option<Length>,
 
@@ -165,7 +165,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let (goal, drive) = match &args.command {
         Command::Eval(args) => return eval::run(args, reporter),
         Command::Locate { clip, rig } => {
-            return generate::run(rig, rig.request(Goal::Locate), clip.as_deref(), reporter);
+            return generate::run(rig, rig.request(Goal::Locate, clip.as_slice()), reporter);
         }
         Command::Target { at, drive } => (Goal::Target { at: at.clone() }, drive),
         Command::Ik { at, pole, drive } => (Goal::Ik { at: at.clone(), pole: pole.clone() }, drive),
@@ -177,13 +177,20 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
             (Goal::Line { from: from.clone(), to: to.clone(), axis: *axis, thickness }, drive)
         }
     };
-    let mut request = drive.rig.request(goal);
+    let mut request = drive.rig.request(goal, &drive.during);
     (request.weight, request.smoothing, request.feed) = (drive.weight.clone(), drive.smooth.unwrap_or(0.0), drive.feed);
-    generate::run(&drive.rig, request, drive.during.as_deref(), reporter)
+    generate::run(&drive.rig, request, reporter)
 }
 
 impl RigArgs {
-    fn request(&self, goal: Goal) -> Request {
-        Request { body_pitch: self.body_pitch.clone(), tolerance: self.tolerance, ..Request::new(&self.bone, goal) }
+    fn request(&self, goal: Goal, during: &[String]) -> Request {
+        Request {
+            entity_scale: self.entity_scale.as_ref().map(|scale| [(); 3].map(|()| scale.clone())),
+            body_pitch: self.body_pitch.clone(),
+            during: during.to_vec(),
+            time: self.time.clone(),
+            tolerance: self.tolerance,
+            ..Request::new(&self.bone, goal)
+        }
     }
 }
