@@ -47,6 +47,25 @@ def test_the_built_in_player_has_the_vanilla_bones(animc, corpus, vanilla_player
         assert set(own["bones"]) == set(other["bones"]) >= {"root", "head", "leftArm", "rightLeg", "rightItem"}
 
 
+@pytest.mark.parametrize("name", ["quaternius_cyberpunk", "kenney_soldier"])
+def test_a_character_keeps_its_curves_on_its_own_geometry(animc, corpus, tmp_path, name):
+    command = ["convert", corpus / "authored" / f"{name}.glb", "--clip", "*alk"]
+    animc(*command, "--to", "bedrock", "-o", tmp_path / "own")
+    (entry,) = animc.json(*command, "--rig", next(tmp_path.rglob("*.geo.json")), "-o", tmp_path / "again")[
+        "conversions"
+    ]
+    assert entry["retarget"]["method"] == "direct"
+
+
+def test_the_humanoids_among_the_games_mobs_are_told_from_the_rest(animc, vanilla_player):
+    def stands(mob):
+        parts = animc.json("inspect", vanilla_player.with_name(f"{mob}.geo.json"))["humanoid"]
+        return {"left arm", "right arm", "left leg", "right leg"} <= {part["part"] for part in parts}
+
+    humanoids = ["zombie", "enderman", "pillager", "warden", "armor_stand"]
+    assert list(filter(stands, [*humanoids, "wolf", "hoglin", "chicken", "horse_v2", "strider"])) == humanoids
+
+
 @pytest.mark.parametrize("name", ["fox", "quaternius_horse", "quaternius_spider", "quaternius_trex"])
 def test_an_animal_is_no_humanoid(animc, corpus, tmp_path, name):
     animal = corpus / "authored" / f"{name}.glb"

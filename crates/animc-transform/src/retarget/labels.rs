@@ -48,7 +48,7 @@ pub(super) struct Label {
 /// The first row with a word of the name counts.
 const WORDS: [(Anatomy, &str); 20] = [
     (Anatomy::Other, "twist roll hair ponytail pigtail braid skirt cape cloak wing tail ear bust breast sleeve pants"),
-    (Anatomy::Other, "front back hind rear armor armour eye jaw hat nub site top"),
+    (Anatomy::Other, "front back hind rear armor armour eye jaw hat nub site top bag saddle horn bristle fin"),
     (Anatomy::Grip, "item slot handslot weapon prop sword grip socket held gun"),
     (Anatomy::Finger(0), "thumb lthumb rthumb"),
     (Anatomy::Finger(1), "index"),

@@ -2,9 +2,10 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::contacts::Contacts;
+use super::contacts::{Contacts, SPEED_WINDOW};
 use super::humanoid::{ARMS, LEGS};
 use super::sampling::Pose;
+use super::signal::window;
 use super::stance::Stance;
 
 /// Each figure is a mean over a clip; of several limbs or clips, the largest.
@@ -89,13 +90,14 @@ pub(super) fn measure(
     let mut way = 0.0;
     for (side, leg) in LEGS.into_iter().enumerate() {
         let Some(leg) = &target.body.limbs[leg] else { continue };
-        for index in contacts.planted[side].iter().flat_map(|run| run.clone().skip(1)) {
+        for index in contacts.planted[side].iter().cloned().flatten() {
             let (node, point) = target.pivots(leg)[contacts.pivot[side][index]];
-            let [before, now] = [index - 1, index].map(|index| poses[1][index].carry(target.figure, node, point));
-            let travel = travel.get(index).map_or(DVec3::ZERO, |now| *now - travel[index - 1]);
+            let ends = window(times, index, SPEED_WINDOW);
+            let [before, now] = ends.map(|index| poses[1][index].carry(target.figure, node, point));
+            let travel = travel.get(ends[1]).map_or(DVec3::ZERO, |now| *now - travel[ends[0]]);
             way += (now - before + travel).with_y(0.0).length();
             let point = target.figure.rest[node].inverse().transform_point3(point);
-            footfalls.0.push(Step { node, point, times: [times[index - 1], times[index]], travel });
+            footfalls.0.push(Step { node, point, times: ends.map(|end| times[end]), travel });
         }
     }
     Measured { error: RetargetError { arms, legs, slide: footfalls.speed(way) }, footfalls }

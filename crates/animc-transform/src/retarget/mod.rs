@@ -220,7 +220,7 @@ fn make_clips(
             return transfer::as_humanoid(&poser, pairing, clip, options.strip_root_motion);
         }
         let made = transfer::by_pairs(source, target, pairing, clip)?;
-        let error = transfer::error_of(stances.each_ref(), [clip, &made])?;
+        let error = transfer::error_of(stances.each_ref(), [clip, &made], pairing.placement.scale)?;
         Ok((made, error))
     };
     let made: Vec<Result<(Clip, Measured)>> = source.clips.par_iter().map(make).collect();

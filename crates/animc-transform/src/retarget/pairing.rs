@@ -11,6 +11,10 @@ use super::humanoid::{Humanoid, Slot};
 use super::similarity::{self, Placement};
 use super::{BoneMap, TargetKind};
 
+/// How far apart the joints of one build may be, in limb lengths: the slim player is roughly the wide one.
+const ROUGHLY: f64 = 0.07;
+const CLOSELY: f64 = 0.005;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     /// The rigs are alike, and the curves are copied.
@@ -72,10 +76,12 @@ pub(super) fn pair(source: &Figure, target: &Figure, kind: TargetKind, map: &Bon
 
     if let [Some(from), Some(to)] = &pairing.bodies {
         let by_parts = by_parts([from, to], &pairing.by_name, &pairing.mapped);
-        let fit = |nodes: &[Option<usize>]| similarity::same_stance([source, target], [from, to], nodes, kind);
+        let fit =
+            |nodes: &[Option<usize>], near| similarity::same_stance([source, target], [from, to], nodes, kind, near);
         // An emote's `body` is the whole player, and any other rig's is its chest.
-        let by_name = if kind == TargetKind::Emote { None } else { fit(&pairing.by_name) };
-        let placement = by_name.or_else(|| fit(&by_parts));
+        let by_name = if kind == TargetKind::Emote { None } else { fit(&pairing.by_name, ROUGHLY) };
+        let placement =
+            by_name.or_else(|| fit(&by_parts, if kind == TargetKind::Character { CLOSELY } else { ROUGHLY }));
         if by_name.is_none() {
             pairing.nodes = by_parts;
         }

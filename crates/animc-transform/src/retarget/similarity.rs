@@ -7,8 +7,7 @@ use super::figure::Figure;
 use super::humanoid::{Humanoid, Limb, Slot};
 use super::surface::bounds;
 
-/// Joints are at the same place within this share of a limb's length, and limbs are parallel within so many radians.
-const SAME_PLACE: f64 = 0.07;
+/// Limbs are parallel within so many radians.
 const SAME_DIRECTION: f64 = 0.1;
 /// A ratio of sizes that is so near to 1 is 1.
 const SAME_SIZE: f64 = 0.03;
@@ -37,12 +36,14 @@ pub(super) fn leader(target: &Figure, nodes: &[Option<usize>], node: usize) -> O
     target.rig.lineage(node).skip(1).find(|&above| nodes[above].is_some())
 }
 
-/// The placement under which two humanoids have the same joints and the same stance, if there is one.
+/// The placement under which two humanoids have the same joints and the same stance, if there is one. Joints
+/// may be `near` times the length of a limb apart.
 pub(super) fn same_stance(
     [source, target]: [&Figure; 2],
     [from, to]: [&Humanoid; 2],
     nodes: &[Option<usize>],
     kind: TargetKind,
+    near: f64,
 ) -> Option<Placement> {
     let mut places: Vec<[DVec3; 2]> = Vec::new();
     for (_, node) in from.parts() {
@@ -54,7 +55,7 @@ pub(super) fn same_stance(
         match pairs(nodes).rfind(|pair| pair[0] == node) {
             _ if is_optional || is_free => {}
             Some([_, partner]) => places.push([source.position(node), target.position(partner)]),
-            None if source.moves[node] => return None,
+            None if source.moves[node] && source.deforms[node] => return None,
             None => {}
         }
     }
@@ -66,8 +67,10 @@ pub(super) fn same_stance(
         let is_guess = |figure: &Figure, limb: &Limb| limb.lower.is_none() && figure.surface[limb.upper].is_empty();
         let same_axes = source.axes[own.upper].abs_diff_eq(target.axes[other.upper], 1e-3);
         let is_unknown = same_axes && (is_guess(source, own) || is_guess(target, other));
+        // The places of its joints say all about a limb that has them.
+        let is_jointed = own.lower.is_some() && other.lower.is_some_and(|lower| nodes[lower] == own.lower);
         let needs_hinge = kind == TargetKind::Emote && own.lower.is_some();
-        if needs_hinge || !is_unknown && lines[0].angle_between(lines[1]) > SAME_DIRECTION {
+        if needs_hinge || !is_unknown && !is_jointed && lines[0].angle_between(lines[1]) > SAME_DIRECTION {
             return None;
         }
         longest = longest.max(lines[1].length());
@@ -76,7 +79,7 @@ pub(super) fn same_stance(
     let means = [0, 1].map(|side| places.iter().map(|place| place[side]).sum::<DVec3>() / places.len() as f64);
     let spreads = [0, 1].map(|side| places.iter().map(|place| place[side].distance_squared(means[side])).sum::<f64>());
     let scale = snapped((spreads[1] / spreads[0]).sqrt());
-    let fits = |offset: &DVec3| places.iter().all(|[a, b]| (*a * scale + *offset).distance(*b) <= SAME_PLACE * longest);
+    let fits = |offset: &DVec3| places.iter().all(|[a, b]| (*a * scale + *offset).distance(*b) <= near * longest);
     let offset = [DVec3::ZERO, means[1] - means[0] * scale].into_iter().find(fits)?;
     Some(Placement { scale, offset })
 }

@@ -69,14 +69,18 @@ pub(super) fn by_pairs(source: &Figure, target: &Figure, pairing: &Pairing, clip
     Ok(made)
 }
 
-/// The error of a clip that was made [`by_pairs`] between two humanoids.
-pub(super) fn error_of(stances: [&Stance; 2], clips: [&Clip; 2]) -> Result<Measured> {
+/// The error of a clip that was made [`by_pairs`] between two humanoids. The source's own slide is not counted.
+pub(super) fn error_of(stances: [&Stance; 2], clips: [&Clip; 2], scale: f64) -> Result<Measured> {
     let moments = moments(stances[0].figure, clips[0], stances[0].figure.len() + stances[1].figure.len())?;
     let times: Vec<f64> = moments.iter().map(|moment| moment.time).collect();
     let [wanted, played] = [0, 1].map(|side| {
         Vec::from_iter(moments.iter().map(|&moment| Pose::of(stances[side].figure, clips[side], moment, true)))
     });
-    Ok(measure(stances, [&wanted, &played], &times, &[], &Contacts::of(stances[0], &times, &wanted)))
+    let contacts = Contacts::of(stances[0], &times, &wanted);
+    let own = measure([stances[0]; 2], [&wanted; 2], &times, &[], &contacts).error.slide;
+    let mut measured = measure(stances, [&wanted, &played], &times, &[], &contacts);
+    measured.error.slide = (measured.error.slide - own * scale).max(0.0);
+    Ok(measured)
 }
 
 /// The target acts out the source's poses, on the floor. `in_place` takes out the travel.

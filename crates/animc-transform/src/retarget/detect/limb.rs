@@ -147,12 +147,17 @@ fn wrists(
     found
 }
 
-/// A last bone points along the axis that its parent points along, if that one has such an axis.
+/// A last bone points along the axis that its parent points along, if that one has such an axis; else at its
+/// surface, if that is well off the straight line.
 fn leaf_direction(figure: &Figure, upper: usize, lower: usize) -> DVec3 {
     let first = (figure.position(lower) - figure.position(upper)).normalize_or(DVec3::NEG_Y);
     let local = (figure.rest[upper].matrix3.inverse() * first).normalize_or_zero();
     let own = (figure.rest[lower].matrix3 * local).normalize_or(first);
-    if local.abs().max_element() > 0.99 && own.dot(first) > -0.2 { own } else { first }
+    if local.abs().max_element() > 0.99 && own.dot(first) > -0.2 {
+        return own;
+    }
+    let to_surface = figure.surface_centre(lower).and_then(|centre| (centre - figure.position(lower)).try_normalize());
+    to_surface.filter(|direction| (0.0..0.94).contains(&direction.dot(first))).unwrap_or(first)
 }
 
 /// What it costs to take the nodes from `from` to `to` as one segment.

@@ -95,6 +95,14 @@ fn candidates(figure: &Figure, joints: &[usize], kind: Kind) -> Vec<Candidate> {
     found
 }
 
+/// The shape of one bone proves too little to outweigh its name, and an animal's parts are never a humanoid's.
+fn is_ruled_out(figure: &Figure, pair: &Pair, kind: Kind) -> bool {
+    pair.limbs.iter().any(|Candidate { limb, .. }| {
+        let is_animal = figure.labels[limb.upper].has_any("front back hind rear wing tail ear");
+        limb::upper_name(figure, limb.upper, kind) < 0.0 && (limb.lower.is_none() || is_animal)
+    })
+}
+
 /// How far two limbs are from being mirror images, if they can be at all.
 fn asymmetry(figure: &Figure, [first, second]: [&Candidate; 2], up: DVec3) -> Option<f64> {
     let [a, b] = [first.limb.upper, second.limb.upper];
@@ -157,7 +165,8 @@ fn by_shape(figure: &Figure, joints: &[usize], arms: &[Candidate], legs: &[Candi
         -line.dot(up) > if is_upright { 0.6 } else { 0.92 } || is_named
     };
     let mut legs = pairs(figure, &Vec::from_iter(legs.iter().filter(points_down)), up);
-    let arms = pairs(figure, &Vec::from_iter(arms), up);
+    let mut arms = pairs(figure, &Vec::from_iter(arms), up);
+    arms.retain(|arms| !is_ruled_out(figure, arms, Kind::Arm));
     legs.truncate(PAIRS_KEPT);
     let bottom = |pair: &Pair| pair.limbs[0].limb.tip.dot(up);
     let floor = legs.iter().map(bottom).reduce(f64::min)?;
@@ -165,7 +174,7 @@ fn by_shape(figure: &Figure, joints: &[usize], arms: &[Candidate], legs: &[Candi
     let points = joints.iter().flat_map(|&node| figure.surface[node].iter().copied().chain([figure.position(node)]));
     let top = points.map(|point| point.dot(up)).fold(f64::MIN, f64::max);
     let mut best: Option<(f64, &Pair, &Pair)> = None;
-    for legs in &legs {
+    for legs in legs.iter().filter(|legs| !is_ruled_out(figure, legs, Kind::Leg)) {
         let off_floor = ((bottom(legs) - floor) / legs.length - 0.35).clamp(0.0, 1.0);
         let fitting = arms.iter().filter_map(|arms| Some((arms, fit(figure, arms, legs, up, top)?)));
         for (arms, fit) in fitting.take(PAIRS_KEPT) {

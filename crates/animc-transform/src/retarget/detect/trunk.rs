@@ -57,7 +57,8 @@ pub(super) fn add_trunk(figure: &Figure, joints: &[usize], body: &mut Humanoid) 
     body.base = figure.common_ancestor(&[&uppers[..], &body.spine].concat()).filter(|root| !body.spine.contains(root));
     if let Some(head) = body.head.filter(|&head| figure.is_under(head, chest)) {
         body.neck = figure.path(Some(chest), head);
-        body.neck.retain(|&node| node != head && figure.is_joint[node]);
+        let is_high = |node: usize| figure.surface_centre(node).is_none_or(|centre| trunk.level(centre) > 0.9);
+        body.neck.retain(|&node| node != head && figure.is_joint[node] && is_high(node));
     }
     for (index, limb) in body.limbs.iter_mut().enumerate().filter(|(index, _)| !LEGS.contains(index)) {
         let Some(limb) = limb else { continue };
@@ -137,7 +138,7 @@ impl Trunk<'_> {
             let holds_head = head.is_some_and(|head| figure.is_under(head, node));
             let level = self.level(figure.surface_centre(node).unwrap_or(figure.position(node)));
             let name = match figure.labels[node].anatomy {
-                Anatomy::Trunk => 0.3,
+                Anatomy::Trunk => 0.6,
                 Anatomy::Unknown => 0.0,
                 _ => -0.5,
             };
