@@ -6,6 +6,7 @@ import csv
 import json
 import shutil
 import sys
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,14 @@ def convert(context: Context, glb: Path, effort: str) -> Result:
     return Result(report["keys"], report["max_px"], *(min(runs, key=lambda run: run.wall) for runs in (ours, peers)))
 
 
+def archived_bytes(context: Context, glb: Path) -> int:
+    """The size of the animation files inside an `.mcaddon`, unpacked."""
+    addon = context.scratch / f"{glb.stem}.mcaddon"
+    output([context.animc, "convert", glb, "-o", addon])
+    with zipfile.ZipFile(addon) as archive:
+        return sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith(".animation.json"))
+
+
 def baselines(context: Context) -> dict[str, int]:
     """By file: the keys that Douglas-Peucker on each channel needs for the same error."""
     if not context.corpus:
@@ -58,6 +67,11 @@ def run(context: Context) -> str:
             f"{sum(run.cpu for run in ours) / sum(run.cpu for run in peers):.1f}",
         ]
 
+    normal = results["normal"]
+    bytes_a_key = sum(archived_bytes(context, glb) for glb in context.glbs) / sum(it.keys for it in normal.values())
+    by_file = [[name, *summary({name: it})] for name, it in normal.items()]
+    if captures := {glb.stem: normal[glb.stem] for glb in context.glbs if glb.parent.name == "mocap"}:
+        by_file.append(["all captures", *summary(captures)])
     columns = ["keys", "of the baseline", "worst px", "seconds", "times gltfpack's", "in CPU time"]
     return "\n\n".join(
         [
@@ -66,7 +80,7 @@ def run(context: Context) -> str:
             "The error is the referee's. The baseline is Douglas-Peucker on each channel at the same error. "
             "Over several files, the ratio to it is a geometric mean, and times are sums.",
             table(["effort", *columns], [[effort, *summary(files)] for effort, files in results.items()]),
-            "At `--effort normal`:",
-            table(["file", *columns], [[name, *summary({name: it})] for name, it in results["normal"].items()]),
+            f"At `--effort normal`, where a key takes {bytes_a_key:.1f} bytes of JSON inside an archive:",
+            table(["file", *columns], by_file),
         ]
     )

@@ -1,7 +1,8 @@
-"""How the time and memory of a conversion to `.animc` grow with the frames and with the nodes."""
+"""How the time and memory of `convert`, of `diff` and of `compact` grow with their input."""
 
 from __future__ import annotations
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,13 @@ from common import Context, output, table
 from glb_container import save_glb
 
 # A child inherits its parent's peak memory, so a small process that has not loaded numpy starts it.
-LAUNCHER = """import os, subprocess, sys, time
-start = time.perf_counter()
+LAUNCHER = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-import resource
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
-def swaying(path: Path, parents: list[int | None], frames: int, own_times: bool) -> Path:
+def swaying(path: Path, parents: list[int | None], frames: int, own_times: bool, clips: int = 1) -> Path:
     """A GLB in which every node turns on a sum of waves."""
     dice, data = np.random.default_rng(1), bytearray()
     document: dict[str, Any] = {"asset": {"version": "2.0"}, "accessors": [], "bufferViews": []}
@@ -43,8 +43,33 @@ def swaying(path: Path, parents: list[int | None], frames: int, own_times: bool)
         turns /= np.linalg.norm(turns, axis=1, keepdims=True)
         samplers.append({"input": accessor(times, "SCALAR"), "output": accessor(turns, "VEC4")})
         channels.append({"sampler": node, "target": {"node": node, "path": "rotation"}})
-    document |= {"nodes": nodes, "animations": [{"samplers": samplers, "channels": channels}]}
+    animations = [{"name": f"c{clip}", "samplers": samplers, "channels": channels} for clip in range(clips)]
+    document |= {"nodes": nodes, "animations": animations}
     return save_glb(path, document, bytes(data))
+
+
+def baked_pack(folder: Path, seconds: int, bones: int) -> Path:
+    """A pack with one clip, in which a chain of cubes has 30 keys a second on every bone."""
+    times = np.arange(seconds * 30 + 1) / 30
+    geometry, channels = [], {}
+    for bone in range(bones):
+        pivot, parent = [0, 2 * bone, 0], {"parent": f"b{bone - 1}"} if bone else {}
+        geometry.append({"name": f"b{bone}", "pivot": pivot, "cubes": [{"origin": pivot, "size": [2, 2, 2]}], **parent})
+        angles = (np.sin(np.outer(times, [2.1, 1.2, 0.6]) + bone) * 20).round(3).tolist()
+        channels[f"b{bone}"] = {"rotation": {f"{time:.4f}": key for time, key in zip(times, angles, strict=True)}}
+    model = {"description": {"identifier": "geometry.a"}, "bones": geometry}
+    files = {
+        "manifest.json": {"modules": [{"type": "resources"}]},
+        "models/entity/a.geo.json": {"format_version": "1.16.0", "minecraft:geometry": [model]},
+        "animations/a.animation.json": {
+            "format_version": "1.8.0",
+            "animations": {"animation.a.x": {"bones": channels}},
+        },
+    }
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(json.dumps(content), encoding="utf-8")
+    return folder
 
 
 def limbs(nodes: int) -> list[int | None]:
@@ -57,11 +82,24 @@ def chain(nodes: int) -> list[int | None]:
 
 
 def run(context: Context) -> str:
-    def cost(parents: list[int | None], frames: int, own_times: bool = False) -> tuple[float, float]:
-        glb = swaying(context.scratch / "in.glb", parents, frames, own_times)
-        command = [sys.executable, "-S", "-c", LAUNCHER, str(context.animc), "convert", str(glb)]
-        runs = [output(command).split() for _ in range(3)]
+    def cheapest(*arguments: str | Path) -> tuple[float, float]:
+        runs = [output([sys.executable, "-S", "-c", LAUNCHER, context.animc, *arguments]).split() for _ in range(3)]
         return min(float(run[0]) for run in runs), min(float(run[1]) for run in runs)
+
+    def cost(parents: list[int | None], frames: int, own_times: bool = False) -> tuple[float, float]:
+        return cheapest("convert", swaying(context.scratch / "in.glb", parents, frames, own_times))
+
+    def diff_cost(clips: int) -> tuple[float, float]:
+        glb, pack = (
+            swaying(context.scratch / "in.glb", limbs(6), 10, False, clips),
+            context.scratch / f"{clips}.mcaddon",
+        )
+        output([context.animc, "convert", glb, "-o", pack])
+        return cheapest("diff", glb, pack)
+
+    def compact_cost(seconds: int) -> tuple[float, float]:
+        pack = baked_pack(context.scratch / "baked", seconds, 20)
+        return cheapest("compact", pack, "-o", context.scratch / "compact", "--force")
 
     base = cost(limbs(50), 2000)
     pairs = {
@@ -69,9 +107,17 @@ def run(context: Context) -> str:
         "2,000 frames: 50 to 500 nodes": (base, cost(limbs(500), 2000)),
         "one chain: 20 to 200 bones": (cost(chain(20), 1000), cost(chain(200), 1000)),
         "unrelated key times: 200 to 2,000 objects": (cost([None] * 200, 100, True), cost([None] * 2000, 100, True)),
+        "`diff`: 100 to 1,000 clips": (diff_cost(100), diff_cost(1000)),
+        "`compact`, 20 bones: 60 to 600 s": (compact_cost(60), compact_cost(600)),
     }
+    peak_per_megabyte = 1e6 if sys.platform == "darwin" else 1e6 / 1024
     rows = [
-        [name, f"{small[0]:.3f} to {large[0]:.3f}", f"{large[0] / small[0]:.1f}x", f"{large[1] / small[1]:.1f}x"]
+        [
+            name,
+            f"{small[0]:.3f} to {large[0]:.3f}",
+            f"{large[0] / small[0]:.1f}x",
+            f"{small[1] / peak_per_megabyte:.0f} to {large[1] / peak_per_megabyte:.0f}",
+        ]
         for name, (small, large) in pairs.items()
     ]
-    return "## Scaling\n\n" + table(["ten times the input", "seconds", "time", "peak memory"], rows)
+    return "## Scaling\n\n" + table(["ten times the input", "CPU seconds", "time", "peak MB"], rows)

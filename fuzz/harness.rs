@@ -107,7 +107,7 @@ pub fn gltf(data: &[u8]) -> bool {
     write_back(read("a.glb", [b"glTF\x02\0\0\0", &(12 + chunks.len() as u32).to_le_bytes()[..], &chunks].concat()))
 }
 
-/// A pack as its JSON files, each after a zero byte, its path and a line break. It is validated, thinned and read.
+/// A pack as its JSON files, each after a zero byte, its path and a line break. It is validated, compacted and read.
 pub fn bedrock(data: &[u8]) -> bool {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
@@ -166,30 +166,33 @@ pub fn repository() -> &'static Path {
 /// An asset made from the bytes goes through `.animc` twice with the same result, inside the tolerance; and through
 /// Bedrock, which may refuse it but must not play it wrong.
 pub fn round_trip(data: &[u8]) -> bool {
-    let mut dice = Dice(data);
-    let (target, effort) =
-        ([OutputFormat::Animc, OutputFormat::Mcaddon][dice.below(2)], [Effort::Fast, Effort::Normal][dice.below(2)]);
+    let mut choices = Choices(data);
+    let (target, effort) = (
+        [OutputFormat::Animc, OutputFormat::Mcaddon][choices.below(2)],
+        [Effort::Fast, Effort::Normal][choices.below(2)],
+    );
     let options = WriteOptions { effort, ..WriteOptions::new(target) };
-    let Ok(asset) = dice.asset().validate() else { return false };
+    let Ok(asset) = choices.asset().validate() else { return false };
     let Some(Content::File(bytes)) = write(&asset, &options) else {
         assert_ne!(target, OutputFormat::Animc, "an ordinary asset is refused");
         return false;
     };
     assert!(write(&asset, &options) == Some(Content::File(bytes.clone())), "the bytes do not repeat");
-    let format = Input::from_bytes("again", bytes.clone()).unwrap().format;
-    let played = read("again", bytes).unwrap();
-    let side = |asset, format| Side { asset, format, whole: true };
-    let found =
-        compare(side(&asset, formats::named("gltf").unwrap()), side(&played, format), options.tolerance, options.shell)
+    let input = Input::from_bytes("again", bytes).unwrap();
+    let played =
+        animc_converter::load(&input, &ReadOptions { model: true, ..ReadOptions::default() }, &Default::default())
             .unwrap();
+    let source = Side { asset: &asset, format: formats::named("gltf").unwrap(), euler: None, whole: true };
+    let played = Side { asset: &played.asset, format: input.format, euler: Some(&played.euler), whole: true };
+    let found = compare(source, played, options.tolerance, options.shell).unwrap();
     assert!(found.worst.error.metres() <= options.tolerance.metres(), "{}: {}", target.name(), found.worst);
     true
 }
 
 /// Choices drawn from the input; zeros once it runs out.
-struct Dice<'a>(&'a [u8]);
+struct Choices<'a>(&'a [u8]);
 
-impl Dice<'_> {
+impl Choices<'_> {
     fn below(&mut self, count: usize) -> usize {
         self.0.split_off_first().map_or(0, |&byte| usize::from(byte) % count)
     }
@@ -231,7 +234,7 @@ impl Dice<'_> {
             let tracks = clip.tracks_mut(rig.push(node));
             tracks.translation = self.curve(Self::vector);
             tracks.rotation = self.curve(Self::rotation);
-            tracks.scale = self.curve(|dice| DVec3::ONE + dice.vector() * 1.25);
+            tracks.scale = self.curve(|choices| DVec3::ONE + choices.vector() * 1.25);
         }
         clip.span_keys();
         Asset::new(rig, vec![clip])

@@ -181,7 +181,7 @@ def baked(rate=60):
 
 def thinning_error(before, after):
     """The worst distance, in px, at a corner of the arm."""
-    times, corners = np.linspace(0, 2, 241), np.array([[x, 24, z, 1] for x in (-1, 1) for z in (-1, 1)]).T
+    times, corners = np.linspace(0, 2, 2003), np.array([[x, 24, z, 1] for x in (-1, 1) for z in (-1, 1)]).T
     numeric = [{"bones": {name: {**bone, "scale": 1} for name, bone in it["bones"].items()}} for it in (before, after)]
     first, second = (bone_worlds(GEOMETRY, animation, times)[1] for animation in numeric)
     return np.linalg.norm((first - second) @ corners, axis=1).max()
@@ -217,6 +217,28 @@ def test_compact_thins_within_the_tolerance_on_the_entitys_model_and_leaves_the_
     animc("compact", pack, "--check", *tolerance)
     animc("compact", pack, "--in-place", *tolerance)
     assert tree(pack) == after
+
+
+@pytest.mark.parametrize(
+    "scripts",
+    [
+        {"scale": "q.is_baby ? 0.5 : 8"},
+        {"scale": "2", "scaleY": "math.clamp(q.variant, 1, 4)"},
+        {"initialize": ["v.size = math.random(1, 4);"], "pre_animation": ["v.now = v.size * 2;"], "scale": "v.now"},
+    ],
+)
+def test_compact_allows_for_the_most_that_molang_can_scale_an_entity(animc, tmp_path, scripts):
+    pack = write_pack(tmp_path / "pack", {"wave": baked()}, scripts=scripts)
+    assert not animc("compact", pack, "--in-place").stderr
+    after = read_thinned((pack / "animations/arm.animation.json").read_text())
+    assert 0.5 * TOLERANCE_PX < 8 * thinning_error(baked(), after) <= TOLERANCE_PX
+
+
+@pytest.mark.parametrize("scripts", [{"scale": "q.variant"}, {"pre_animation": ["v.a = v.a + 1;"], "scale": "v.a"}])
+def test_compact_spends_no_error_on_an_entity_whose_scale_has_no_bound(animc, tmp_path, scripts):
+    pack = write_pack(tmp_path / "pack", {"wave": baked()}, scripts={"initialize": ["v.a = 1;"], **scripts})
+    assert "no known bound" in animc("compact", pack, "--in-place").stderr
+    assert thinning_error(baked(), read_thinned((pack / "animations/arm.animation.json").read_text())) <= 1e-4
 
 
 def test_compact_gives_the_same_keys_for_a_file_a_folder_and_an_archive(animc, tmp_path):

@@ -261,7 +261,11 @@ impl Packs {
     fn zipped(self, stem: &str, version: Option<PackVersion>, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
         let mut files = Files::new();
         for (suffix, pack) in ["rp", "bp"].into_iter().zip(self.into_folders(version, warnings)?) {
-            files.extend(pack.files.into_iter().map(|(name, bytes)| (format!("{stem}_{suffix}/{name}"), bytes)));
+            for (name, bytes) in pack.files {
+                // Nobody reads keys inside an archive, and they are most of what the game must parse.
+                let bytes = if name.ends_with(".animation.json") { animc_files::json::minified(&bytes) } else { bytes };
+                files.insert(format!("{stem}_{suffix}/{name}"), bytes);
+            }
         }
         zip(&files)
     }

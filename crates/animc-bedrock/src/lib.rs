@@ -3,11 +3,13 @@
 pub mod files;
 pub mod pack;
 pub mod player;
+mod scale_bound;
 pub mod script;
 mod skeleton;
 pub mod space;
 
 pub use pack::{Library, Pack};
+pub use scale_bound::largest_scale;
 pub use skeleton::{Joint, Offsets, Skeleton};
 
 /// The root node that holds what a client entity's `scale` scripts give, in an asset that was read from it.

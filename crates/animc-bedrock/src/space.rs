@@ -100,6 +100,11 @@ pub fn angles_to_gltf(angles: DVec3) -> DQuat {
     zyx(angles * DVec3::new(1.0, -1.0, -1.0))
 }
 
+/// The same as radians that mean `Rz(z) Ry(y) Rx(x)`.
+pub fn angles_to_gltf_euler(angles: DVec3) -> DVec3 {
+    angles * DVec3::new(1.0, -1.0, -1.0) * 1f64.to_radians()
+}
+
 #[inline]
 fn zyx(degrees: DVec3) -> DQuat {
     let half = |axis: usize| libm::sincos(degrees[axis].to_radians() / 2.0);

@@ -109,4 +109,8 @@ pub struct ReadLog {
     pub warnings: Vec<Diagnostic>,
     /// The other files that were read, such as buffers and images. They are watched, and never overwritten.
     pub files: Vec<PathBuf>,
+    pub euler: EulerClips,
 }
+
+/// By a clip's name: the rotations that the input itself plays as Euler angles, which quaternions only come near.
+pub type EulerClips = std::collections::BTreeMap<String, animc_core::measure::EulerTracks>;

@@ -3,6 +3,7 @@
 //! Every command takes one path: [`Input::open`] recognises a file, [`load`] reads and transforms it, and [`write`]
 //! turns it into files in memory. Nothing here writes an output to disk.
 
+mod compact;
 mod detect;
 pub mod diff;
 mod find;
@@ -16,8 +17,9 @@ mod sizes;
 mod targets;
 mod write_options;
 
+pub use compact::{compact, is_worth_compacting};
 pub use find::{find_inputs, is_pack};
-pub use input::{Family, Format, Input, ReadLog};
+pub use input::{EulerClips, Family, Format, Input, ReadLog};
 pub use own_output::is_own_output;
 pub use pipeline::{Document, Loaded, drawable, load, read, write};
 pub use read_options::{BedrockOptions, BlendOptions, ClipsFrom, ReadOptions};

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use animc_core::{Diagnostic, Result, Validated};
 use animc_files::{Written, read_file};
 use animc_transform::edits::size_warning;
-use animc_transform::{Report, Source, Transforms, textures};
+use animc_transform::{Facing, Report, Source, Transforms, textures};
 
 use crate::formats::datapack;
-use crate::{Destination, Input, OutputFormat, ReadLog, ReadOptions, WriteOptions, targets};
+use crate::{Destination, EulerClips, Input, OutputFormat, ReadLog, ReadOptions, WriteOptions, targets};
 
 /// An input as it was read.
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub struct Document {
     pub warnings: Vec<Diagnostic>,
     /// The input and every other file that was read.
     pub files: Vec<PathBuf>,
+    pub euler: EulerClips,
 }
 
 /// An input after its transforms.
@@ -27,11 +28,12 @@ pub struct Loaded {
     pub warnings: Vec<Diagnostic>,
     /// The input and every other file that was read.
     pub files: Vec<PathBuf>,
+    pub euler: EulerClips,
 }
 
 /// Reads an input of any format and checks its invariants.
 pub fn read(input: &Input, options: &ReadOptions) -> Result<Document> {
-    let mut log = ReadLog { warnings: Vec::new(), files: vec![input.path.clone()] };
+    let mut log = ReadLog { files: vec![input.path.clone()], ..ReadLog::default() };
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
     let mut source = (input.format.read)(input, options, &mut log).map_err(locate)?;
     // A pack's reader takes the texture itself, since it lays the UVs out for it.
@@ -40,17 +42,27 @@ pub fn read(input: &Input, options: &ReadOptions) -> Result<Document> {
         let warning = textures::replace(&mut source, &path.to_string_lossy(), read_file(path)?);
         log.warnings.extend(warning.map_err(|error| error.in_file(path))?);
     }
-    Ok(Document { source, warnings: log.warnings.into_iter().map(locate).collect(), files: log.files })
+    Ok(Document {
+        source,
+        warnings: log.warnings.into_iter().map(locate).collect(),
+        files: log.files,
+        euler: log.euler,
+    })
 }
 
 /// Reads an input and transforms it.
 pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Result<Loaded> {
     // A retarget needs the source's shape, even for an output that holds none.
     let options = ReadOptions { model: options.model || transforms.rig.is_some(), ..options.clone() };
-    let Document { source, mut warnings, files } = read(input, &options)?;
+    let Document { source, mut warnings, files, mut euler } = read(input, &options)?;
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
+    let nodes = source.asset.rig.nodes.len();
     let (asset, report) = transforms.apply(source, &mut warnings).map_err(locate)?;
-    Ok(Loaded { asset, report, warnings: warnings.into_iter().map(locate).collect(), files })
+    // The angles hold for as long as the nodes keep their places in the rig and their axes.
+    if transforms.rig.is_some() || transforms.edits.facing != Facing::PosZ || asset.rig.nodes.len() != nodes {
+        euler.clear();
+    }
+    Ok(Loaded { asset, report, warnings: warnings.into_iter().map(locate).collect(), files, euler })
 }
 
 /// Narrows the transforms to the cubes that an output can draw.

@@ -29,6 +29,8 @@ pub struct AnimcOptions {
     pub open_loop: bool,
     /// Tolerances for the nodes whose names match. The last match counts.
     pub node_tolerances: Vec<(Pattern, Length)>,
+    /// Whether no tolerance was chosen, so that it follows the rig's size.
+    pub scales_tolerance: bool,
     pub with_model: bool,
     /// Further sections to store, by tag.
     pub sections: Vec<(Tag, Vec<u8>)>,

@@ -154,6 +154,21 @@ impl<T: KeyValue> Curve<T> {
         })
     }
 
+    /// The first key after `time`. It is quickest if that is `guess` or the one after it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn next_key(&self, guess: usize, time: f64) -> usize {
+        let is_later = |key: usize| self.times.get(key).is_none_or(|&key| key > time);
+        if guess == 0 || !is_later(guess - 1) {
+            if is_later(guess) {
+                return guess;
+            } else if is_later(guess + 1) {
+                return guess + 1;
+            }
+        }
+        self.times.partition_point(|&key| key <= time)
+    }
+
     /// The times at which the value changes at once.
     pub fn jump_times(&self) -> impl Iterator<Item = f64> + '_ {
         (0..self.times.len()).filter(|&key| self.jumps_at(key)).map(|key| self.times[key])
@@ -197,6 +212,14 @@ impl<T: KeyValue> Curve<T> {
                 return self.values[reached];
             }
         }
+        self.value_towards(next, time)
+    }
+
+    /// The value at `time` on the way to key `next`, with no [`JUMP_LEAD`].
+    #[doc(hidden)]
+    #[inline]
+    pub fn value_towards(&self, next: usize, time: f64) -> T {
+        let Some(&end) = self.times.get(next) else { return self.values[next - 1] };
         let Some(key) = next.checked_sub(1) else { return self.values[0] };
         let (span, elapsed) = (end - self.times[key], time - self.times[key]);
         let (from, to) = (self.values[key], self.values[next]);

@@ -1,14 +1,14 @@
 //! An entity as an `.animc` file, with its graph.
 
 use animc_converter::{Destination, OutputFormat};
-use animc_core::Result;
+use animc_core::{Clip, Result, measure};
 use animc_files::Content;
 use animc_format::{DecodedClip, File};
 use animc_mixer::{Character, Player, SECTION_TAG};
 use glam::DAffine3;
 
-use crate::output::{tighten, write_options};
-use crate::verifier::{GraphVerifier, Playback};
+use crate::output::{counted_error, tighten, write_options};
+use crate::verifier::{GraphVerifier, Output, Playback};
 use crate::{Entity, Loader, Report};
 
 pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Report)> {
@@ -19,6 +19,9 @@ pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Re
     options.animc.open_loop = has_layers;
     options.animc.with_model = project.config.output.with_model;
     options.animc.sections = vec![(SECTION_TAG, entity.graph.to_section()?)];
+    if project.config.tolerance.animc.is_none() {
+        options.tolerance = animc_converter::formats::animc::default_tolerance(&entity.asset);
+    }
     let (tolerance, verifier) = (options.tolerance, GraphVerifier::new(entity, options.shell)?);
 
     let outcome = tighten(tolerance, |bound| {
@@ -27,14 +30,24 @@ pub(crate) fn write(entity: &Entity, loader: &mut Loader) -> Result<(Content, Re
         let gaps = match &written.content {
             Content::File(bytes) => {
                 let file = File::open(bytes.clone())?;
-                verifier.gaps(|graph| {
+                let (decoded, at_rest) = (file.to_asset()?, Clip::default());
+                let clips =
+                    decoded.clips.iter().enumerate().map(|(index, clip)| (Some(index), clip)).chain([(None, &at_rest)]);
+                let output = Output {
+                    metric: verifier.metric(tolerance),
+                    rig: &decoded.rig,
+                    drivers: (0..decoded.rig.nodes.len()).map(Some).collect(),
+                    clips: clips.map(|(index, clip)| (index, measure::Playback::new(&decoded.rig, clip))).collect(),
+                    is_geometry: false,
+                };
+                verifier.gaps(&output, |graph| {
                     let clips = (0..file.clips().len()).map(|clip| file.decode_clip(clip)).collect::<Result<_>>()?;
                     Ok(Player::new(&Character::new(file.rig().clone(), clips, graph.clone())?))
                 })?
             }
             Content::Folder(_) => Vec::new(),
         };
-        let worst = gaps.iter().max_by(|a, b| a.error.total_cmp(&b.error)).cloned();
+        let worst = gaps.iter().max_by(|a, b| counted_error(a).total_cmp(&counted_error(b))).cloned();
         Ok(((written, gaps), worst))
     });
     let (written, gaps) = outcome.map_err(|error| project.source.locate(entity.name.offset, error))?;

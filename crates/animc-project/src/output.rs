@@ -59,6 +59,11 @@ pub(crate) fn write_options(project: &Project, target: OutputFormat) -> WriteOpt
     }
 }
 
+/// The error that must leave the [`HEADROOM`] unused. A bound needs none, so it counts for that much less.
+pub(crate) fn counted_error(mix: &MixError) -> f64 {
+    mix.error.max(mix.bound.unwrap_or(0.0) * (1.0 - HEADROOM))
+}
+
 /// Codes clips ever more finely until their mixes keep the tolerance too. `attempt` takes the bound for single clips,
 /// and gives its result and the worst of the gaps that count.
 pub(crate) fn tighten<T>(
@@ -68,14 +73,19 @@ pub(crate) fn tighten<T>(
     let goal = tolerance.metres() * (1.0 - HEADROOM);
     let (mut result, mut worst) = attempt(tolerance.same_unit(goal))?;
     let (mut bound, mut round) = (goal, 0);
-    while let Some(MixError { error, node, states, .. }) = worst.filter(|gap| gap.error > goal) {
+    while let Some(mix) = worst.filter(|mix| counted_error(mix) > goal) {
+        let error = counted_error(&mix);
         (bound, round) = (bound * (0.95 * goal / error).clamp(0.3, 0.9), round + 1);
         // An attempt that fails has asked for more than the format holds, which is no bound of the user's.
         let finer = (round <= MAX_TIGHTENINGS).then(|| attempt(tolerance.same_unit(bound)).ok()).flatten();
         (result, worst) = finer.ok_or_else(|| {
-            let (error, states) = (tolerance.same_unit(error), states.join(" + "));
-            let message =
-                format!("the tolerance of {tolerance} cannot be met in a mix: {node:?} is {error} off in {states}");
+            let what = match mix.bound.filter(|_| mix.error <= goal) {
+                Some(bound) => format!("a steady one may be {} off", tolerance.same_unit(bound)),
+                None => {
+                    format!("{:?} is {} off in {}", mix.node, tolerance.same_unit(mix.error), mix.states.join(" + "))
+                }
+            };
+            let message = format!("the tolerance of {tolerance} cannot be met in a mix: {what}");
             Diagnostic::new(message).with_code("tolerance").with_cure("give a larger one under [tolerance]")
         })?;
     }

@@ -175,7 +175,7 @@ impl Clip {
     pub fn bound(&self, skeleton: &Skeleton, clock: &str) -> Result<BoundAnimation> {
         let mut animation = self.during.animation.clone();
         animation.anim_time_update =
-            Some(Expr::Molang(animc_files::json::Text { value: clock.into(), ..Default::default() }));
+            Some(Expr::Molang(Box::new(animc_files::json::Text { value: clock.into(), ..Default::default() })));
         (animation.start_delay, animation.loop_delay) = (None, None);
         animation.stated_length = Some(self.length);
         animation.timeline.clear();

@@ -82,6 +82,11 @@ impl Skeleton {
         self.armature.skeleton()
     }
 
+    /// The bones with the nodes that they follow.
+    pub fn armature(&self) -> &Armature {
+        &self.armature
+    }
+
     /// The bone that moves as `node` does, unless the node is left out. A still mesh shares its parent's.
     pub fn bone_of(&self, node: usize) -> Option<&str> {
         self.bone_of.get(node)?.map(|bone| self.bones()[bone].name.as_str())
@@ -125,7 +130,7 @@ impl Skeleton {
             reduce(&self.armature, &binding::shift_rig(rig, &self.shifts), &clips, &search)?
         };
         let worst = animated.iter().map(|clip| clip.worst).fold(Default::default(), animc_core::measure::MaxError::max);
-        if worst.error <= tolerance.metres() {
+        if worst.share <= 1.0 {
             return Ok(animated);
         }
         let (error, node, clip) = (tolerance.same_unit(worst.error), rig.label(worst.node), &clips[worst.clip].name);

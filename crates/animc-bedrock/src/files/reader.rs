@@ -12,7 +12,7 @@ pub const UNKNOWN_FIELD: &str = "unknown-field";
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Number(f64),
-    Molang(Text),
+    Molang(Box<Text>),
 }
 
 impl Expr {
@@ -193,7 +193,10 @@ impl Reader {
         match json.kind {
             Kind::Bool(flag) => Some(Expr::Number(f64::from(flag))),
             Kind::Number(_) => self.number(json).map(Expr::Number),
-            _ => json.as_text().map(Expr::Molang).or_else(|| self.wrong(json, "a number or a Molang string")),
+            _ => json
+                .as_text()
+                .map(|text| Expr::Molang(Box::new(text)))
+                .or_else(|| self.wrong(json, "a number or a Molang string")),
         }
     }
 

@@ -127,6 +127,15 @@ impl Source {
 }
 
 impl Library {
+    /// Takes the JSON out of each source that has animations, where it is several times the size of all else.
+    pub fn take_animation_json(&mut self) -> impl Iterator<Item = (usize, Json)> {
+        let animated = self.sources.iter_mut().filter(|source| !source.definitions.animations.is_empty());
+        animated.filter_map(|source| {
+            let null = Json { span: Span::default(), kind: animc_files::json::Kind::Null };
+            Some((source.index, std::mem::replace(source.json.as_mut().ok()?, null)))
+        })
+    }
+
     /// Parses every JSON file. One that is broken defines nothing, and keeps its error in [`Source::json`].
     pub fn new(pack: Pack) -> Self {
         let mut library = Self::default();

@@ -7,6 +7,7 @@
 mod animation;
 mod compiled;
 mod controller;
+mod curves;
 mod frame;
 mod inputs;
 mod render;
@@ -21,6 +22,7 @@ use glam::{DAffine3, DVec3};
 
 pub use animation::{BoundAnimation, BoundBone, Clock};
 pub use compiled::CompiledEntity;
+pub use curves::{AnimationCurves, ChannelMap};
 pub use frame::Cue;
 pub use inputs::Inputs;
 pub use render::{Layer, Renderer, matches_bone};

@@ -1,6 +1,6 @@
 //! One channel of one bone, ready to be sampled.
 
-use animc_core::Result;
+use animc_core::{Curve, Interpolation, Result, Tangents};
 use animc_files::json::Problem;
 use animc_molang::{Host, Memory, Program, Value};
 use glam::DVec3;
@@ -132,6 +132,37 @@ impl Track {
             Triple::Scripted(parts) => Ok(parts.each_ref().map(number).into()),
         });
         value.unwrap_or_default()
+    }
+
+    /// A numeric track as a curve that plays the same at every instant.
+    pub fn to_curve(&self) -> Curve<DVec3> {
+        let mut curve = Curve::linear(Vec::with_capacity(self.keys.len()), Vec::with_capacity(self.keys.len()));
+        let has_splines = self.keys.iter().any(|key| key.smooth);
+        let mut tangents = Vec::new();
+        for (index, (key, &time)) in self.keys.iter().zip(&self.times).enumerate() {
+            let sides = if key.jumps { &[&key.pre, &key.post][..] } else { &[&key.post] };
+            for side in sides {
+                curve.times.push(time);
+                curve.values.push(side.constant().unwrap_or(self.kind.neutral()));
+                if has_splines {
+                    tangents.push(Tangents { arrive: self.slopes(index)[1], leave: self.slopes(index + 1)[0] });
+                }
+            }
+        }
+        if has_splines {
+            curve.interpolation = Interpolation::Cubic(tangents);
+        }
+        curve
+    }
+
+    /// The slopes at both ends of the way to key `next`. That is at most cubic, so four values give them.
+    fn slopes(&self, next: usize) -> [DVec3; 2] {
+        let Some(&[start, end]) = next.checked_sub(1).and_then(|key| self.times.get(key..=next)) else {
+            return [DVec3::ZERO; 2];
+        };
+        let [a, b, c, d] = [0.0, 1.0, 2.0, 3.0].map(|third| self.numeric(next, start + (end - start) * third / 3.0));
+        [9.0 * (b - a) - 4.5 * (c - a) + (d - a), 9.0 * (d - c) - 4.5 * (d - b) + (d - a)]
+            .map(|rise| rise / (end - start))
     }
 
     fn numeric(&self, next: usize, time: f64) -> DVec3 {

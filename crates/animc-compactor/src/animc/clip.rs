@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use animc_core::measure::MaxError;
+use animc_core::measure::{ErrorMetric, MaxError, Measurement};
 use animc_core::{Clip, Diagnostic, Result};
 use animc_format::codec::{Borrowed, ClipStream, ClipTracks, Group, Unpacked};
 use rayon::prelude::*;
@@ -11,13 +11,14 @@ use rayon::prelude::*;
 use super::Job;
 use super::analysis::Draft;
 use super::frame_state::FrameState;
+use super::gaps::GapCheck;
 use super::linear_track::{self, LinearTrack, Tightening};
 use super::partitions::{self, Partition};
 use super::plain::plain_groups;
 use super::search::{Search, TIGHTENINGS, Unmet};
 use super::settings::Settings;
 use super::share::SharedTracks;
-use super::verify::{self, PartitionCheck};
+use super::verify;
 
 /// How often the tracks outside the search may be tightened.
 const ATTEMPTS: usize = 16;
@@ -106,23 +107,22 @@ impl Attempt<'_> {
 
         let mut decoded = given.clone();
         let (mut worst, mut misses) = (MaxError::default(), Vec::new());
-        let keys = source.key_times();
-        let span = keys.first().copied().zip(keys.last().copied()).unwrap_or_default();
         for part in &partitions {
-            let check = PartitionCheck::new(job, source, part, inputs, span, partitions.len() == 1);
-            let (part_worst, part_misses) = if part.searched.is_empty() {
-                check.measure(job, clip, part, &decoded)
+            let metric = verify::search_metric(job, clip, &part.nodes);
+            let found = if part.searched.is_empty() {
+                verify::measure(job, &metric, &decoded)
             } else {
                 let searched = part.searched.iter().map(|&input| &inputs[input]).collect();
                 let mut draft = Draft::new(job, searched, &part.times, source.frame_rate)?;
-                let state = FrameState::new(job, source, &given, part, &check, &draft);
-                let mut search = Search::new(job, settings, state, &check.times, &mut draft);
-                let verdict = self.search_until_inside(part, &check, &mut search, &mut draft, &mut decoded)?;
+                let state = FrameState::new(job, source, &given, part, &metric.probes, &draft);
+                let gaps = GapCheck::new(job, &metric, &given, &draft);
+                let mut search = Search::new(job, settings, state, gaps, &mut draft);
+                let verdict = self.search_until_inside(part, &metric, &mut search, &mut draft, &mut decoded)?;
                 groups.push(draft.group);
                 verdict
             };
-            worst = worst.max(part_worst);
-            misses.extend(part_misses);
+            worst = worst.max(found.max);
+            misses.extend(found.misses);
         }
         if let Some(node) = verify::wrong_scalar(job, source, &decoded) {
             misses.push(MaxError { clip, node, share: 1.5, ..Default::default() });
@@ -135,25 +135,25 @@ impl Attempt<'_> {
     fn search_until_inside(
         &self,
         part: &Partition,
-        check: &PartitionCheck,
+        metric: &ErrorMetric,
         search: &mut Search,
         draft: &mut Draft,
         decoded: &mut Clip,
-    ) -> Result<(MaxError, Vec<MaxError>)> {
+    ) -> Result<Measurement> {
         let &Self { job, clip, pool, .. } = self;
         let mut round = 0;
         loop {
             if let Err(Unmet { joint, frame, error }) = search.run(draft) {
-                let share = (error / check.probes[joint].limit).max(1.5);
+                let share = (error / metric.probes[joint].limit).max(1.5);
                 let miss = MaxError { error, share, clip, node: part.nodes[joint], time: draft.times[frame] };
-                return Ok((miss, vec![miss]));
+                return Ok(Measurement { max: miss, misses: vec![miss] });
             }
             add_curves(job, std::slice::from_ref(&draft.group), pool, &[], decoded)?;
-            let (worst, misses) = check.measure(job, clip, part, decoded);
-            if misses.is_empty() || round == TIGHTENINGS.len() {
-                return Ok((worst, misses));
+            let found = search.gaps.verdict(decoded).unwrap_or_else(|| verify::measure(job, metric, decoded));
+            if found.misses.is_empty() || round == TIGHTENINGS.len() {
+                return Ok(found);
             }
-            search.tighten(draft, misses.iter().map(|miss| miss.time), worst.share, round);
+            search.tighten(draft, found.misses.iter().map(|miss| miss.time), found.max.share, round);
             round += 1;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use animc_core::measure::{Probe, difference, max_distance};
+use animc_core::measure::Probe;
 use animc_core::{Clip, Curve, Interpolation, Tracks, Transform};
 use animc_format::codec::Property;
 use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
@@ -12,7 +12,6 @@ use super::analysis::Draft;
 use super::feedback::{Cost, Twist};
 use super::partitions::Partition;
 use super::quantise::Prediction;
-use super::verify::PartitionCheck;
 
 pub(super) struct JointState<'a> {
     pub parent: Option<usize>,
@@ -36,7 +35,7 @@ pub(super) struct JointState<'a> {
     pub world: DAffine3,
     /// Its world matrix without its own scale.
     unscaled: DMat3,
-    /// The rotation that its rotation is off by, where the draft has none for it.
+    /// What its rotation is off by, where the draft has none for it.
     pub given_rotation: DVec3,
     /// The world-space axis of each translation channel and of each rotation channel.
     pub axes: [DMat3; 2],
@@ -50,28 +49,17 @@ pub(super) struct FrameState<'a> {
     pub joints: Vec<JointState<'a>>,
     pub roots: Vec<usize>,
     costs: Vec<Cost>,
-    /// Each joint's world matrix in the source and in the playback, at a time between frames.
-    worlds: Vec<[DAffine3; 2]>,
 }
 
 impl JointState<'_> {
-    /// Its local transform in the source and in the playback, but for the draft's tracks.
-    #[inline]
-    fn outside_draft(&self, time: f64) -> (Transform, Transform) {
-        if !self.sampled {
-            return (self.local, self.given);
-        }
-        (self.curves.0.sample(&self.rest.0, time), self.curves.1.sample(&self.rest.1, time))
-    }
-
     /// `local` with the values of the draft's tracks.
     #[inline]
-    fn overlay(&self, local: Transform, value: impl Fn(usize, Property) -> DVec4) -> Transform {
+    fn overlay(&self, local: Transform, value: impl Fn(usize) -> DVec4) -> Transform {
         let [translation, rotation, scale] = self.tracks;
         Transform {
-            translation: translation.map_or(local.translation, |track| value(track, Property::Translation).truncate()),
-            rotation: rotation.map_or(local.rotation, |track| DQuat::from_vec4(value(track, Property::Rotation))),
-            scale: scale.map_or(local.scale, |track| value(track, Property::Scale).truncate()),
+            translation: translation.map_or(local.translation, |track| value(track).truncate()),
+            rotation: rotation.map_or(local.rotation, |track| DQuat::from_vec4(value(track))),
+            scale: scale.map_or(local.scale, |track| value(track).truncate()),
         }
     }
 }
@@ -90,7 +78,7 @@ impl<'a> FrameState<'a> {
         source: &'a Clip,
         decoded: &'a Clip,
         part: &Partition,
-        check: &'a PartitionCheck,
+        probes: &'a [Probe],
         draft: &Draft,
     ) -> Self {
         static NONE: std::sync::LazyLock<Tracks> = std::sync::LazyLock::new(Tracks::default);
@@ -108,9 +96,9 @@ impl<'a> FrameState<'a> {
                 curves: (source, decoded),
                 sampled: has_spline(source) || decoded.key_times().any(|times| times.len() > 1),
                 rest,
-                probe: &check.probes[index],
-                offsets: check.probes[index].points[..4].iter().sum(),
-                weight: check.probes[index].limit.powi(-2),
+                probe: &probes[index],
+                offsets: probes[index].points[..4].iter().sum(),
+                weight: probes[index].limit.powi(-2),
                 local: source.sample(&rest.0, draft.times[0]),
                 given: decoded.sample(&rest.1, draft.times[0]),
                 world: DAffine3::IDENTITY,
@@ -127,7 +115,7 @@ impl<'a> FrameState<'a> {
                 [Property::Translation, Property::Rotation].partition_point(|&property| property < input.property);
             joints[index_of[&input.node]].tracks[kind] = Some(track);
         }
-        Self { joints, roots, costs: Vec::new(), worlds: Vec::new() }
+        Self { joints, roots, costs: Vec::new() }
     }
 
     /// Poses the source at a frame.
@@ -136,9 +124,10 @@ impl<'a> FrameState<'a> {
             let above = self.joints[index].parent.map_or(DAffine3::IDENTITY, |parent| self.joints[parent].world);
             let joint = &mut self.joints[index];
             if joint.sampled {
-                (joint.local, joint.given) = joint.outside_draft(draft.times[frame]);
+                joint.local = joint.curves.0.sample(&joint.rest.0, draft.times[frame]);
+                joint.given = joint.curves.1.sample(&joint.rest.1, draft.times[frame]);
             }
-            joint.local = joint.overlay(joint.local, |track, _| draft.targets[track][frame]);
+            joint.local = joint.overlay(joint.local, |track| draft.targets[track][frame]);
             joint.unscaled = above.matrix3 * DMat3::from_quat(joint.local.rotation);
             joint.world = DAffine3 {
                 matrix3: joint.unscaled.mul_diagonal_scale(joint.local.scale),
@@ -147,34 +136,7 @@ impl<'a> FrameState<'a> {
         }
     }
 
-    /// Whether every joint is in bounds at `time`, between two frames of the `decoded` values of the draft's tracks.
-    pub fn is_inside_at(
-        &mut self,
-        draft: &Draft,
-        decoded: &[Vec<DVec4>],
-        [left, right]: [usize; 2],
-        time: f64,
-    ) -> bool {
-        let held = left == right || draft.group.stepped;
-        let fraction = if held { 0.0 } else { (time - draft.times[left]) / (draft.times[right] - draft.times[left]) };
-        let between = |values: &[DVec4], property: Property| property.between(values[left], values[right], fraction);
-        self.worlds.clear();
-        self.joints.iter().all(|joint| {
-            let (mut source, played) = joint.outside_draft(time);
-            if !joint.sampled {
-                source = joint.overlay(source, |track, property| between(&draft.targets[track], property));
-            }
-            let played = joint.overlay(played, |track, property| between(&decoded[track], property));
-            let (mut source, mut played) = (source.to_affine(), played.to_affine());
-            if let Some([source_above, played_above]) = joint.parent.map(|parent| &self.worlds[parent]) {
-                (source, played) = (*source_above * source, *played_above * played);
-            }
-            self.worlds.push([source, played]);
-            max_distance(&difference(&played, &source), &joint.probe.points) <= joint.probe.limit
-        })
-    }
-
-    /// Finds how each channel moves its joint at the posed frame. `predictions` has the predictions there, if it is being coded.
+    /// Finds how each channel moves its joint at the posed frame. `predictions` are given if it is being coded.
     pub fn find_axes(&mut self, predictions: Option<&[Prediction]>) {
         for index in 0..self.joints.len() {
             let above = self.joints[index].parent.map_or(DMat3::IDENTITY, |parent| self.joints[parent].world.matrix3);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use animc_core::{Curve, Interpolation, JUMP_LEAD, KeyValue, Tracks};
+use animc_core::{Curve, Interpolation, KeyValue, Tracks};
 use animc_format::codec::{Property, Slot};
 use glam::{DQuat, DVec3, DVec4};
 
@@ -17,7 +17,9 @@ const STILLNESS: f64 = 0.02;
 /// A scalar's tolerance is the tolerance in metres times its largest value, and never more than this share of it.
 const LOOSEST_SCALAR: f64 = 0.01;
 /// How many times a segment may be halved.
-const MAX_HALVINGS: u32 = 12;
+const MAX_HALVINGS: u32 = 14;
+/// A piece of this many seconds is not halved. It is a few ticks of the finest clock.
+const SHORTEST_PIECE: f64 = 3e-8;
 
 /// How much tighter than usual the tracks of some nodes are to be, after a miss.
 pub(super) type Tightening = BTreeMap<usize, f64>;
@@ -31,11 +33,18 @@ pub(super) struct LinearTrack<'a> {
     pub times: Cow<'a, [f64]>,
     pub values: Vec<DVec4>,
     pub stepped: bool,
+    /// The source's curve, if the keys only come near it.
+    spline: Option<AnyCurve<'a>>,
     /// The change along each axis that would by itself use up the whole tolerance.
     pub allowance: DVec3,
 }
 
 impl LinearTrack<'_> {
+    /// The same track with another allowance.
+    pub fn with_allowance(&self, allowance: DVec3) -> Self {
+        Self { allowance, ..self.clone() }
+    }
+
     pub fn moves(&self) -> bool {
         self.times.len() > 1
     }
@@ -60,6 +69,13 @@ impl LinearTrack<'_> {
         if times.len() == self.times.len() {
             return Cow::Borrowed(&self.values);
         }
+        match self.spline {
+            Some(AnyCurve::Vector(curve)) => {
+                return times.iter().map(|&time| exactly(curve, time).extend(0.0)).collect();
+            }
+            Some(AnyCurve::Rotation(curve)) => return times.iter().map(|&time| exactly(curve, time).into()).collect(),
+            _ => {}
+        }
         let mut next = 0;
         let value = |&time: &f64| {
             next += self.times[next..].iter().take_while(|&&key| key <= time).count();
@@ -75,7 +91,7 @@ impl LinearTrack<'_> {
 }
 
 /// One of a node's curves, whatever it holds.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum AnyCurve<'a> {
     Vector(&'a Curve<DVec3>),
     Rotation(&'a Curve<DQuat>),
@@ -123,13 +139,23 @@ pub(super) fn of_clip<'a>(job: &Job<'a>, clip: usize, tightening: &Tightening) -
                 _ => lever_arms.allowance(node, property) * tightness,
             };
             let (slot, times) = (job.slot_of(node, property), Cow::Borrowed(&[][..]));
-            let mut input = LinearTrack { slot, node, property, times, values: Vec::new(), stepped: false, allowance };
+            let mut input = LinearTrack {
+                slot,
+                node,
+                property,
+                times,
+                values: Vec::new(),
+                stepped: false,
+                spline: None,
+                allowance,
+            };
             match curve {
                 AnyCurve::Vector(curve) => fill(&mut input, curve, |value| value.extend(0.0)),
                 AnyCurve::Rotation(curve) => fill(&mut input, curve, DVec4::from),
                 AnyCurve::Flag(curve) => fill(&mut input, curve, |value| DVec4::X * f64::from(u8::from(value))),
                 AnyCurve::Number(curve) => fill(&mut input, curve, |value| DVec4::X * value),
             }
+            input.spline = Some(curve).filter(|_| matches!(input.times, Cow::Owned(_)) && !input.stepped);
             if input.moves() || !input.alike(job.skeleton.rest_value(node, property), input.values[0], STILLNESS) {
                 inputs.push(input);
             }
@@ -147,13 +173,13 @@ fn fill<'a, T: KeyValue>(input: &mut LinearTrack<'a>, curve: &'a Curve<T>, widen
         (Cow::Borrowed(&curve.times[..]), curve.values.iter().map(|&value| widen(value)).collect());
     match curve.interpolation {
         Interpolation::Step => input.stepped = true,
-        Interpolation::Cubic(_) => straighten(input, |time| widen(curve.sample(time))),
-        // Near a half rotation, the least error could send the shortest arc the other way round.
+        Interpolation::Cubic(_) => straighten(input, |time| widen(exactly(curve, time))),
+        // Near a half turn, the least error could send the shortest arc the other way round.
         Interpolation::Linear
             if input.property == Property::Rotation
                 && input.values.windows(2).any(|pair| is_wide(pair[0], pair[1])) =>
         {
-            straighten(input, |time| widen(curve.sample(time)));
+            straighten(input, |time| widen(exactly(curve, time)));
         }
         Interpolation::Linear => {}
     }
@@ -168,6 +194,11 @@ fn fill<'a, T: KeyValue>(input: &mut LinearTrack<'a>, curve: &'a Curve<T>, widen
     if input.stepped {
         keep_changes(input);
     }
+}
+
+/// A curve's value with no lead before its jumps.
+fn exactly<T: KeyValue>(curve: &Curve<T>, time: f64) -> T {
+    curve.value_towards(curve.next_key(0, time), time)
 }
 
 fn is_wide(from: DVec4, to: DVec4) -> bool {
@@ -196,12 +227,15 @@ fn straighten(input: &mut LinearTrack, sample: impl Fn(f64) -> DVec4) {
         let mut ends = vec![(input.times[key], input.values[key], 0)];
         let (mut start, mut from) = (input.times[key - 1], input.values[key - 1]);
         while let Some((end, to, halvings)) = ends.pop() {
-            let middle = if single { f64::from(((start + end) / 2.0) as f32) } else { (start + end) / 2.0 };
+            let middle = start.midpoint(end);
+            // Single precision keeps a group's times short, for as long as it can halve the piece.
+            let rounded = f64::from(middle as f32);
+            let middle = if single && (rounded - middle).abs() < (end - start) / 4.0 { rounded } else { middle };
             let follows = |fraction: f64| {
                 let on_curve = sample(start + (end - start) * fraction);
                 input.alike(input.property.between(from, to, fraction), on_curve, STRAIGHTENING)
             };
-            let divisible = halvings < MAX_HALVINGS && (middle - start).min(end - middle) > 4.0 * JUMP_LEAD;
+            let divisible = halvings < MAX_HALVINGS && end - start > SHORTEST_PIECE;
             let is_half_turn = input.property == Property::Rotation && is_wide(from, to);
             if divisible && (is_half_turn || ![0.5, 0.2, 0.8].into_iter().all(follows)) {
                 ends.extend([(end, to, halvings + 1), (middle, sample(middle), halvings + 1)]);

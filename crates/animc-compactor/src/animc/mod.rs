@@ -4,6 +4,7 @@ mod analysis;
 mod clip;
 mod feedback;
 mod frame_state;
+mod gaps;
 mod grid;
 mod lever_arms;
 mod linear_track;

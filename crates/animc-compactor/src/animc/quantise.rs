@@ -1,4 +1,4 @@
-//! Turns a draft's values into integers, frame by frame, as the decoder will rotation them back.
+//! Turns a draft's values into integers, frame by frame, as the decoder will turn them back.
 
 use animc_format::codec::Property;
 use glam::{DVec3, DVec4};

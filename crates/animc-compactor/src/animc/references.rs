@@ -1,6 +1,6 @@
 //! Inter-channel prediction: finds, for each channel, an earlier one that moves like it, such as a twin limb.
 //!
-//! Candidates are ranked by the correlation of their residuals; a gain is fitted by iteratively reweighted least squares.
+//! Candidates are ranked by correlation, and a gain is fitted by iteratively reweighted least squares.
 
 use animc_format::codec::{Group, Reference, ladder};
 
@@ -8,7 +8,7 @@ use animc_format::codec::{Group, Reference, ladder};
 const NOISE: f32 = 0.15;
 /// How many channels back the search looks.
 const WINDOW: usize = 127;
-/// How many visits measure a reference; the first half of them find the candidates.
+/// How many visits assess a reference; the first half of them find the candidates.
 pub(super) const VISITS: usize = 512;
 /// How many of the likest channels are tried.
 const SHORTLIST: usize = 3;

@@ -10,12 +10,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use animc_core::JUMP_LEAD;
 use animc_format::codec::{MAX_REFINE, REFINE_BITS, Visit, step_factor};
 use glam::{DAffine3, DVec3};
 
 use super::analysis::Draft;
 use super::frame_state::FrameState;
+use super::gaps::GapCheck;
 use super::quantise::Pass;
 use super::settings::Settings;
 use super::trial::Trial;
@@ -27,7 +27,9 @@ const MAX_RISE: i32 = 8 << REFINE_BITS;
 const INERTIA: f64 = 0.15;
 /// By how many rungs a frame is refined, each time that a gap beside it misses.
 const GAP_RISES: [i32; 5] = [1, 2, 4, 8, 8];
-/// The share of its limit that a frame may use where the gaps are not watched, which leaves room for most.
+/// The share of its limit that a frame may use, which leaves the check of its gaps room for rounding.
+const WATCHED_SHARE: f64 = 0.9995;
+/// The same where the gaps are not watched, which leaves room for most.
 const UNWATCHED_SHARE: f64 = 0.93;
 /// What every frame's share is multiplied by, after each run that misses.
 pub(super) const TIGHTENINGS: [f64; 7] = [0.985, 0.95, 0.9, 0.8, 0.7, 0.5, 0.5];
@@ -45,8 +47,7 @@ pub(super) struct Search<'a> {
     settings: Settings,
     /// The share of each node's limit that each frame may use.
     shares: Vec<f64>,
-    /// The times at which the partition will be measured.
-    checked_times: &'a [f64],
+    pub gaps: GapCheck<'a>,
     watches_gaps: bool,
     played: Vec<(DAffine3, DVec3)>,
 }
@@ -57,15 +58,15 @@ impl<'a> Search<'a> {
         job: &'a Job<'a>,
         settings: Settings,
         mut state: FrameState<'a>,
-        checked_times: &'a [f64],
+        gaps: GapCheck<'a>,
         draft: &mut Draft,
     ) -> Self {
         steps::choose(&mut state, draft, &settings);
         draft.choose_prediction(job);
         let played = vec![(DAffine3::IDENTITY, DVec3::ZERO); state.joints.len()];
-        let shares = vec![if settings.watches_gaps { 1.0 } else { UNWATCHED_SHARE }; draft.times.len()];
+        let shares = vec![if settings.watches_gaps { WATCHED_SHARE } else { UNWATCHED_SHARE }; draft.times.len()];
         let watches_gaps = settings.watches_gaps;
-        let search = Self { job, state, settings, shares, checked_times, watches_gaps, played };
+        let search = Self { job, state, settings, shares, gaps, watches_gaps, played };
         search.drop_references_ahead(draft);
         search
     }
@@ -98,6 +99,7 @@ impl<'a> Search<'a> {
         // A closed track's last frame is settled by its first, so a last frame that fails needs a finer first.
         let mut first = 0;
         loop {
+            self.gaps.restart();
             self.code_frame(draft, &mut pass, 0, first..first + MAX_RISE)?;
             match self.code_frame(draft, &mut pass, 1, 0..first + 16) {
                 Err(stuck) if first > MAX_RISE => return Err(stuck),
@@ -154,10 +156,9 @@ impl<'a> Search<'a> {
             pass.places = kept;
         }
         pass.decode(draft, visit_index);
-        for rise in GAP_RISES {
-            if !self.watches_gaps || self.gaps_hold(draft, pass, visit_index) {
-                break;
-            }
+        let mut rises = GAP_RISES.into_iter();
+        while self.watches_gaps && !self.gaps_hold(draft, pass, visit_index) {
+            let Some(rise) = rises.next() else { break };
             let finer = refine + rise;
             refine = self.coarsest(pass, (visit_index, frame), dead_zones[0], finer..finer + MAX_RISE)?;
             pass.decode(draft, visit_index);
@@ -167,22 +168,15 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Whether the measured times pass in each gap that this visit is the last to change.
+    /// Whether the error is inside the limits in each gap that this visit is the last to change.
     fn gaps_hold(&mut self, draft: &Draft, pass: &Pass, visit_index: usize) -> bool {
         let Visit { frame, neighbours: [_, left, right, _] } = draft.visits[visit_index].0;
         let (first, last) = (frame == 0, frame == draft.times.len() - 1);
-        let before = (first || left + 1 == frame).then_some([left, frame]);
-        let after = (last || right == frame + 1).then_some([frame, right.max(frame)]);
-        let time_of = |frame: usize| draft.times[frame];
-        let spans = [
-            before.map(|gap| (gap, if first { f64::MIN } else { time_of(left) }, time_of(frame))),
-            after.map(|gap| (gap, time_of(frame), if last { f64::MAX } else { time_of(right) })),
-        ];
-        spans.into_iter().flatten().all(|(gap, from, to)| {
-            let later = &self.checked_times[self.checked_times.partition_point(|&time| time <= from + JUMP_LEAD)..];
-            let mut inside = later.iter().take_while(|&&time| time < to - JUMP_LEAD);
-            inside.all(|&time| self.state.is_inside_at(draft, &pass.values, gap, time))
-        })
+        self.gaps.set_frame(draft, &pass.values, frame);
+        let time = draft.times[frame];
+        let start = if first { Some(f64::MIN) } else { (left + 1 == frame).then(|| draft.times[left]) };
+        let end = if last { Some(f64::MAX) } else { (right == frame + 1).then(|| draft.times[right]) };
+        self.gaps.is_inside(start.unwrap_or(time), end.unwrap_or(time))
     }
 
     /// Makes the next run stricter, after one that missed at these times by up to `overshoot` times the limit.

@@ -34,13 +34,18 @@ impl Settings {
             load: 0.35,
             stiffness: 0.06,
             // A node's second choice helps those below it only where they answer it.
-            patience: if closed_loop { 2.0 } else { 0.0 },
+            patience: if closed_loop { 1.4 } else { 0.0 },
             optimism: 1,
             watches_gaps: true,
             dead_zones: &[0.42],
         };
-        let thorough =
-            Self { rounds: 3, draws: 12, patience: normal.patience * 3.0, dead_zones: &[0.3, 0.55, 0.8], ..normal };
+        let thorough = Self {
+            rounds: 3,
+            draws: 12,
+            patience: if closed_loop { 6.0 } else { 0.0 },
+            dead_zones: &[0.3, 0.55, 0.8],
+            ..normal
+        };
         match options.effort {
             Effort::Fast => vec![Self { draws: 4, patience: 0.0, optimism: 0, watches_gaps: false, ..normal }],
             Effort::Normal => vec![normal],

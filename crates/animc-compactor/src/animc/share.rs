@@ -79,7 +79,7 @@ impl SharedTracks {
             let first =
                 equals.iter().map(|&place| input(place)).min_by_key(|input| input.slot).unwrap_or(input(equals[0]));
             let allowance = equals.iter().fold(first.allowance, |least, &place| least.min(input(place).allowance));
-            LinearTrack { allowance, ..first.clone() }
+            first.with_allowance(allowance)
         };
         let mut shared: Vec<(LinearTrack, EqualTracks)> =
             families.into_iter().map(|equals| (held(&equals), equals)).collect();
@@ -103,7 +103,7 @@ impl SharedTracks {
     }
 }
 
-/// The same for equal tracks, unless rounding happens to partition them.
+/// The same for equal tracks, unless rounding happens to part them.
 fn fingerprint(input: &LinearTrack) -> impl std::hash::Hash + Eq + use<> {
     let probe = |key: usize| (input.values[key].abs().dot(DVec4::new(1.0, 1.3, 1.7, 0.7)) * 499.0).round() as i64;
     let keys = input.times.len();

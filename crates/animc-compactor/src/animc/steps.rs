@@ -20,7 +20,7 @@ pub(super) fn choose(state: &mut FrameState, draft: &mut Draft, settings: &Setti
     }
     // The more joints cancel each other's errors at the frames, the more is left over between the frames.
     let long = (depths.into_iter().fold(0.0, f64::max) / LONG_CHAIN).max(1.0);
-    let settings = &Settings { stiffness: settings.stiffness * long, ..*settings };
+    let settings = &Settings { stiffness: settings.stiffness * long * long.sqrt(), ..*settings };
     set_steps(state, draft, settings);
     for _ in 0..settings.rounds {
         balance(state, draft, settings);

@@ -1,12 +1,12 @@
 //! Bedrock bones, and how each follows the nodes of a source.
 
 use animc_bedrock::{Offsets, Skeleton};
-use animc_core::measure::Probe;
+use animc_core::measure::{ErrorMetric, Probe, hull_vertices};
 use animc_core::{Clip, Rig, Transform};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
-use rayon::prelude::*;
 
-use super::sample_times::SampleTime;
+/// How long before a jump nothing is measured, in seconds: its rounded time stands for all that is that near.
+const JUMP_GUARD: f64 = 5e-5;
 
 /// The parts of one node's motion that a bone takes. All is in glTF space.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,23 +47,20 @@ pub struct Armature {
     /// The local transform of each bone at rest.
     pub(super) rest: Vec<Transform>,
     pub(super) children: Vec<Vec<usize>>,
-    /// Those of all its probes, each once, for each bone.
+    /// For each bone, those of its probes at which the error can be largest.
     pub(super) points: Vec<Vec<DVec3>>,
 }
 
 impl Armature {
     /// `drives` has one for each joint.
-    pub fn new(skeleton: Skeleton, drives: Vec<Drive>, probes: Vec<Probe>) -> Self {
+    pub fn new(skeleton: Skeleton, drives: Vec<Drive>, mut probes: Vec<Probe>) -> Self {
         let rig = skeleton.to_rig();
         let mut points = vec![Vec::new(); drives.len()];
-        for pin in &probes {
-            points[pin.played].extend_from_slice(&pin.points);
+        for probe in &mut probes {
+            probe.points = outer_points(std::mem::take(&mut probe.points));
+            points[probe.played].extend_from_slice(&probe.points);
         }
-        for list in &mut points {
-            let cell = |point: &DVec3| point.to_array().map(|value| (value * 1e7).round() as i64);
-            list.sort_by_key(cell);
-            list.dedup_by_key(|point| cell(point));
-        }
+        let points = points.into_iter().map(outer_points).collect();
         let (rest, children) = (rig.nodes.iter().map(|node| node.rest).collect(), rig.children());
         Self { skeleton, drives, probes, rest, children, points }
     }
@@ -74,6 +71,21 @@ impl Armature {
 
     pub fn probes(&self) -> &[Probe] {
         &self.probes
+    }
+
+    /// The metric that holds every probe to `limit`, in metres.
+    pub fn metric(&self, limit: f64) -> ErrorMetric {
+        let probes = self.probes.iter().map(|probe| Probe { limit, ..probe.clone() }).collect();
+        ErrorMetric { jump_guard: JUMP_GUARD, ..ErrorMetric::new(0, probes) }
+    }
+
+    /// The node whose motion a bone plays.
+    pub fn driver(&self, bone: usize) -> Option<usize> {
+        match &self.drives[bone] {
+            Drive::Still => None,
+            Drive::Follow(follow) | Drive::Stretch(follow, _) => Some(follow.node),
+            Drive::Between { down, .. } => down.last().copied(),
+        }
     }
 
     pub fn is_driven(&self, bone: usize) -> bool {
@@ -94,44 +106,61 @@ impl Armature {
         animc_bedrock::space::model_to_gltf_matrix(&self.skeleton.local_matrix(bone, offsets))
     }
 
-    /// The local transform that each bone should have at each sample, or just one where it is plainly still.
-    pub(super) fn sample(&self, rig: &Rig, clip: &Clip, samples: &[SampleTime]) -> Vec<Vec<Transform>> {
-        let touched = |node: &usize| clip.tracks.contains_key(node);
-        let while_moving = |moves: bool| if moves { samples } else { &samples[..1] };
-        let sample = |(drive, rest): (&Drive, &Transform)| match drive {
-            Drive::Follow(follow) => {
-                while_moving(touched(&follow.node)).iter().map(|sample| follow.local(rig, clip, sample, rest)).collect()
-            }
-            Drive::Stretch(follow, scale) if touched(&follow.node) => samples
-                .iter()
-                .map(|sample| Transform { scale: *scale, ..follow.local(rig, clip, sample, rest) })
-                .collect(),
-            Drive::Still | Drive::Stretch(..) => vec![*rest],
-            Drive::Between { before, up, down, after } => {
-                let split = |near: &mut Transform, sample: &SampleTime| {
-                    let chain = |nodes: &[usize]| -> DAffine3 {
-                        let locals = nodes.iter().map(|&node| sample.drawn(rig, clip, node).to_affine());
-                        locals.fold(DAffine3::IDENTITY, |chain, local| chain * local)
-                    };
-                    let matrix = *before * chain(up).inverse() * chain(down) * *after;
-                    // Under a parent of no size, the last pose is as good as any.
-                    if matrix.is_finite() {
-                        let scale = near.scale.map(|axis| if axis.abs() < 1e-9 { 1.0 } else { axis });
-                        *near = Transform::from_affine(&matrix, &Transform { scale, ..*near });
-                    }
-                    Some(*near)
-                };
-                while_moving(up.iter().chain(down).any(touched)).iter().scan(*rest, split).collect()
-            }
-        };
-        self.drives.par_iter().zip(&self.rest).map(sample).collect()
+    /// Whether a clip can move a bone at all.
+    pub(super) fn may_move(&self, bone: usize, clip: &Clip) -> bool {
+        let is_touched = |node: &usize| clip.tracks.contains_key(node);
+        match &self.drives[bone] {
+            Drive::Still => false,
+            Drive::Follow(follow) | Drive::Stretch(follow, _) => is_touched(&follow.node),
+            Drive::Between { up, down, .. } => up.iter().chain(down).any(is_touched),
+        }
     }
+
+    /// The local transform that a bone should have, where the nodes have those of `drawn`. Of several that give the
+    /// same matrix, it is the one most like `near`.
+    #[inline]
+    pub(super) fn local(
+        &self,
+        bone: usize,
+        (rig, clip): (&Rig, &Clip),
+        near: &Transform,
+        mut drawn: impl FnMut(usize) -> Transform,
+    ) -> Transform {
+        let rest = &self.rest[bone];
+        match &self.drives[bone] {
+            Drive::Follow(follow) => follow.local(rig, drawn(follow.node), rest),
+            Drive::Stretch(follow, scale) if clip.tracks.contains_key(&follow.node) => {
+                Transform { scale: *scale, ..follow.local(rig, drawn(follow.node), rest) }
+            }
+            Drive::Still | Drive::Stretch(..) => *rest,
+            Drive::Between { before, up, down, after } => {
+                let mut chain = |nodes: &[usize]| {
+                    nodes.iter().fold(DAffine3::IDENTITY, |chain, &node| chain * drawn(node).to_affine())
+                };
+                let matrix = *before * chain(up).inverse() * chain(down) * *after;
+                // Under a parent of no size, the last pose is as good as any.
+                if !matrix.is_finite() {
+                    return *near;
+                }
+                let scale = near.scale.map(|axis| if axis.abs() < 1e-9 { 1.0 } else { axis });
+                Transform::from_affine(&matrix, &Transform { scale, ..*near })
+            }
+        }
+    }
+}
+
+/// The vertices of the hull of some points, each once.
+fn outer_points(mut points: Vec<DVec3>) -> Vec<DVec3> {
+    let cell = |point: &DVec3| point.to_array().map(|value| (value * 1e7).round() as i64);
+    points.sort_by_cached_key(cell);
+    points.dedup_by_key(|point| cell(point));
+    hull_vertices(points)
 }
 
 impl Follow {
     #[inline]
-    fn local(&self, rig: &Rig, clip: &Clip, sample: &SampleTime, rest: &Transform) -> Transform {
-        let (posed, node_rest) = (sample.drawn(rig, clip, self.node), &rig.nodes[self.node].rest);
+    fn local(&self, rig: &Rig, posed: Transform, rest: &Transform) -> Transform {
+        let node_rest = &rig.nodes[self.node].rest;
         let moved = |carry: DMat3| carry * (posed.translation - node_rest.translation);
         let rotated = |carry: DQuat| carry * posed.rotation * (carry * node_rest.rotation).conjugate() * rest.rotation;
         Transform {

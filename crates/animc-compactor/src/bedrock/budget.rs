@@ -51,7 +51,7 @@ impl Plan {
 
     /// The plan for another try, after one that broke the tolerance.
     pub fn stricter(self, strictness: f64) -> Self {
-        Self { strictness, far: self.far.sqrt(), ..self }
+        Self { strictness, far: if strictness < 0.9 { self.far.sqrt() } else { self.far }, ..self }
     }
 }
 
@@ -92,6 +92,11 @@ impl<'a> Budget<'a> {
         self.mixing == Mixing::Alone
     }
 
+    /// The limit, in tolerances, on the points that hang rigidly on a bone in the closed loop.
+    pub fn point_limit(&self) -> f64 {
+        self.plan.strictness.sqrt() * FULL
+    }
+
     pub fn probes(&self, bone: usize, kind: ChannelKind) -> Vec<Constraint> {
         let own = &self.motion.bones[bone];
         let probe = |point, limit| Constraint { point, rides_on: None, limit, pivot_only: false };
@@ -125,7 +130,7 @@ impl<'a> Budget<'a> {
     fn points_below(&self, bone: usize) -> (Vec<Constraint>, Vec<Constraint>) {
         let (mut near, mut far) = (Vec::new(), Vec::new());
         // With each bone go the last moving bone on the way to it, its matrix in that bone's space, and its limit.
-        let mut open = vec![(bone, None, DAffine3::IDENTITY, Some(self.plan.strictness.sqrt() * FULL))];
+        let mut open = vec![(bone, None, DAffine3::IDENTITY, Some(self.point_limit()))];
         while let Some((current, rides_on, matrix, limit)) = open.pop() {
             let probe =
                 |point, limit| Constraint { point: matrix.transform_point3(point), rides_on, limit, pivot_only: false };

@@ -6,16 +6,16 @@ use animc_core::measure::difference;
 use animc_core::{PIXELS_PER_METRE, Transform};
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Mat3A, Vec3, Vec3A};
 
-use super::budget::{Budget, FULL};
+use super::bone_check::{BoneCheck, Excess};
+use super::budget::FULL;
+use super::clip_fit::{ClipFit, Played};
 use super::cutting_planes::Knot;
 use super::decimals::{round_value, to_keys};
-use super::motion::{BoneMotion, ClipMotion, at};
-use super::playback::ACCEPTED;
+use super::motion::{BoneMotion, at};
 use super::polyline::PolylineFitter;
 use super::probes::ProbeSampler;
-use super::region::{ErrorPoint, FeasibleRegion, Sensitivity, Undo};
-use super::sample_times::SampleTimes;
-use super::{Armature, BoneKeys, Key, Options};
+use super::region::{FeasibleRegion, Sensitivity, Undo};
+use super::{BoneKeys, Key};
 
 /// The parts of a channel's limit that rounding may cost in a key, and in a constant, which no region watches.
 const KEY_ROUNDING: f64 = 0.012;
@@ -26,29 +26,9 @@ const ANGLE_RADIUS: f32 = 6.0;
 const HIDDEN_RADIUS: f32 = 1e-3;
 /// Tolerances by which a position may leave the source's under a parent that has shrunk away.
 const POSITION_RADIUS: f32 = 20.0;
-const MAX_REPAIRS: usize = 6;
-
-/// What the fits of all channels of a clip work from.
-pub struct ClipFit<'a> {
-    pub armature: &'a Armature,
-    pub samples: &'a SampleTimes,
-    pub motion: &'a ClipMotion,
-    pub budget: Budget<'a>,
-    pub options: &'a Options,
-    pub pin_ends: bool,
-}
-
-impl ClipFit<'_> {
-    /// The world matrix that keys give a bone at each sample, or one for all.
-    pub fn play(&self, bone: usize, keys: &BoneKeys, parent: &[DAffine3]) -> Vec<DAffine3> {
-        let local = |clock: f64| self.armature.played(bone, &keys.play(clock));
-        if keys.is_still() {
-            let local = local(0.0);
-            return parent.iter().map(|parent| *parent * local).collect();
-        }
-        self.samples.iter().enumerate().map(|(index, sample)| *at(parent, index) * local(sample.clock)).collect()
-    }
-}
+/// The share of the tolerance that a bone may use by the search's own estimate. The rest is for rounded times.
+const ESTIMATED_SHARE: f64 = 0.992;
+const MAX_REPAIRS: usize = 8;
 
 pub struct Channel<'a> {
     clip: &'a ClipFit<'a>,
@@ -63,6 +43,8 @@ pub struct Channel<'a> {
     rest: DVec3,
     /// A bound on the tolerances by which one unit of it moves a point.
     lever_arm: f64,
+    /// Tolerances in a metre.
+    per_metre: f32,
 }
 
 impl<'a> Channel<'a> {
@@ -74,7 +56,17 @@ impl<'a> Channel<'a> {
             if kind == ChannelKind::Rotation { clip.armature.skeleton.joints()[bone].rotation } else { DVec3::ZERO };
         let unit = [1.0 / PIXELS_PER_METRE, 1f64.to_radians(), 1.0][kind as usize];
         let lever_arm = motion.lever_arms[kind as usize] * unit / clip.options.tolerance;
-        Self { clip, bone, motion, parent, kind, even, rest, lever_arm }
+        Self {
+            clip,
+            bone,
+            motion,
+            parent,
+            kind,
+            even,
+            rest,
+            lever_arm,
+            per_metre: clip.options.tolerance.recip() as f32,
+        }
     }
 
     /// The one key of a channel that does not move.
@@ -85,60 +77,106 @@ impl<'a> Channel<'a> {
 
     /// Adds the channel to `keys`. The bone's last channel is played, repaired until it holds, and gives its playback.
     pub fn fit(&self, keys: &mut BoneKeys, is_last: bool) -> Option<Vec<DAffine3>> {
-        let ClipFit { samples, options, pin_ends, .. } = *self.clip;
+        let ClipFit { armature, samples, motion, options, pin_ends, .. } = *self.clip;
         let probes = self.clip.budget.probes(self.bone, self.kind);
         let rounding = KEY_ROUNDING * probes.iter().map(|probe| probe.limit).fold(FULL, f64::min);
         // In a closed loop, what a pivot takes beyond its share is only lost to the bones below.
-        let share = probes.first().filter(|_| !self.clip.budget.closes_loop()).map_or(FULL, |probe| probe.limit);
-        let allowed = share / FULL * (ACCEPTED - 0.003) * options.tolerance;
+        let share = if self.clip.budget.closes_loop() { self.clip.budget.point_limit() } else { probes[0].limit };
         let binding = probes.iter().filter(|probe| probe.limit <= FULL && !probe.pivot_only).copied().collect();
-        let mut sampler = ProbeSampler::new(self.clip.armature, self.clip.motion, self.bone, probes);
-        let mut binding = ProbeSampler::new(self.clip.armature, self.clip.motion, self.bone, binding);
+        let mut sampler = ProbeSampler::new(armature, motion, self.bone, probes);
 
-        let mut region = FeasibleRegion::new(samples.iter().map(|sample| sample.clock).collect(), sampler.width());
+        let clocks = samples.all.iter().step_by(2).map(|sample| sample.clock).collect();
+        let mut region = FeasibleRegion::new(clocks, sampler.width());
         let mut value = self.rest;
-        for sample in 0..samples.len() {
-            let local = self.as_fitted(keys, sample);
+        for candidate in 0..samples.candidate_count() {
+            let local = self.as_fitted(keys, 2 * candidate);
             value = self.value_of(&local, value);
-            self.build(&mut region, sample, &mut sampler, &local, value);
+            self.build(&mut region, candidate, &mut sampler, &local, value, true);
         }
         let mut fitter = PolylineFitter::new(&region, options.effort, pin_ends);
         let mut line = fitter.fit();
         fitter.snap_to_source(&mut line);
         let neutral = self.rest + self.kind.neutral();
-        if line.len() == 1 && (0..region.len()).all(|sample| region.squared_error(sample, neutral) <= 1.0) {
+        if line.len() == 1 && (0..region.len()).all(|candidate| region.squared_error(candidate, neutral) <= 1.0) {
             line[0].value = neutral;
         }
-        let cloud = binding.cloud();
+        *keys.channel_mut(self.kind) = self.keys_of(&line, rounding);
+        if !is_last {
+            return None;
+        }
+
+        let limit = share / FULL * ESTIMATED_SHARE;
+        let check = BoneCheck::new(armature, motion, self.bone, binding, (samples.all.len(), limit));
+        let mut played = Played::default();
+        let mut excesses: Vec<Excess> = Vec::new();
         for repairs in 0.. {
-            let spread =
-                |knot: &Knot| if self.even { Knot { value: DVec3::splat(knot.value.x), ..*knot } } else { *knot };
-            let found =
-                to_keys(&line.iter().map(spread).collect::<Vec<_>>(), samples, self.rest, self.lever_arm, rounding);
-            *keys.channel_mut(self.kind) =
-                if found == [Key::new(0.0, self.kind.neutral())] { Vec::new() } else { found };
-            if !is_last {
+            let mut changed = played.update(self.clip, self.bone, keys, self.parent);
+            for excess in &excesses {
+                changed[2 * excess.candidate] = true;
+            }
+            excesses = self.excesses(&check, &played.worlds, &changed);
+            if excesses.is_empty() || repairs == MAX_REPAIRS {
                 break;
             }
-            let played = self.clip.play(self.bone, keys, self.parent);
-            let over = |sample: usize| {
-                let gap = difference(at(&played, sample), &self.wanted(sample));
-                let is_safe = cloud.as_ref().is_some_and(|cloud| cloud.is_well_within(&gap, allowed));
-                Some((sample, if is_safe { None } else { most_over(&gap, binding.all(sample), allowed) }?))
-            };
-            let over: Vec<_> = (0..samples.len()).filter_map(over).collect();
-            if over.is_empty() || repairs == MAX_REPAIRS {
-                return Some(played);
-            }
-            for (sample, point) in over {
-                let is_over = |gap: &DAffine3| most_over(gap, binding.all(sample), allowed).is_some();
-                if !self.recentre(&mut region, sample, &mut sampler, keys, is_over) {
-                    self.relinearise(&mut region, sample, keys, &point);
+            for excess in &excesses {
+                let is_in_gap = excess.bulge != Vec3A::ZERO;
+                // A gap that stays over may lie between two centres that are far apart.
+                let is_stubborn = is_in_gap && repairs == MAX_REPAIRS / 2;
+                let may_recentre = !is_in_gap || is_stubborn;
+                if !(may_recentre
+                    && self.recentre(&mut region, excess.candidate, &mut sampler, keys, &check, is_stubborn))
+                {
+                    self.relinearise(
+                        &mut region,
+                        keys,
+                        &excess,
+                        if is_in_gap { share as f32 } else { excess.point.limit },
+                    );
                 }
             }
             PolylineFitter::new(&region, options.effort, pin_ends).repair(&mut line);
+            *keys.channel_mut(self.kind) = self.keys_of(&line, rounding);
         }
-        None
+        Some(played.worlds)
+    }
+
+    fn keys_of(&self, line: &[Knot], rounding: f64) -> Vec<Key> {
+        let spread = |knot: &Knot| if self.even { Knot { value: DVec3::splat(knot.value.x), ..*knot } } else { *knot };
+        let line: Vec<Knot> = line.iter().map(spread).collect();
+        let keys = to_keys(&line, self.clip.samples, self.rest, self.lever_arm, rounding);
+        if keys == [Key::new(0.0, self.kind.neutral())] { Vec::new() } else { keys }
+    }
+
+    /// What is over the limit, at and around the samples that have `changed`.
+    fn excesses(&self, check: &BoneCheck, played: &[DAffine3], changed: &[bool]) -> Vec<Excess> {
+        let errors = |sample: usize| self.errors(&played[sample], sample);
+        let mut excesses = Vec::new();
+        // The last candidate that was looked at, its errors, and whether it is over.
+        let mut last: Option<(usize, Affine3A, bool)> = None;
+        for candidate in 0..self.clip.samples.candidate_count() {
+            let sample = 2 * candidate;
+            if !changed[sample.saturating_sub(2)..changed.len().min(sample + 3)].contains(&true) {
+                continue;
+            }
+            let here = errors(sample);
+            let excess = check.at_candidate(candidate, &here);
+            if let Some((previous, before, false)) = last
+                && previous + 1 == candidate
+                && excess.is_none()
+            {
+                excesses.extend(check.in_gap(previous, &[before, errors(sample - 1), here]).into_iter().flatten());
+            }
+            last = Some((candidate, here, excess.is_some()));
+            excesses.extend(excess);
+        }
+        excesses
+    }
+
+    /// The map from a point of the bone to its error in tolerances, if the bone has the matrix `played`.
+    #[inline]
+    fn errors(&self, played: &DAffine3, sample: usize) -> Affine3A {
+        let Affine3A { matrix3, translation } = difference(played, &self.wanted(sample)).as_affine3a();
+        Affine3A { matrix3: matrix3 * self.per_metre, translation: translation * self.per_metre }
     }
 
     fn value_of(&self, local: &Transform, near: DVec3) -> DVec3 {
@@ -153,7 +191,7 @@ impl<'a> Channel<'a> {
     fn as_fitted(&self, keys: &BoneKeys, sample: usize) -> Transform {
         let mut local = *at(&self.motion.locals, sample);
         if self.kind != ChannelKind::Position && !(keys.position.is_empty() && keys.scale.is_empty()) {
-            let fitted = keys.play(self.clip.samples[sample].clock);
+            let fitted = keys.play(self.clip.samples.all[sample].clock);
             local.translation = self.clip.armature.rest[self.bone].translation + file_to_gltf(fitted.position);
             local.scale = if self.kind == ChannelKind::Rotation { fitted.scale } else { local.scale };
         }
@@ -169,16 +207,18 @@ impl<'a> Channel<'a> {
         self.parent[0] * at(&self.motion.locals, sample).to_affine()
     }
 
-    /// Sets one sample of the region, around `local`, in which the channel has `value`.
+    /// Sets one candidate of the region, around `local`, in which the channel has `value`. If it
+    /// `corrects`, its centre is the value that undoes the error of the parents.
     fn build(
         &self,
         region: &mut FeasibleRegion,
-        sample: usize,
+        candidate: usize,
         sampler: &mut ProbeSampler<'_>,
         local: &Transform,
         value: DVec3,
+        corrects: bool,
     ) {
-        let map = self.sensitivity(sample, local, value);
+        let map = self.sensitivity(2 * candidate, local, value);
         let (shows, unit) = (map.slopes[0].matrix3 != Mat3A::ZERO, self.lever_arm.recip() as f32);
         let (undo, trust_radius) = match self.kind {
             ChannelKind::Position if self.motion.moves(ChannelKind::Rotation) => {
@@ -188,7 +228,14 @@ impl<'a> Channel<'a> {
             ChannelKind::Scale if value == DVec3::ZERO => (Undo::Nothing, HIDDEN_RADIUS.min(unit)),
             _ => (Undo::Nothing, 1e4),
         };
-        region.set(sample, value, &map, sampler.packed(sample), undo, trust_radius);
+        region.set(
+            candidate,
+            value,
+            &map,
+            sampler.packed(2 * candidate),
+            if corrects { undo } else { Undo::Nothing },
+            trust_radius,
+        );
     }
 
     /// The errors that `local` gives, and how they change with the channel.
@@ -219,53 +266,58 @@ impl<'a> Channel<'a> {
         Sensitivity { error: Affine3A { matrix3: narrow(gap.matrix3 * per_metre), translation }, slopes }
     }
 
-    /// Near gimbal lock, no small change of angles undoes the wrong rotation of the parents, and the very middle of the
-    /// region may be over a limit. If so, builds it anew around the angles that do undo it.
+    /// Near gimbal lock or under a flat parent, no small change of angles undoes the wrong rotation of the parents, and
+    /// the very centre of the region may be over a limit. If so, builds it anew around better angles: those that do
+    /// undo it, or else the source's. If it `prefers_source`, it takes those wherever they are inside the limit.
     fn recentre(
         &self,
         region: &mut FeasibleRegion,
-        sample: usize,
+        candidate: usize,
         sampler: &mut ProbeSampler<'_>,
         keys: &BoneKeys,
-        is_over: impl FnOnce(&DAffine3) -> bool,
+        check: &BoneCheck,
+        prefers_source: bool,
     ) -> bool {
         if self.kind != ChannelKind::Rotation {
             return false;
         }
-        let (parent, centre) = (at(self.parent, sample), region.centre(sample));
-        let middle = Transform { rotation: angles_to_gltf(centre), ..self.as_fitted(keys, sample) };
-        let right = parent.inverse() * self.wanted(sample);
-        if !right.is_finite() || !is_over(&difference(&(*parent * middle.to_affine()), &self.wanted(sample))) {
-            return false;
+        let sample = 2 * candidate;
+        let (parent, centre) = (at(self.parent, sample), region.centre(candidate));
+        let source = self.as_fitted(keys, sample);
+        let errors = |rotation| self.errors(&(*parent * Transform { rotation, ..source }.to_affine()), sample);
+        let is_inside = |rotation| check.at_candidate(candidate, &errors(rotation)).is_none();
+        let rank = |rotation| check.squared_error(candidate, &errors(rotation));
+        let middle = angles_to_gltf(centre);
+        let mut best = source.rotation;
+        if !(prefers_source && is_inside(best)) {
+            if is_inside(middle) {
+                return false;
+            }
+            let right = parent.inverse() * self.wanted(sample);
+            let undoing = right.is_finite().then(|| Transform::from_affine(&right, &source).rotation);
+            best = undoing.filter(|&undoing| rank(undoing) < rank(best)).unwrap_or(best);
+            if rank(best) >= rank(middle) * 0.999 {
+                return false;
+            }
         }
-        let local = Transform { rotation: Transform::from_affine(&right, &middle).rotation, ..middle };
-        self.build(region, sample, sampler, &local, self.value_of(&local, region.source[sample]));
+        let local = Transform { rotation: best, ..source };
+        self.build(region, candidate, sampler, &local, self.value_of(&local, region.source[candidate]), false);
         true
     }
 
-    /// Makes the region exact for a point at the value that the keys play.
-    fn relinearise(&self, region: &mut FeasibleRegion, sample: usize, keys: &BoneKeys, point: &ErrorPoint) {
-        let offsets = keys.play(self.clip.samples[sample].clock);
+    /// Makes the region keep a point, with its bulge, within `limit`, exactly at the value that the keys play.
+    fn relinearise(&self, region: &mut FeasibleRegion, keys: &BoneKeys, excess: &Excess, limit: f32) {
+        let &Excess { candidate, point, bulge } = excess;
+        let sample = 2 * candidate;
+        let offsets = keys.play(self.clip.samples.all[sample].clock);
         let mut local = self.clip.armature.rest[self.bone];
         let angles = self.clip.armature.skeleton.joints()[self.bone].rotation + offsets.rotation;
         (local.rotation, local.scale) = (angles_to_gltf(angles), offsets.scale);
         local.translation += file_to_gltf(offsets.position);
         let value = [offsets.position, angles, offsets.scale][self.kind as usize];
-        let value = if self.even { region.centre(sample).with_x(value.x) } else { value };
+        let value = if self.even { region.centre(candidate).with_x(value.x) } else { value };
         let map = self.sensitivity(sample, &local, value);
-        let apply = |map: &Affine3A| map.transform_point3a(point.point) / point.limit;
-        region.relinearise(sample, value, apply(&map.error), map.slopes.each_ref().map(apply));
+        let apply = |map: &Affine3A| map.transform_point3a(point.point) / limit;
+        region.relinearise(candidate, value, apply(&map.error) + bulge / limit, map.slopes.each_ref().map(apply));
     }
-}
-
-/// The point to which `gap` gives the largest error, if that is above `allowed`.
-fn most_over(gap: &DAffine3, points: &[ErrorPoint], allowed: f64) -> Option<ErrorPoint> {
-    let (mut most, mut found) = (allowed * allowed, None);
-    for point in points {
-        let square = gap.transform_point3(point.point.as_dvec3()).length_squared();
-        if square > most {
-            (most, found) = (square, Some(*point));
-        }
-    }
-    found
 }

@@ -6,7 +6,8 @@ use animc_bedrock::files::ChannelKind;
 use glam::{DAffine3, DVec3};
 use rayon::Scope;
 
-use super::channel::{Channel, ClipFit};
+use super::channel::Channel;
+use super::clip_fit::ClipFit;
 use super::motion::State;
 use super::{BoneKeys, Keys};
 
@@ -53,8 +54,11 @@ impl ClipFit<'_> {
         while let Some(kind) = moving.next() {
             played = Channel::new(self, bone, parent, kind).fit(&mut keys, moving.peek().is_none());
         }
-        let has_children = !self.armature.children[bone].is_empty();
-        let played = if has_children { played.unwrap_or_else(|| self.play(bone, &keys, parent)) } else { Vec::new() };
+        let still = || {
+            let local = self.armature.played(bone, &keys.play(0.0));
+            parent.iter().map(|parent| *parent * local).collect()
+        };
+        let played = if self.armature.children[bone].is_empty() { Vec::new() } else { played.unwrap_or_else(still) };
         (keys, played)
     }
 }

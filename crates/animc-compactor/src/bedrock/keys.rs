@@ -50,20 +50,27 @@ impl BoneKeys {
             ChannelKind::ALL.map(|kind| play(self.channel(kind), time).unwrap_or(kind.neutral()));
         Offsets { position, rotation, scale, ..Offsets::REST }
     }
-
-    /// Whether the bone stays in one pose.
-    pub(super) fn is_still(&self) -> bool {
-        ChannelKind::ALL.iter().all(|&kind| is_constant(self.channel(kind)))
-    }
 }
 
-fn is_constant(keys: &[Key]) -> bool {
-    keys.len() < 2 && keys.iter().all(|key| key.pre == key.post)
+/// What a channel plays at each of some `times` that never fall.
+pub(super) fn play_all(keys: &[Key], neutral: DVec3, times: impl Iterator<Item = f64>) -> impl Iterator<Item = DVec3> {
+    let mut next = 0;
+    times.map(move |time| {
+        while keys.get(next).is_some_and(|key| key.time <= time) {
+            next += 1;
+        }
+        play_towards(keys, next, time).unwrap_or(neutral)
+    })
 }
 
 #[inline]
 fn play(keys: &[Key], time: f64) -> Option<DVec3> {
-    let (passed, ahead) = keys.split_at(keys.partition_point(|key| key.time <= time));
+    play_towards(keys, keys.partition_point(|key| key.time <= time), time)
+}
+
+#[inline]
+fn play_towards(keys: &[Key], next: usize, time: f64) -> Option<DVec3> {
+    let (passed, ahead) = keys.split_at(next);
     match (passed.last(), ahead.first()) {
         (Some(from), Some(to)) => Some(from.post + (to.pre - from.post) * ((time - from.time) / (to.time - from.time))),
         (last, first) => last.map(|key| key.post).or(first.map(|key| key.pre)),
@@ -100,7 +107,7 @@ impl Keys {
 /// The number nearest to `value` that has this many decimals, as a parser reads it.
 pub fn round(value: f64, decimals: i32) -> f64 {
     let unit = (0..decimals).fold(1.0, |unit, _| unit * 10.0);
-    // Adding 0 rotates -0 into 0.
+    // Adding 0 turns -0 into 0.
     (value * unit).round() / unit + 0.0
 }
 

@@ -4,8 +4,8 @@ use animc_bedrock::files::ChannelKind;
 use animc_core::Transform;
 use glam::{DAffine3, DVec3};
 
-use super::Armature;
 use super::sample_times::SampleTime;
+use super::{Armature, Bounds};
 
 /// A channel that moves no point by more than this part of the tolerance is noise.
 const NOISE: f64 = 0.003;
@@ -30,12 +30,18 @@ impl Extent {
     pub fn of_bones(armature: &Armature, locals: &[Vec<Transform>]) -> Vec<Self> {
         let of_bone = |(locals, rest): (&Vec<Transform>, &Transform)| {
             let each = locals.iter().map(|local| Self {
-                distance: local.translation.length(),
+                distance: local.translation.length_squared(),
                 scale: local.scale.abs().max_element(),
-                from_first: apart(local, &locals[0]),
+                from_first: squared_distances(local, &locals[0]),
                 from_rest: [0.0; 3],
             });
-            Self { from_rest: apart(&locals[0], rest), ..each.fold(Self::default(), Self::max) }
+            let squared = each.fold(Self::default(), Self::max);
+            Self {
+                distance: squared.distance.sqrt(),
+                scale: squared.scale,
+                from_first: squared.from_first.map(f64::sqrt),
+                from_rest: squared_distances(&locals[0], rest).map(f64::sqrt),
+            }
         };
         locals.iter().zip(&armature.rest).map(of_bone).collect()
     }
@@ -56,9 +62,35 @@ impl Extent {
     }
 }
 
-fn apart(a: &Transform, b: &Transform) -> [f64; 3] {
-    let rotation = 2.0 * (a.rotation.conjugate() * b.rotation).xyz().length();
-    [a.translation.distance(b.translation), rotation, (a.scale - b.scale).abs().max_element()]
+/// Bounds on how far one bone moves things. [`BoneMotion`] explains the fields.
+#[derive(Clone, Copy)]
+pub struct LeverArms {
+    reach: f64,
+    gain: f64,
+    pub by_channel: [f64; 3],
+}
+
+impl LeverArms {
+    pub fn of_bones(armature: &Armature, extents: &[Extent]) -> Vec<Self> {
+        let farthest = |points: &Vec<DVec3>| points.iter().map(|point| point.length()).fold(0.0, f64::max);
+        let mut reaches: Vec<f64> = armature.points.iter().map(farthest).collect();
+        for bone in (0..armature.len()).rev() {
+            if let Some(parent) = armature.parent(bone) {
+                reaches[parent] = reaches[parent].max(extents[bone].distance + extents[bone].scale * reaches[bone]);
+            }
+        }
+        let mut all: Vec<Self> = Vec::with_capacity(reaches.len());
+        for (bone, reach) in reaches.into_iter().enumerate() {
+            let gain = armature.parent(bone).map_or(1.0, |parent| all[parent].gain * extents[parent].scale);
+            all.push(Self { reach, gain, by_channel: [gain, gain * extents[bone].scale * reach, gain * reach] });
+        }
+        all
+    }
+}
+
+fn squared_distances(a: &Transform, b: &Transform) -> [f64; 3] {
+    let rotation = 4.0 * (a.rotation.conjugate() * b.rotation).xyz().length_squared();
+    [a.translation.distance_squared(b.translation), rotation, (a.scale - b.scale).abs().max_element().powi(2)]
 }
 
 /// By [`ChannelKind`]: all changes of speed, times the clip's length. The keys for an error grow as its root.
@@ -132,18 +164,11 @@ impl ClipMotion {
     ) -> Self {
         let own = Extent::of_bones(armature, &locals);
         let extents = shared.unwrap_or(&own);
-        let farthest = |points: &Vec<DVec3>| points.iter().map(|point| point.length()).fold(0.0, f64::max);
-        let mut reach: Vec<f64> = armature.points.iter().map(farthest).collect();
-        for bone in (0..armature.len()).rev() {
-            if let Some(parent) = armature.parent(bone) {
-                reach[parent] = reach[parent].max(extents[bone].distance + extents[bone].scale * reach[bone]);
-            }
-        }
+        let all_arms = LeverArms::of_bones(armature, extents);
         let mut bones: Vec<BoneMotion> = Vec::with_capacity(locals.len());
         for (bone, mut locals) in locals.into_iter().enumerate() {
             let parent = armature.parent(bone);
-            let gain = parent.map_or(1.0, |parent| bones[parent].gain * extents[parent].scale);
-            let lever_arms = [gain, gain * extents[bone].scale * reach[bone], gain * reach[bone]];
+            let LeverArms { reach, gain, by_channel: lever_arms } = all_arms[bone];
             let matters = |amounts: [f64; 3], kind: usize| amounts[kind] * lever_arms[kind] > NOISE * tolerance;
             let states = [0, 1, 2].map(|kind| match &own[bone] {
                 extent if matters(extent.from_first, kind) => State::Moving,
@@ -160,10 +185,19 @@ impl ClipMotion {
             let bends = bending(&locals, samples);
             let keys = |kind: usize| 1.0 + (bends[kind] * lever_arms[kind] / (16.0 * tolerance)).sqrt();
             let key_estimate = [0, 1, 2].map(|kind| if states[kind] == State::Moving { keys(kind) } else { 0.0 });
-            let reach = reach[bone];
             bones.push(BoneMotion { locals, worlds, states, shared_channels, reach, gain, lever_arms, key_estimate });
         }
         Self { bones }
+    }
+
+    /// A box around the points of all bones at all samples, with `room` on every side.
+    pub fn bounds(&self, armature: &Armature, room: f64) -> Bounds {
+        let mut bounds = Bounds::default();
+        for (bone, points) in self.bones.iter().zip(&armature.points).filter(|(_, points)| !points.is_empty()) {
+            let around = Bounds::around(points.iter().copied());
+            bounds = bone.worlds.iter().fold(bounds, |bounds, world| bounds.union(around.moved(world)));
+        }
+        Bounds { min: bounds.min - room, max: bounds.max + room }
     }
 
     /// Takes the space of `below` to that of its ancestor `bone`, without inverting a matrix that may be flat.

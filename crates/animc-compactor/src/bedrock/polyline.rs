@@ -64,7 +64,7 @@ impl<'a> PolylineFitter<'a> {
     pub fn new(region: &'a FeasibleRegion, effort: Effort, pin_ends: bool) -> Self {
         let (rounds, sweeps, memory, growth) = match effort {
             Effort::Fast => (3, 3, 1, 16.0),
-            Effort::Normal => (4, 3, 1, 3.0),
+            Effort::Normal => (4, 3, 1, 4.0),
             Effort::Max => (16, 24, 2, 1.5),
         };
         Self { solver: CuttingPlanes::new(region, rounds, sweeps), region, pin_ends, memory, growth }

@@ -6,12 +6,11 @@ use super::Armature;
 use super::budget::Constraint;
 use super::motion::{ClipMotion, at};
 use super::region::{ErrorPoint, ErrorPoints};
-use super::wide::PointCloud;
 
 /// Points in a region.
 const MAX_POINTS: usize = 16;
 /// For how many samples one choice of them stands.
-const CHOICE_SPAN: usize = 32;
+const CHOICE_SPAN: usize = 64;
 
 /// Probes in the space of one bone.
 pub struct ProbeSampler<'a> {
@@ -41,11 +40,6 @@ impl<'a> ProbeSampler<'a> {
     /// How many [`ErrorPoints`] [`Self::packed`] gives.
     pub fn width(&self) -> usize {
         self.probes.len().min(MAX_POINTS).div_ceil(4)
-    }
-
-    /// All of them, unless some move in the bone's space.
-    pub fn cloud(&self) -> Option<PointCloud> {
-        (!self.rides).then(|| PointCloud::new(&self.probes.iter().map(|probe| probe.point).collect::<Vec<_>>()))
     }
 
     pub fn all(&mut self, sample: usize) -> &[ErrorPoint] {

@@ -1,138 +1,108 @@
-//! The times at which a clip is fitted and measured.
+//! The times at which a clip is fitted.
+//!
+//! A *candidate* is a time at which a channel may have a key. A *gap* lies between two neighbouring candidates. The
+//! *samples* are the candidates and the middle of each gap, so candidate `k` is sample `2k`.
 
-use std::ops::Deref;
-
-use animc_core::measure::times_around_keys;
-use animc_core::{Clip, Curve, Diagnostic, JUMP_LEAD, Result, Rig, Transform, angle_between};
-use glam::{DQuat, DVec3};
+use animc_core::{Clip, Diagnostic, Result};
 
 use super::keys::round;
-use super::poles;
 
-/// Moments in one clip, and samples times bones. Both keep a fit within a few gigabytes.
+/// Samples in one clip, and samples times bones. Both keep a fit within a few gigabytes.
 const MAX_SAMPLES: usize = 1_000_000;
 const MAX_POSES: usize = 12_000_000;
-/// Euler angles leave the shortest arc, so a bone may rotate only this far, in radians, between two samples.
-const MAX_ANGLE: f64 = 0.35;
-/// Places in the time of a jump and in a clip's length.
-const TIME_DECIMALS: i32 = 5;
 /// How long before a jump its near side is played.
 const INSTANT: f64 = 1e-9;
+/// Candidates are at least this many seconds apart, but for the two sides of a jump.
+pub const SHORTEST_GAP: f64 = 2e-8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SampleTime {
     /// On the source's clock.
     pub time: f64,
-    /// On the animation's clock; always rising.
+    /// On the animation's clock.
     pub clock: f64,
-    /// Whether it is the near side of a jump, whose far side is the next sample.
+    /// Whether it is the near side of a jump, whose far side is the next candidate.
     pub before_jump: bool,
 }
 
 impl SampleTime {
-    /// The local transform of a node, and whether the node itself shows.
-    #[inline]
-    pub fn sample(&self, rig: &Rig, clip: &Clip, node: usize) -> (Transform, bool) {
-        let at_rest = &rig.nodes[node];
-        let Some(tracks) = clip.tracks.get(&node) else { return (at_rest.rest, at_rest.visible) };
-        let shows = tracks.visibility.as_ref();
+    /// The sample `fraction` of the way through the gap to `next`. Inside a jump, that is its near side.
+    pub fn towards(self, next: Self, fraction: f64) -> Self {
         if self.before_jump {
-            let visible = shows.map_or(at_rest.visible, |curve| curve.sample_before(self.time));
-            return (tracks.sample_before(&at_rest.rest, self.time), visible);
+            return self;
         }
-        (tracks.sample(&at_rest.rest, self.time), shows.map_or(at_rest.visible, |curve| curve.sample(self.time)))
-    }
-
-    /// The local transform of a node as Minecraft draws it: a hidden node has a scale of 0.
-    #[inline]
-    pub fn drawn(&self, rig: &Rig, clip: &Clip, node: usize) -> Transform {
-        let (local, visible) = self.sample(rig, clip, node);
-        if visible { local } else { Transform { scale: DVec3::ZERO, ..local } }
+        let time = self.time + (next.time - self.time) * fraction;
+        Self { time, clock: self.clock + (next.clock - self.clock) * fraction, before_jump: false }
     }
 }
 
-/// The measured times of a clip, both sides of each jump, and more where a bone rotates fast or passes a pole. Never empty.
+/// The samples of a clip. There is at least one.
 pub struct SampleTimes {
-    list: Vec<SampleTime>,
+    pub all: Vec<SampleTime>,
     /// The clip's duration as it is written.
     pub length: f64,
 }
 
-impl Deref for SampleTimes {
-    type Target = [SampleTime];
-
-    fn deref(&self) -> &[SampleTime] {
-        &self.list
-    }
-}
-
 impl SampleTimes {
-    pub fn of(clip: &Clip, rig: &Rig, bones: usize, tolerance: f64) -> Result<Self> {
-        let (start, end) = (clip.start, clip.end());
-        let mut keys = clip.key_times();
-        keys.retain(|&time| start < time && time < end);
-        let keys = [&[start][..], &keys, &[end]].concat();
-        let mut times = times_around_keys(&keys);
-        check_size(clip, times.len(), bones)?;
-        for curve in clip.tracks.values().filter_map(|tracks| tracks.rotation.as_ref()) {
-            times.extend(fast_rotations(curve).filter(|&time| start < time && time < end));
-        }
-        times.extend(poles::times(clip, rig, tolerance).into_iter().filter(|&time| start < time && time < end));
-        times.sort_by(f64::total_cmp);
+    pub fn candidate(&self, index: usize) -> &SampleTime {
+        &self.all[2 * index]
+    }
 
-        let length = round(clip.duration, TIME_DECIMALS);
-        let mut jumps = clip.jump_times().into_iter().filter(|&time| time > start + 2.0 * JUMP_LEAD).peekable();
-        let mut list: Vec<SampleTime> = Vec::with_capacity(times.len());
-        let (mut next_key, mut quiet_until) = (0, f64::MIN);
-        for time in times {
-            while let Some(jump) = jumps.next_if(|&jump| jump <= time + 2.0 * JUMP_LEAD) {
-                push_jump(&mut list, jump, round(jump - start, TIME_DECIMALS).min(length), jump <= quiet_until);
-                quiet_until = jump + 2.0 * JUMP_LEAD;
-            }
-            let is_key = keys.get(next_key).is_some_and(|&key| key <= time);
-            next_key += usize::from(is_key);
-            if time <= quiet_until {
-                continue;
-            }
-            let sample = SampleTime { time, clock: time - start, before_jump: false };
-            // Keys that were stored as 32-bit floats lie a hair beside the grid. The key stands for both.
-            match list.last_mut() {
-                Some(last) if time - last.time > 1e-6 + 1.5e-7 * time.abs() => list.push(sample),
-                Some(last) if is_key && last.clock > 0.0 => *last = sample,
-                Some(_) => {}
-                None => list.push(sample),
-            }
-        }
-        check_size(clip, list.len(), bones)?;
-        Ok(Self { list, length })
+    /// About how long the longer of the gaps around a time of the source is.
+    pub fn gap_at(&self, time: f64) -> f64 {
+        let next = self.all.partition_point(|sample| sample.time < time);
+        let around = &self.all[next.saturating_sub(1)..self.all.len().min(next + 2)];
+        2.0 * around.windows(2).map(|pair| pair[1].time - pair[0].time).fold(0.0, f64::max)
+    }
+
+    pub fn candidate_count(&self) -> usize {
+        self.all.len().div_ceil(2)
     }
 }
 
-/// Jumps that follow each other within the lead of a jump are one.
-fn push_jump(list: &mut Vec<SampleTime>, time: f64, clock: f64, joins_last: bool) {
-    match list.last_mut() {
-        Some(last) if joins_last => last.time = time,
-        _ => list.extend([
-            SampleTime { time, clock: clock - INSTANT, before_jump: true },
-            SampleTime { time, clock, before_jump: false },
-        ]),
+/// The first candidates: the source's keys, both sides of each jump, and more where those are fewer than `rate` a
+/// second. The times of jumps have `decimals` places.
+pub fn first_candidates(clip: &Clip, rate: f64, decimals: i32) -> Vec<SampleTime> {
+    let (start, end) = (clip.start, clip.end());
+    let length = round(clip.duration, decimals);
+    // Times this near to a jump cannot be told from it once it is rounded, so they are part of it.
+    let window = 2.0 / f64::from(10_i32.pow(decimals as u32));
+    let mut keys = clip.key_times();
+    keys.retain(|&time| start < time && time < end - SHORTEST_GAP);
+    keys.push(end);
+
+    let mut list = vec![SampleTime { time: start, clock: 0.0, before_jump: false }];
+    let push = |list: &mut Vec<SampleTime>, next: SampleTime| {
+        let last = list[list.len() - 1];
+        let parts = ((next.time - last.time) * rate - 0.3).ceil();
+        list.extend((1..parts as u32).map(|part| last.towards(next, f64::from(part) / parts)));
+        list.push(next);
+    };
+    let mut jumps = clip.jump_times().into_iter().filter(|&time| time > start).peekable();
+    let mut last_jump = start;
+    for time in keys {
+        while let Some(jump) = jumps.next_if(|&jump| jump <= time + window) {
+            let last = list.len() - 1;
+            if jump <= list[last].time + window {
+                list[last].time = jump;
+            } else {
+                let clock = round(jump - start, decimals).min(length);
+                push(&mut list, SampleTime { time: jump, clock: clock - INSTANT, before_jump: true });
+                list.push(SampleTime { time: jump, clock, before_jump: false });
+            }
+            last_jump = jump;
+        }
+        let least_gap = if last_jump > start && list[list.len() - 1].time == last_jump { window } else { SHORTEST_GAP };
+        if time > list[list.len() - 1].time + least_gap {
+            push(&mut list, SampleTime { time, clock: time - start, before_jump: false });
+        }
     }
+    list
 }
 
-/// Times between the keys of a curve that rotates too far for the 60 Hz grid and the midpoints.
-fn fast_rotations(curve: &Curve<DQuat>) -> impl Iterator<Item = f64> + '_ {
-    let moves = curve.interpolation != animc_core::Interpolation::Step;
-    curve.times.windows(2).zip(curve.values.windows(2)).flat_map(move |(times, values)| {
-        let (from, span) = (times[0], times[1] - times[0]);
-        let is_far = moves && values[0].dot(values[1]).abs() < 1.0 - MAX_ANGLE * MAX_ANGLE / 2.0;
-        // A power of two, so that the bones of a clip share their times.
-        let needed = if is_far { (angle_between(values[0], values[1]) / MAX_ANGLE).ceil() as u32 } else { 0 };
-        let parts = if f64::from(needed) > span * 60.0 && span > 1e-3 { needed.next_power_of_two() } else { 0 };
-        (1..parts).map(move |part| from + span * f64::from(part) / f64::from(parts))
-    })
-}
-
-fn check_size(clip: &Clip, samples: usize, bones: usize) -> Result<()> {
+/// # Errors
+/// If so many samples of so many bones would take too much memory.
+pub fn check_size(clip: &Clip, samples: usize, bones: usize) -> Result<()> {
     if samples <= MAX_SAMPLES && samples * bones <= MAX_POSES {
         return Ok(());
     }

@@ -1,6 +1,6 @@
 use animc_bedrock::space::{gltf_to_file, model_to_gltf_matrix};
 use animc_bedrock::{Joint, Skeleton};
-use animc_core::measure::{ErrorMetric, Probe, sample_times as times_of};
+use animc_core::measure::{ErrorMetric, Probe};
 use animc_core::{Curve, Node, Transform};
 use glam::{DMat3, DQuat, DVec3};
 
@@ -50,15 +50,15 @@ fn swaying(count: usize, phase: f64) -> Clip {
     })
 }
 
-/// The error by the pack's own pose maths and the model's own measure.
+/// The error at 6,000 instants, by the pack's own pose maths and the model's own measure.
 fn judged(rig: &Rig, armature: &Armature, clip: &Clip, bones: &[BoneKeys]) -> f64 {
-    let metric = ErrorMetric::of_nodes(rig, (0, clip), &[0.0], SHELL);
+    let metric = ErrorMetric::new(0, armature.probes.clone());
     let error = |time: f64| {
         let offsets: Vec<_> = bones.iter().map(|bone| bone.play(time)).collect();
         let (source, played) = (clip.world_pose(rig, time), armature.skeleton().pose(&offsets));
         metric.at(time, |node| source[node], |bone| model_to_gltf_matrix(&played[bone])).error
     };
-    times_of(clip).into_iter().map(error).fold(0.0, f64::max)
+    (0..=6000).map(|step| error(clip.duration * f64::from(step) / 6000.0)).fold(0.0, f64::max)
 }
 
 fn keys_of(count: usize, clip: &Clip, options: &Options) -> Keys {
@@ -74,7 +74,7 @@ fn the_reported_error_is_that_of_the_keys_at_every_effort() {
     let counts = [Effort::Fast, Effort::Normal, Effort::Max].map(|effort| {
         let done = reduce(&armature, &rig, &clips, &Options { effort, ..OPTIONS }).unwrap().remove(0);
         let error = judged(&rig, &armature, &clips[0], &done.keys.bones);
-        assert!((error - done.worst.error).abs() < 1e-9 && error <= TOLERANCE && error > 0.9 * TOLERANCE);
+        assert!((error - done.worst.error).abs() < 2e-3 * TOLERANCE && error <= TOLERANCE && error > 0.9 * TOLERANCE);
         done.keys.count()
     });
     let source_keys = clips[0].key_count();

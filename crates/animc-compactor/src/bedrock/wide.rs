@@ -2,7 +2,7 @@
 //!
 //! These run for every point, sample and trial, so they are spelled out: `array::map` is not always inlined.
 
-use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3A, Vec4};
+use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 
 /// The X, the Y and the Z of four points.
 pub type Wide = [Vec4; 3];
@@ -47,29 +47,27 @@ pub fn lane(wide: &Wide, index: usize) -> Vec3A {
     Vec3A::new(wide[0][index], wide[1][index], wide[2][index])
 }
 
-/// Points in 32 bits, which tell quickly that none is near a limit. Whatever is near one is measured again in 64.
+/// Points that tell quickly whether any has an error over a limit.
 #[derive(Clone, Debug, Default)]
 pub struct PointCloud(Vec<Wide>);
 
 impl PointCloud {
-    /// How far below a limit counts as not near it.
-    const MARGIN: f64 = 0.999;
-
-    pub fn new(points: &[DVec3]) -> Self {
-        let four = |points: &[DVec3]| {
-            let filled = [0, 1, 2, 3].map(|index| points[index % points.len()].as_vec3());
+    pub fn new(points: &[Vec3A]) -> Self {
+        let four = |points: &[Vec3A]| {
+            let filled = [0, 1, 2, 3].map(|index| points[index % points.len()]);
             [0, 1, 2].map(|axis| Vec4::from_array(filled.map(|point| point[axis])))
         };
         Self(points.chunks(4).map(four).collect())
     }
 
-    /// Whether `errors` maps every point to a vector that is clearly shorter than `limit`.
-    #[inline]
-    pub fn is_well_within(&self, errors: &DAffine3, limit: f64) -> bool {
-        let (errors, limit) = (errors.as_affine3a(), Vec4::splat((limit * Self::MARGIN) as f32));
-        self.0.iter().all(|&points| {
-            let errors = transform(&errors, points);
-            dot(&errors, &errors).cmplt(limit * limit).all()
-        })
+    /// Whether `errors` maps every point to a vector that is no longer than `limit`.
+    #[inline(always)]
+    pub fn is_within(&self, errors: &Affine3A, limit: f32) -> bool {
+        let mut most = Vec4::ZERO;
+        for &points in &self.0 {
+            let errors = transform(errors, points);
+            most = most.max(dot(&errors, &errors));
+        }
+        most.max_element() <= limit * limit
     }
 }

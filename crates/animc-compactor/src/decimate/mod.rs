@@ -1,21 +1,21 @@
 //! Greedy key decimation of a Bedrock animation that exists, as in Visvalingam and Whyatt's line simplification.
 //!
 //! A queue orders the keys by how far each one's channel would be off without it. A removal is tried on the skeleton
-//! with all earlier ones in place, and stands if everything that the bone carries stays within the tolerance. The keys
-//! that stay are not changed, so the file can keep its text.
+//! with all earlier ones in place, and stands if everything that the bone carries stays within the tolerance at
+//! every instant. The keys that stay are not changed, so the file can keep its text.
 
 mod posed;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use animc_bedrock::files::{Animation, Channel, ChannelKind, Key};
 use animc_core::Result;
 use animc_files::json::Span;
 use glam::DVec3;
 
-use posed::PosedGeometry;
 pub use posed::TargetGeometry;
+use posed::{PosedGeometry, Trial};
 
 /// The largest distance between two playbacks, and where it is.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,7 +31,7 @@ const WORTH_THE_ERROR: f64 = 0.2;
 /// What counts as no error, as a share of the tolerance.
 const EXACT: f64 = 1e-3;
 
-/// The spans of the keys that can go. `tolerance` and `shell` are in px.
+/// The spans of the keys that can go, rising. `tolerance` and `shell` are in px.
 ///
 /// # Errors
 /// If the animation is too large to be measured.
@@ -40,77 +40,94 @@ pub fn removable_keys(
     targets: &[TargetGeometry<'_>],
     tolerance: f64,
     shell: f64,
-) -> Result<BTreeSet<Span>> {
+) -> Result<Vec<Span>> {
     let mut lists: Vec<KeyList<'_>> =
         animation.channels().filter_map(|(bone, channel)| KeyList::new(&bone.name, channel)).collect();
     if lists.is_empty() {
-        return Ok(BTreeSet::new());
+        return Ok(Vec::new());
     }
-    let times = posed::sample_times(animation);
-    let mut geometries = targets
-        .iter()
-        .map(|target| PosedGeometry::new(animation, target, &times, shell))
-        .collect::<Result<Vec<_>>>()?;
+    let posed = targets.iter().map(|target| PosedGeometry::new(animation, target, tolerance, shell));
+    let geometries = posed.collect::<Result<Vec<_>>>()?;
+    let mut trials = geometries.iter().map(Trial::new).collect::<Result<Vec<_>>>()?;
     for list in &mut lists {
-        list.lever_arm =
-            geometries.iter().filter_map(|posed| posed.lever_arm(list.bone, list.kind)).fold(0.0, f64::max);
+        for (index, posed) in geometries.iter().enumerate() {
+            let Some(joint) = posed.joint(list.bone) else { continue };
+            list.joints.push((index, joint));
+            list.lever_arm = list.lever_arm.max(posed.lever_arm(joint, list.kind));
+            if posed.is_locked(joint) {
+                list.is_free.fill(false);
+            }
+        }
     }
     // The keys of a bone that no geometry has cannot be measured.
     lists.retain(|list| list.lever_arm > 0.0);
 
     let entry = |lists: &[KeyList<'_>], list: usize, key: usize| {
-        let (from, to) = lists[list].links[key];
-        // Of keys that cost alike, those with near neighbours go first, which keeps the work of a long still stretch low.
-        let cost = (lists[list].deviation(key) * lists[list].lever_arm / (tolerance * EXACT)) as u64;
-        Reverse((cost, to - from, list, key, (from, to)))
+        let [from, to] = lists[list].links[key];
+        let cost = (lists[list].deviation(key) * lists[list].lever_arm / (tolerance * EXACT)) as u32;
+        Reverse(Removal { cost, width: to - from, list: list as u32, key: key as u32 })
     };
     let mut queue = BinaryHeap::new();
     for (index, list) in lists.iter().enumerate() {
         queue.extend((0..list.keys.len()).filter(|&key| list.is_free[key]).map(|key| entry(&lists, index, key)));
     }
-    let (mut removed, mut exact) = (Vec::new(), None);
-    while let Some(Reverse((cost, _, index, key, (from, to)))) = queue.pop() {
+    let mut removed = Vec::new();
+    // How many keys had gone when the first went that costs something.
+    let mut exact = None;
+    while let Some(Reverse(removal)) = queue.pop() {
+        let (index, key) = (removal.list as usize, removal.key as usize);
         let list = &mut lists[index];
-        // Animations add up as angles, so those must stay near too, even where gimbal lock hides a difference.
-        let strays =
-            || list.kind == ChannelKind::Rotation && list.deviation(key).to_radians() * shell > 2.0 * tolerance;
-        if !list.is_free[key] || list.links[key] != (from, to) || strays() {
+        let [from, to] = list.links[key];
+        let is_stale = !list.is_free[key] || to - from != removal.width;
+        if is_stale || !list.try_without(key, &mut trials, tolerance, shell) {
             continue;
         }
-        let line = list.line(from, to);
-        if geometries.iter().all(|posed| posed.allows(list.bone, list.kind, &line, tolerance)) {
-            geometries.iter_mut().for_each(|posed| posed.accept(list.bone, list.kind, &line));
-            exact = exact.or((cost > 0).then_some(removed.len()));
-            removed.push(list.keys[key].span);
-            (list.is_free[key], list.links[from].1, list.links[to].0) = (false, to, from);
-            let neighbours = [from, to].into_iter().filter(|&key| lists[index].is_free[key]);
-            queue.extend(neighbours.map(|key| entry(&lists, index, key)));
-        }
+        exact = exact.or((removal.cost > 0).then_some(removed.len()));
+        removed.push(list.keys[key].span);
+        list.is_free[key] = false;
+        list.links[from as usize][1] = to;
+        list.links[to as usize][0] = from;
+        let neighbours = [from as usize, to as usize].into_iter().filter(|&key| lists[index].is_free[key]);
+        queue.extend(neighbours.map(|key| entry(&lists, index, key)));
     }
     let free_keys: usize = lists.iter().map(|list| list.keys.len()).sum();
     if (removed.len() as f64) < WORTH_THE_ERROR * free_keys as f64 {
         removed.truncate(exact.unwrap_or(removed.len()));
     }
-    Ok(removed.into_iter().collect())
+    removed.sort_unstable();
+    Ok(removed)
 }
 
-/// How far `decimated` plays from `original` at worst.
+/// How far `decimated` plays from `original` at worst, measured to a precision that suits `tolerance`.
 ///
 /// # Errors
-/// As for [`removable_keys`].
+/// If the Molang of either does not parse.
 pub fn measure(
-    original: &Animation,
-    decimated: &Animation,
+    [original, decimated]: [&Animation; 2],
     targets: &[TargetGeometry<'_>],
+    tolerance: f64,
     shell: f64,
 ) -> Result<BoneError> {
-    let times = posed::sample_times(original);
-    targets.iter().try_fold(BoneError::default(), |worst, target| {
-        let max = PosedGeometry::new(original, target, &times, shell)?
-            .worst(&PosedGeometry::new(decimated, target, &times, shell)?);
-        let bone = || target.skeleton.joints()[max.node].name.clone();
-        Ok(if max.share > worst.px { BoneError { px: max.share, bone: bone(), time: max.time } } else { worst })
-    })
+    let mut worst = BoneError::default();
+    for target in targets {
+        let max = PosedGeometry::new(original, target, tolerance, shell)?.measure(decimated)?;
+        if max.error > worst.px {
+            worst = BoneError { px: max.error, bone: target.skeleton.joints()[max.node].name.clone(), time: max.time };
+        }
+    }
+    Ok(worst)
+}
+
+/// An entry of the queue. Of keys that cost alike, those with near neighbours go first, which keeps the work of a long
+/// still stretch low.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Removal {
+    /// In units of [`EXACT`] tolerances.
+    cost: u32,
+    /// How many keys apart its neighbours were.
+    width: u32,
+    list: u32,
+    key: u32,
 }
 
 /// A straight segment of a channel.
@@ -130,44 +147,76 @@ struct KeyList<'a> {
     bone: &'a str,
     kind: ChannelKind,
     keys: Vec<&'a Key>,
-    /// The `pre` and the `post` of each.
-    values: Vec<[DVec3; 2]>,
-    links: Vec<(usize, usize)>,
+    links: Vec<[u32; 2]>,
     is_free: Vec<bool>,
     /// How many px one unit of the channel moves something at most.
     lever_arm: f64,
+    /// Each geometry that has the bone, with its joint there.
+    joints: Vec<(usize, usize)>,
 }
 
 impl<'a> KeyList<'a> {
     /// `None` where no key may go.
     fn new(bone: &'a str, channel: &'a Channel) -> Option<Self> {
         let keys = channel.sorted_keys();
-        let values: Vec<_> =
-            keys.iter().map(|key| Some([key.pre().as_numbers()?, key.post.as_numbers()?])).collect::<Option<_>>()?;
+        let is_continuous = |key: &&Key| Some(key.pre().as_numbers()? == key.post.as_numbers()?);
+        let is_continuous: Vec<bool> = keys.iter().map(is_continuous).collect::<Option<_>>()?;
         let (count, has_spline) = (keys.len(), keys.iter().any(|key| key.smooth));
         let is_free = |key: usize| {
             // Splines take their slopes from two keys away, and in a loop from the other end.
             let margin = 1 + usize::from(has_spline);
             (margin..count.saturating_sub(margin)).contains(&key)
-                && values[key][0] == values[key][1]
+                && is_continuous[key]
                 && !(keys[key].post_only || keys[key + 1].post_only)
                 && !keys[key.saturating_sub(2)..count.min(key + 3)].iter().any(|near| near.smooth)
         };
         let is_free: Vec<bool> = (0..count).map(is_free).collect();
-        let links = (0..count).map(|key| (key.saturating_sub(1), key + 1)).collect();
+        let links = (0..count as u32).map(|key| [key.saturating_sub(1), key + 1]).collect();
         let has_free_keys = count == channel.keys.len() && is_free.contains(&true);
-        has_free_keys.then_some(Self { bone, kind: channel.kind, keys, values, links, is_free, lever_arm: 0.0 })
+        has_free_keys.then_some(Self {
+            bone,
+            kind: channel.kind,
+            keys,
+            links,
+            is_free,
+            lever_arm: 0.0,
+            joints: Vec::new(),
+        })
     }
 
     fn line(&self, from: usize, to: usize) -> Line {
-        Line { times: [self.keys[from].time, self.keys[to].time], values: [self.values[from][1], self.values[to][0]] }
+        let values = [&self.keys[from].post, self.keys[to].pre()].map(|value| value.as_numbers().unwrap_or_default());
+        Line { times: [self.keys[from].time, self.keys[to].time], values }
     }
 
     /// How far the channel would be from the original without `key`, in its own unit.
     fn deviation(&self, key: usize) -> f64 {
-        let (from, to) = self.links[key];
+        let [from, to] = self.links[key].map(|key| key as usize);
         let line = self.line(from, to);
-        (from + 1..to).map(|key| line.at(self.keys[key].time).distance(self.values[key][0])).fold(0.0, f64::max)
+        let distance = |key: &&Key| line.at(key.time).distance(key.post.as_numbers().unwrap_or_default());
+        self.keys[from + 1..to].iter().map(distance).fold(0.0, f64::max)
+    }
+
+    /// Takes `key` out of every geometry's trial, if they all stay inside the tolerance, and gives whether it did.
+    fn try_without(&self, key: usize, trials: &mut [Trial<'_>], tolerance: f64, shell: f64) -> bool {
+        // Animations add up as angles, so those must stay near too, even where gimbal lock hides a difference.
+        let deviation = self.deviation(key);
+        if self.kind == ChannelKind::Rotation && deviation.to_radians() * shell > 2.0 * tolerance {
+            return false;
+        }
+        let [from, to] = self.links[key].map(|key| key as usize);
+        let line = self.line(from, to);
+        for (tried, &(geometry, joint)) in self.joints.iter().enumerate() {
+            trials[geometry].straighten(joint, self.kind, &line);
+            if deviation > 0.0 && !trials[geometry].is_inside(joint, line.times, self.keys[key].time) {
+                for &(geometry, joint) in &self.joints[..=tried] {
+                    trials[geometry].straighten(joint, self.kind, &self.line(from, key));
+                    trials[geometry].straighten(joint, self.kind, &self.line(key, to));
+                }
+                return false;
+            }
+        }
+        true
     }
 }
 

@@ -1,161 +1,170 @@
-//! One geometry playing one animation: its poses as they were, and as they are with the keys that have gone.
+//! One geometry playing one animation, as it was and as it is with the keys that have gone.
 
-use std::ops::Range;
-
+use animc_bedrock::Skeleton;
 use animc_bedrock::files::{Animation, ChannelKind, Geometry};
-use animc_bedrock::player::BoundAnimation;
+use animc_bedrock::player::{AnimationCurves, BoundAnimation, ChannelMap};
 use animc_bedrock::script::Compiler;
-use animc_bedrock::{Offsets, Skeleton};
+use animc_bedrock::space::model_to_gltf;
 use animc_core::measure::{
-    ErrorMetric, MaxError, Probe, axis_lengths, difference, max_distance, shell_offsets, times_around_keys,
+    Checker, ErrorMetric, Interval, MaxError, PRECISION, Probe, Subset, extents, hull_vertices, shell_offsets,
 };
-use animc_core::{Diagnostic, Result};
+use animc_core::{Diagnostic, Interpolation, PIXELS_PER_METRE, Result, Tangents};
 use glam::{DAffine3, DVec3};
 
 use super::Line;
 
-/// Joints times measured times. Each takes about 300 bytes.
-const MAX_POSES: usize = 3_000_000;
+/// Joints times key times, which is about the work of one measurement.
+const MAX_POSES: usize = 20_000_000;
+/// The share of the tolerance that the search uses. The rest is for what it, the final check and `diff` can miss.
+const SEARCHED_SHARE: f64 = 1.0 - 4.0 * PRECISION;
 
 /// A geometry that an animation is played on.
 #[derive(Clone, Copy, Debug)]
 pub struct TargetGeometry<'a> {
     pub geometry: &'a Geometry,
     pub skeleton: &'a Skeleton,
-    /// How much the entity is enlarged.
+    /// The most that the entity is enlarged.
     pub scale: f64,
 }
 
-/// The keys, their midpoints, a 60 Hz grid, and the moment before each jump.
-pub(super) fn sample_times(animation: &Animation) -> Vec<f64> {
-    let keys = animation.channels().flat_map(|(_, channel)| &channel.keys);
-    let mut times: Vec<f64> =
-        keys.flat_map(|key| [Some(key.time), key.pre.as_ref().map(|_| key.time - 1e-6)]).flatten().collect();
-    times.sort_by(f64::total_cmp);
-    times.dedup();
-    times_around_keys(&times)
-}
-
-/// Tables are by time, then by joint.
+/// An animation on a geometry, with what is followed of each joint.
 pub(super) struct PosedGeometry<'a> {
     target: TargetGeometry<'a>,
-    times: &'a [f64],
+    curves: AnimationCurves,
     weight: f64,
-    offsets: Vec<Offsets>,
-    local: Vec<DAffine3>,
-    /// In model space.
-    original: Vec<DAffine3>,
-    /// What is followed of each joint, in its own frame.
-    points: Vec<Vec<DVec3>>,
-    children: Vec<Vec<usize>>,
+    metric: ErrorMetric,
     reaches: Vec<f64>,
     /// Joints whose channels do not simply add up, so that their keys are left alone.
     is_locked: Vec<bool>,
 }
 
+fn bind(animation: &Animation, skeleton: &Skeleton) -> Result<BoundAnimation> {
+    BoundAnimation::new(animation, skeleton, Compiler::default())
+        .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help))
+}
+
 impl<'a> PosedGeometry<'a> {
-    /// Channels with Molang are played by the time alone, since nothing else is known.
-    pub fn new(animation: &Animation, target: &TargetGeometry<'a>, times: &'a [f64], shell: f64) -> Result<Self> {
-        let TargetGeometry { geometry, skeleton, .. } = *target;
-        let count = skeleton.joints().len();
-        if count * times.len() > MAX_POSES {
-            let refusal = Diagnostic::new(format!("{count} bones at {} times are too many to measure", times.len()));
-            return Err(refusal.with_code("limit").with_cure("split the animation"));
-        }
-        let motion = BoundAnimation::new(animation, skeleton, Compiler::default())
-            .map_err(|problem| Diagnostic::new(problem.message).with_cure(problem.help))?;
-        let (weight, mut offsets) =
-            (motion.constant_weight().unwrap_or(1.0).max(1.0), vec![Offsets::REST; count * times.len()]);
-        let (mut is_listed, mut is_locked) = (vec![false; count], vec![false; count]);
-        for bone in &motion.bones {
-            is_locked[bone.joint] |= std::mem::replace(&mut is_listed[bone.joint], true);
+    /// `tolerance` and `shell` are in px.
+    pub fn new(animation: &Animation, target: &TargetGeometry<'a>, tolerance: f64, shell: f64) -> Result<Self> {
+        let TargetGeometry { geometry, skeleton, scale } = *target;
+        let joints: Vec<usize> = (0..skeleton.joints().len()).collect();
+        let bound = bind(animation, skeleton)?;
+        let mut is_listed = vec![false; joints.len()];
+        let mut is_locked = vec![false; joints.len()];
+        for bone in &bound.bones {
+            let is_doubled = |kind| bone.tracks.iter().filter(|track| track.kind == kind).count() > 1;
+            is_locked[bone.joint] |= is_listed[bone.joint] || ChannelKind::ALL.into_iter().any(is_doubled);
+            is_listed[bone.joint] = true;
             // With the keys of its parents left alone, turning it back from them changes no distance.
             if bone.relative_to_entity {
                 skeleton.lineage(bone.joint).skip(1).for_each(|above| is_locked[above] = true);
             }
-            for (pose, &time) in offsets.chunks_mut(count).zip(times) {
-                for track in &bone.tracks {
-                    let value = track.value_by_time_alone(time);
-                    // A scale that waits on something unknown may come out as 0, which would hide every error.
-                    let is_guess = track.kind == ChannelKind::Scale && !track.is_numeric();
-                    let value = if is_guess { value.abs().max(DVec3::ONE) } else { value };
-                    pose[bone.joint].add(track.kind, value, weight);
-                }
-            }
         }
-        let local = offsets.iter().enumerate().map(|(at, own)| skeleton.local_matrix(at % count, own)).collect();
-        let original: Vec<DAffine3> = offsets.chunks(count.max(1)).flat_map(|pose| skeleton.pose(pose)).collect();
-        let points_of = |joint: usize| {
-            let longest = original.iter().skip(joint).step_by(count).map(axis_lengths).fold(DVec3::ZERO, DVec3::max);
-            let (bone, tips) = (&geometry.bones[skeleton.joints()[joint].bone], shell_offsets(longest, shell));
-            let frames = bone.locators.iter().map(|locator| bone.locator_matrix(locator)).chain([DAffine3::IDENTITY]);
-            let around = frames.flat_map(|frame| {
-                [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|axis| frame.transform_point3(axis * tips))
-            });
-            around.chain(bone.cubes.iter().flat_map(|cube| bone.cube_corners(cube))).collect()
-        };
-        let (points, children) = ((0..count).map(points_of).collect(), skeleton.to_rig().children());
+        let weight = bound.constant_weight().unwrap_or(1.0).max(1.0);
+        let curves = AnimationCurves::new(&bound, skeleton, weight);
+
+        let limit = tolerance * SEARCHED_SHARE / scale / PIXELS_PER_METRE;
+        let mut probes = Vec::with_capacity(joints.len());
+        for (joint, extent) in extents(curves.playback(), &joints).into_iter().enumerate() {
+            let bone = &geometry.bones[skeleton.joints()[joint].bone];
+            let tips = shell_offsets(extent.axes, shell);
+            let mut points: Vec<DVec3> = bone.cubes.iter().flat_map(|cube| bone.cube_corners(cube)).collect();
+            for frame in bone.locators.iter().map(|locator| bone.locator_matrix(locator)).chain([DAffine3::IDENTITY]) {
+                // A shell lies along the axes of model space here, and along glTF's once the pack is read.
+                let axes = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z];
+                points.extend(axes.map(|axis| frame.transform_point3(axis * tips)));
+            }
+            let points = hull_vertices(points.into_iter().map(model_to_gltf).collect());
+            probes.push(Probe { points, ..Probe::shell(joint, DVec3::ZERO, limit) });
+        }
         let reaches = skeleton.reaches(geometry, shell);
-        Ok(Self { target: *target, times, weight, offsets, local, original, points, children, reaches, is_locked })
+        Ok(Self { target: *target, curves, weight, metric: ErrorMetric::new(0, probes), reaches, is_locked })
     }
 
-    /// How many px one unit of a channel moves something at most, if this geometry has the bone.
-    pub fn lever_arm(&self, bone: &str, kind: ChannelKind) -> Option<f64> {
-        let reach = self.reaches[self.target.skeleton.find(bone)?];
-        Some([1.0, reach.to_radians(), reach][kind as usize] * self.target.scale)
+    /// The joint of a bone, if this geometry has it.
+    pub fn joint(&self, bone: &str) -> Option<usize> {
+        self.target.skeleton.find(bone)
     }
 
-    /// The measured times inside a line.
-    fn rows(&self, line: &Line) -> Range<usize> {
-        self.times.partition_point(|&time| time <= line.times[0])
-            ..self.times.partition_point(|&time| time < line.times[1])
+    pub fn is_locked(&self, joint: usize) -> bool {
+        self.is_locked[joint]
     }
 
-    /// The offsets and the matrix that a joint would have in one row with a channel on `line`.
-    fn moved(&self, row: usize, joint: usize, kind: ChannelKind, line: &Line) -> (Offsets, DAffine3) {
-        let mut own = self.offsets[row * self.points.len() + joint];
-        *[&mut own.position, &mut own.rotation, &mut own.scale][kind as usize] = kind.neutral();
-        own.add(kind, line.at(self.times[row]), self.weight);
-        (own, self.target.skeleton.local_matrix(joint, &own))
+    /// How many px one unit of a channel moves something at most.
+    pub fn lever_arm(&self, joint: usize, kind: ChannelKind) -> f64 {
+        let reach = self.reaches[joint];
+        [1.0, reach.to_radians(), reach][kind as usize] * self.target.scale
     }
 
-    pub fn allows(&self, bone: &str, kind: ChannelKind, line: &Line, tolerance: f64) -> bool {
-        let (skeleton, mut waiting) = (self.target.skeleton, Vec::new());
-        let Some(joint) = skeleton.find(bone) else { return true };
-        let holds = |row: usize| {
-            let start = row * self.points.len();
-            let (local, original) = (&self.local[start..], &self.original[start..]);
-            let own = self.moved(row, joint, kind, line).1;
-            waiting.push((joint, skeleton.lineage(joint).skip(1).fold(own, |matrix, above| local[above] * matrix)));
-            while let Some((joint, matrix)) = waiting.pop() {
-                if max_distance(&difference(&matrix, &original[joint]), &self.points[joint]) * self.target.scale
-                    > tolerance
-                {
-                    return false;
-                }
-                waiting.extend(self.children[joint].iter().map(|&child| (child, matrix * local[child])));
-            }
-            true
+    /// Against the same geometry playing another animation. The error is in px, at the entity's scale.
+    pub fn measure(&self, other: &Animation) -> Result<MaxError> {
+        let other = AnimationCurves::new(&bind(other, self.target.skeleton)?, self.target.skeleton, self.weight);
+        let max = self.metric.measure(self.curves.playback(), other.playback()).max;
+        Ok(MaxError { error: max.error * PIXELS_PER_METRE * self.target.scale, ..max })
+    }
+}
+
+/// A copy of the animation whose channels can be made straight, to be checked against the original.
+pub(super) struct Trial<'a> {
+    posed: &'a PosedGeometry<'a>,
+    checker: Checker<'a>,
+    intervals: Vec<Interval>,
+    children: Vec<Vec<usize>>,
+    /// For each joint that has been tried, what it carries.
+    subtrees: Vec<Option<Subset>>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(posed: &'a PosedGeometry<'a>) -> Result<Self> {
+        let checker = Checker::new(&posed.metric, posed.curves.playback(), posed.curves.playback());
+        let intervals = checker.intervals(&checker.everything());
+        let joints = posed.metric.probes.len();
+        if joints * intervals.len() > MAX_POSES {
+            let refusal =
+                Diagnostic::new(format!("{joints} bones at {} times are too many to measure", intervals.len()));
+            return Err(refusal.with_code("limit").with_cure("split the animation"));
+        }
+        Ok(Self { posed, checker, intervals, children: posed.curves.rig.children(), subtrees: vec![None; joints] })
+    }
+
+    /// Puts a channel's keys between the ends of `line` on it, which plays as if they were gone.
+    pub fn straighten(&mut self, joint: usize, kind: ChannelKind, line: &Line) {
+        let map = ChannelMap::new(self.posed.target.skeleton, joint, kind, self.posed.weight);
+        let line = Line { times: line.times, values: line.values.map(|value| map.value(value)) };
+        let curve = match kind {
+            ChannelKind::Position => self.checker.played_tracks(joint).translation.as_mut(),
+            ChannelKind::Rotation => self.checker.played_angles(joint),
+            ChannelKind::Scale => self.checker.played_tracks(joint).scale.as_mut(),
         };
-        !self.is_locked[joint] && self.rows(line).all(holds)
-    }
-
-    pub fn accept(&mut self, bone: &str, kind: ChannelKind, line: &Line) {
-        let Some(joint) = self.target.skeleton.find(bone) else { return };
-        for row in self.rows(line) {
-            let at = row * self.points.len() + joint;
-            (self.offsets[at], self.local[at]) = self.moved(row, joint, kind, line);
+        let Some(curve) = curve else { return };
+        let first = curve.times.partition_point(|&time| time <= line.times[0]) - 1;
+        let last = first + curve.times[first..].iter().take_while(|&&time| time < line.times[1]).count();
+        for key in first + 1..last {
+            curve.values[key] = line.at(curve.times[key]);
+        }
+        [curve.values[first], curve.values[last]] = line.values;
+        if let Interpolation::Cubic(tangents) = &mut curve.interpolation {
+            let slope = (line.values[1] - line.values[0]) / (line.times[1] - line.times[0]);
+            tangents[first + 1..last].fill(Tangents { arrive: slope, leave: slope });
+            tangents[first].leave = slope;
+            tangents[last].arrive = slope;
         }
     }
 
-    /// Against the same geometry playing another animation at the same times.
-    pub fn worst(&self, other: &Self) -> MaxError {
-        let (count, limit) = (self.points.len(), self.target.scale.recip());
-        let probe =
-            |joint: usize| Probe { points: self.points[joint].clone(), ..Probe::shell(joint, DVec3::ZERO, limit) };
-        let metric = ErrorMetric { clip: 0, probes: (0..count).map(probe).collect() };
-        let rows = self.original.chunks(count.max(1)).zip(other.original.chunks(count.max(1))).zip(self.times);
-        let each = rows.map(|((ours, theirs), &time)| metric.at(time, |joint| ours[joint], |joint| theirs[joint]));
-        each.fold(MaxError::default(), MaxError::max)
+    /// Whether all that a joint carries is inside the tolerance between two times. It looks at `likeliest` first.
+    pub fn is_inside(&mut self, joint: usize, times: [f64; 2], likeliest: f64) -> bool {
+        let subtree = self.subtrees[joint].get_or_insert_with(|| {
+            let mut joints = vec![joint];
+            let mut next = 0;
+            while let Some(&joint) = joints.get(next) {
+                joints.extend(&self.children[joint]);
+                next += 1;
+            }
+            self.checker.subset(joints)
+        });
+        let first_after = |time: f64| self.intervals.partition_point(|&[start, end]| start.midpoint(end) < time);
+        let [first, middle, end] = [times[0], likeliest, times[1]].map(first_after);
+        self.checker.is_inside(subtree, &self.intervals[middle..end])
+            && self.checker.is_inside(subtree, &self.intervals[first..middle])
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use animc_compactor::Effort;
 use animc_compactor::animc::{Options, compact};
-use animc_core::measure::{ErrorMetric, sample_times};
+use animc_core::measure::{ErrorMetric, Playback, sample_times};
 use animc_core::{Asset, Clip, Curve, Interpolation, Length, Node, Rig, Tangents};
 use animc_format::File;
 use glam::{DQuat, DVec3};
@@ -13,7 +13,7 @@ use crate::generated::{Rng, anything, chain, swaying, swaying_chain};
 use crate::{largest, node_errors, pack};
 
 fn error_at(times: &[f64], source: (&Rig, &Clip), played: (&Rig, &Clip)) -> f64 {
-    let metric = ErrorMetric::of_nodes(source.0, (0, source.1), times, 0.1);
+    let metric = ErrorMetric::of_nodes(0, Playback::new(source.0, source.1), 0.1, 1.0);
     let poses = |&time: &f64| [source, played].map(|(rig, clip)| clip.world_pose(rig, time));
     times.iter().map(poses).map(|[a, b]| metric.at(0.0, |node| a[node], |node| b[node]).error).fold(0.0, f64::max)
 }

@@ -5,21 +5,25 @@ mod motion;
 mod packs;
 mod pairing;
 
+use std::collections::BTreeSet;
+
 use animc_core::measure::{MaxError, Probe};
 use animc_core::{Asset, Clip, Diagnostic, Length, Result, Validated};
 use animc_files::Accuracy;
 use rayon::prelude::*;
 
-use self::motion::{Playing, Timing};
+use self::motion::{ClipPair, Playing, Timing};
 pub use self::packs::{DefinitionComparison, PackComparison, compare_packs};
 use self::pairing::Pairs;
-use crate::{Family, Format};
+use crate::{EulerClips, Family, Format};
 
 /// One of the two things that are compared.
 #[derive(Clone, Copy, Debug)]
 pub struct Side<'a> {
     pub asset: &'a Validated,
     pub format: &'static Format,
+    /// As it was loaded with. Without it, a pack's rotations count as they were baked.
+    pub euler: Option<&'a EulerClips>,
     /// Whether each of its clips must have a partner. Not so where the user chose some of the other side's.
     pub whole: bool,
 }
@@ -46,7 +50,7 @@ pub struct ClipComparison {
     /// The second side's time less the first's, at the same moment.
     pub shift: f64,
     pub worst: Accuracy,
-    /// The worst node at each measured time, rising.
+    /// From [`compare_over_time`]: the worst node at many times, rising.
     pub errors: Vec<MaxError>,
     /// What differs besides the motion, where both formats hold it alike.
     pub differences: Vec<String>,
@@ -54,17 +58,25 @@ pub struct ClipComparison {
 
 /// Compares two assets. Where one is Bedrock's and the other not, both should have been read with their models.
 pub fn compare(first: Side, second: Side, tolerance: Length, shell: Length) -> Result<Comparison> {
-    let paired = Paired::new(first, second, shell.metres())?;
-    let (from_rest, each) = paired.measure(tolerance.metres());
+    Ok(report(&Paired::new(first, second, shell.metres())?, tolerance, false))
+}
+
+/// [`compare`], with [`ClipComparison::errors`] for a chart.
+pub fn compare_over_time(first: Side, second: Side, tolerance: Length, shell: Length) -> Result<Comparison> {
+    Ok(report(&Paired::new(first, second, shell.metres())?, tolerance, true))
+}
+
+fn report(paired: &Paired, tolerance: Length, over_time: bool) -> Comparison {
+    let (from_rest, each) = paired.measure(tolerance.metres(), over_time);
     let accuracy = |worst| Accuracy::new(paired.sides[0].asset, worst, tolerance);
     let mut worst = accuracy(overall(&each));
     let clips: Vec<ClipComparison> = (paired.clips.iter().zip(each))
-        .map(|((ours, theirs), errors)| ClipComparison {
+        .map(|((ours, theirs), (max, errors))| ClipComparison {
             indices: paired.as_given([ours, theirs]),
             shift: paired.playing(paired.as_given(paired.clip_pair(ours, theirs))).1.shift,
             names: paired
                 .as_given([(0, ours), (1, theirs)].map(|(side, clip)| paired.sides[side].asset.clip_label(clip))),
-            worst: accuracy(overall(&[&errors])),
+            worst: accuracy(max),
             errors,
             differences: paired.differences(ours, theirs),
         })
@@ -77,7 +89,7 @@ pub fn compare(first: Side, second: Side, tolerance: Length, shell: Length) -> R
         paired
             .as_given([0, 1].map(|side| lone[side].iter().map(|&item| label(paired.sides[side].asset, item)).collect()))
     };
-    Ok(Comparison {
+    Comparison {
         same: worst.error.metres() <= tolerance.metres()
             && !paired.lacks_something()
             && clips.iter().all(|clip| clip.differences.is_empty()),
@@ -87,11 +99,14 @@ pub fn compare(first: Side, second: Side, tolerance: Length, shell: Length) -> R
         from_rest,
         unpaired_clips: labels(&paired.clips, Asset::clip_label),
         unpaired_nodes: labels(&paired.nodes, |asset, node| asset.rig.label(node)),
-    })
+    }
 }
 
-fn overall(each: &[impl AsRef<[MaxError]>]) -> MaxError {
-    each.iter().flat_map(AsRef::as_ref).copied().reduce(MaxError::max).unwrap_or_default()
+/// The largest error of a pair of clips, and its errors over time if they were asked for.
+type Errors = (MaxError, Vec<MaxError>);
+
+fn overall(each: &[Errors]) -> MaxError {
+    each.iter().map(|errors| errors.0).reduce(MaxError::max).unwrap_or_default()
 }
 
 /// How the second of two assets may have come from the first.
@@ -119,7 +134,7 @@ struct Paired<'a> {
 
 impl<'a> Paired<'a> {
     fn new(first: Side<'a>, second: Side<'a>, shell: f64) -> Result<Self> {
-        // The error is defined at the source's times and nodes, so the side that has lost less takes that part.
+        // The error is defined at the source's nodes, so the side that has lost less takes that part.
         let swapped = first.format.family > second.format.family;
         let [source, other] = if swapped { [second, first] } else { [first, second] };
         let renamed = other.format.is_bedrock() && !source.format.is_bedrock();
@@ -149,10 +164,13 @@ impl<'a> Paired<'a> {
         let keeps_times = self.kinship == Kinship::Copy && source == other;
         let timing = Timing {
             shift: if keeps_times { 0.0 } else { clips[1].start - clips[0].start },
-            both_keys: source.family == other.family,
-            loose_jumps: self.kinship != Kinship::Copy,
+            inside_clips: self.kinship == Kinship::Bedrock,
         };
-        ([0, 1].map(|side| Playing { rig: &self.sides[side].asset.rig, clip: clips[side] }), timing)
+        let playing = |side: usize| {
+            let Side { asset, euler, .. } = self.sides[side];
+            Playing { rig: &asset.rig, clip: clips[side], euler: euler.and_then(|euler| euler.get(&clips[side].name)) }
+        };
+        ([playing(0), playing(1)], timing)
     }
 
     fn clip_pair(&self, ours: usize, theirs: usize) -> [&Clip; 2] {
@@ -160,17 +178,19 @@ impl<'a> Paired<'a> {
     }
 
     /// Whether it measured from rest, and the errors of each pair of clips; with no such pair, those of the rest poses.
-    fn measure(&self, tolerance: f64) -> (bool, Vec<Vec<MaxError>>) {
+    fn measure(&self, tolerance: f64, over_time: bool) -> (bool, Vec<Errors>) {
         let still = Clip::default();
         let mut pairs: Vec<_> = self.clips.iter().map(|(ours, theirs)| (ours, self.clip_pair(ours, theirs))).collect();
         let animated = !pairs.is_empty();
         if !animated {
             pairs.push((0, [&still; 2]));
         }
-        let with = |from_rest: Option<&[Probe]>| -> Vec<Vec<MaxError>> {
+        let with = |from_rest: Option<&[Probe]>| -> Vec<Errors> {
             let one = |&(index, clips): &(usize, [&Clip; 2])| {
                 let (sides, timing) = self.playing(clips);
-                motion::errors(index, sides, (&self.nodes, from_rest), timing, self.shell)
+                let pair = ClipPair::new(index, sides, (&self.nodes, from_rest), timing, [self.shell, tolerance]);
+                let max = pair.max_error();
+                (max, if over_time { pair.errors_over_time(max) } else { Vec::new() })
             };
             pairs.par_iter().map(one).collect()
         };
@@ -205,8 +225,9 @@ impl<'a> Paired<'a> {
         let (lone_clips, lone_nodes) = (self.clips.unpaired(), self.nodes.unpaired());
         (0..2).any(|side| {
             let asset = self.sides[side].asset;
-            let moves =
-                |node| asset.clips.iter().any(|clip| clip.tracks.get(&node).is_some_and(|tracks| tracks.moves()));
+            let tracks = asset.clips.iter().flat_map(|clip| &clip.tracks);
+            let moving: BTreeSet<usize> = tracks.filter(|(_, tracks)| tracks.moves()).map(|(&node, _)| node).collect();
+            let moves = |node| moving.contains(&node);
             let drawn = asset.model.as_ref().map(|model| model.drawn_nodes()).unwrap_or_default();
             let missed = |&node: &usize| match self.kinship {
                 Kinship::Copy => true,

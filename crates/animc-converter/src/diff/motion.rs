@@ -1,13 +1,16 @@
 //! The distance between two clips.
 
-use animc_core::measure::{ErrorMetric, MaxError, Probe, axis_lengths, sample_times, shell_offsets};
-use animc_core::{Asset, Clip, Rig, Transform};
+use animc_core::measure::{
+    Checker, ErrorMetric, EulerTracks, MaxError, Playback, Probe, WIDEST_JUMP_GUARD, axis_lengths, hull_vertices,
+    sample_times, shell_offsets,
+};
+use animc_core::{Asset, Clip, Rig, Transform, merge_times};
 use glam::{DAffine3, DVec3};
 
 use super::pairing::Pairs;
 
-/// How far apart two formats may put one jump, in seconds, since Bedrock's times are decimals.
-const JUMP_SLACK: f64 = 2e-4;
+/// The least limit that errors are measured against, in metres.
+const FINEST_LIMIT: f64 = 1e-7;
 
 /// Compares how far each node has moved from its rest pose, which makes the nodes' own axes not matter.
 ///
@@ -28,6 +31,7 @@ pub(super) fn rest_probes(source: &Asset, other: &Asset, nodes: &Pairs, shell: f
         let mut probe = Probe::shell(node, shell_offsets(axis_lengths(&source_rest[node]), shell), 1.0);
         probe.points.iter_mut().for_each(|point| *point = node_to_other.transform_point3(*point));
         probe.points.extend(corners[partner].iter().filter(|_| nodes.partners[node] == Some(partner)));
+        probe.points = hull_vertices(probe.points);
         let is_sound = node_to_other.is_finite() && other_to_node.is_finite();
         is_sound.then_some(Probe { played: partner, played_to_node: other_to_node, ..probe })
     };
@@ -46,14 +50,12 @@ fn unhidden_rest(rig: &Rig) -> Vec<DAffine3> {
     })
 }
 
-/// A way to pose a rig by a clip at a time.
-type Posing = fn(&Clip, &Rig, f64) -> Vec<DAffine3>;
-
 /// A clip on its rig.
 #[derive(Clone, Copy)]
 pub(super) struct Playing<'a> {
     pub rig: &'a Rig,
     pub clip: &'a Clip,
+    pub euler: Option<&'a EulerTracks>,
 }
 
 impl Playing<'_> {
@@ -68,62 +70,94 @@ impl Playing<'_> {
 pub(super) struct Timing {
     /// What to add to a time of the source to get the other's.
     pub shift: f64,
-    /// Whether the other's key times are measured too. Not so for an output, whose error is defined at its source's.
-    pub both_keys: bool,
-    /// Whether a jump may come a little early or late.
-    pub loose_jumps: bool,
+    /// Whether only the time from each clip's start to its end counts, as when Bedrock plays a source.
+    pub inside_clips: bool,
 }
 
 impl Timing {
+    /// The sample times of both clips on the source's clock, rising, without those at which only one has jumped.
     pub fn times(self, source: &Clip, other: &Clip) -> Vec<f64> {
+        let shifted = |times: Vec<f64>| times.into_iter().map(|time| time - self.shift).collect::<Vec<_>>();
         let mut times = sample_times(source);
-        let span = times[0] - JUMP_SLACK..=times[times.len() - 1] + JUMP_SLACK;
-        if self.both_keys {
-            times.extend(other.key_times().into_iter().map(|time| time - self.shift));
-        }
-        times.extend(sample_times(other).into_iter().map(|time| time - self.shift).filter(|time| !span.contains(time)));
-        if self.loose_jumps {
-            let mut jumps = source.jump_times();
-            jumps.extend(other.jump_times().into_iter().map(|time| time - self.shift));
-            jumps.sort_by(f64::total_cmp);
-            // A jump at the very end is measured from after it, where both sides hold still.
-            let end = times.iter().copied().fold(f64::MIN, f64::max);
-            times.extend(jumps.last().filter(|&&jump| jump > end - JUMP_SLACK).map(|_| end + 3.0 * JUMP_SLACK));
-            times.retain(|time| {
-                let next = jumps.get(jumps.partition_point(|jump| *jump < time - JUMP_SLACK));
-                next.is_none_or(|jump| *jump > time + JUMP_SLACK)
-            });
-        }
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        times
+        let span = times[0] - WIDEST_JUMP_GUARD..=times[times.len() - 1] + WIDEST_JUMP_GUARD;
+        times.extend(shifted(sample_times(other)).into_iter().filter(|time| !span.contains(time)));
+        let jumps = merge_times([&source.jump_times()[..], &shifted(other.jump_times())]);
+        times.retain(|&time| {
+            let next = jumps.get(jumps.partition_point(|&jump| jump <= time));
+            next.is_none_or(|&jump| jump > time + WIDEST_JUMP_GUARD)
+        });
+        merge_times([&times[..]])
     }
 }
 
-/// The worst node at each sample time of `source`, which is clip number `index`, against `other`. It follows
-/// `from_rest` if that is given, and else the places of all paired `nodes` in the world.
-pub(super) fn errors(
-    index: usize,
-    [source, other]: [Playing; 2],
-    (nodes, from_rest): (&Pairs, Option<&[Probe]>),
+/// Two clips, and what is followed on them.
+pub(super) struct ClipPair<'a> {
+    metric: ErrorMetric,
+    /// Each way in which the two are played.
+    playbacks: Vec<[Playback<'a>; 2]>,
     timing: Timing,
-    shell: f64,
-) -> Vec<MaxError> {
-    let times = timing.times(source.clip, other.clip);
-    let in_world = || {
-        let all = ErrorMetric::of_nodes(source.rig, (index, source.clip), &times, shell).probes.into_iter();
-        all.filter_map(|probe| Some(Probe { played: nodes.partners[probe.node]?, ..probe })).collect()
-    };
-    let metric = ErrorMetric { clip: index, probes: from_rest.map_or_else(in_world, <[Probe]>::to_vec) };
-    // A hidden node's motion still counts where both formats keep it, and so does its being hidden.
-    let poses: &[Posing] = match from_rest {
-        Some(_) => &[Clip::drawn_pose],
-        None if source.hides() || other.hides() => &[Clip::world_pose, Clip::drawn_pose],
-        None => &[Clip::world_pose],
-    };
-    let error = |pose: &Posing, time: f64| {
-        let (ours, theirs) = (pose(source.clip, source.rig, time), pose(other.clip, other.rig, time + timing.shift));
-        metric.at(time, |node| ours[node], |node| theirs[node])
-    };
-    times.iter().filter_map(|&time| poses.iter().map(|pose| error(pose, time)).reduce(MaxError::max)).collect()
+}
+
+impl<'a> ClipPair<'a> {
+    /// `source` is clip number `index`. It follows `from_rest` if that is given, and else the places of all paired
+    /// `nodes` in the world. The lengths are the shell and the tolerance, in metres.
+    pub fn new(
+        index: usize,
+        [source, other]: [Playing<'a>; 2],
+        (nodes, from_rest): (&Pairs, Option<&[Probe]>),
+        timing: Timing,
+        [shell, limit]: [f64; 2],
+    ) -> Self {
+        let play = |side: Playing<'a>, hides, shift| Playback {
+            rig: side.rig,
+            clip: side.clip,
+            euler: side.euler,
+            hides,
+            shift,
+        };
+        // The precision goes with the limit, and has an end.
+        let limit = limit.max(FINEST_LIMIT);
+        let probes = match from_rest {
+            Some(probes) => probes.iter().map(|probe| Probe { limit, ..probe.clone() }).collect(),
+            None => {
+                let all = ErrorMetric::of_nodes(index, play(source, false, 0.0), shell, limit).probes.into_iter();
+                all.filter_map(|probe| Some(Probe { played: nodes.partners[probe.node]?, ..probe })).collect()
+            }
+        };
+        let end = source.clip.end().max(other.clip.end() - timing.shift);
+        let span = timing.inside_clips.then_some([source.clip.start, end]);
+        // A hidden node's motion still counts where both formats keep it, and so does its being hidden.
+        let hidings: &[bool] = match from_rest {
+            Some(_) => &[true],
+            None if source.hides() || other.hides() => &[false, true],
+            None => &[false],
+        };
+        let playbacks =
+            hidings.iter().map(|&hides| [play(source, hides, 0.0), play(other, hides, timing.shift)]).collect();
+        Self { metric: ErrorMetric { clip: index, probes, span, jump_guard: WIDEST_JUMP_GUARD }, playbacks, timing }
+    }
+
+    /// The largest error at any instant.
+    pub fn max_error(&self) -> MaxError {
+        let each = self.playbacks.iter().map(|&[source, other]| self.metric.measure(source, other).max);
+        each.reduce(MaxError::max).unwrap_or_default()
+    }
+
+    /// The worst node at each sample time and at `peak`, rising.
+    pub fn errors_over_time(&self, peak: MaxError) -> Vec<MaxError> {
+        let [source, other] = self.playbacks[0];
+        let at = |time| MaxError { clip: self.metric.clip, time, ..MaxError::default() };
+        let mut errors: Vec<MaxError> = self.timing.times(source.clip, other.clip).into_iter().map(at).collect();
+        for &[source, other] in &self.playbacks {
+            let mut checker = Checker::new(&self.metric, source, other);
+            let everything = checker.everything();
+            for error in &mut errors {
+                *error = error.max(checker.max_error(&everything, [error.time; 2], 0.0));
+            }
+        }
+        let place = errors.partition_point(|error| error.time < peak.time);
+        let is_listed = errors.get(place).is_some_and(|error| error.time == peak.time);
+        errors.splice(place..place + usize::from(is_listed), [peak]);
+        errors
+    }
 }

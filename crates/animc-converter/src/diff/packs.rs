@@ -84,13 +84,19 @@ pub fn compare_packs(
             && !pair.are_written_alike(libraries)
         {
             let read = |side: usize, subject| {
-                let asset = read_subject(libraries[side], subject, options, &mut ReadLog::default());
+                let mut log = ReadLog::default();
+                let asset = read_subject(libraries[side], subject, options, &mut log);
                 asset
-                    .and_then(|asset| asset.validate())
+                    .and_then(|asset| Ok((asset.validate()?, log.euler)))
                     .map_err(|it: Diagnostic| it.about(name).in_file(&inputs[side].path))
             };
             let assets = [read(0, ours)?, read(1, theirs)?];
-            let side = |side: usize| Side { asset: &assets[side], format: inputs[side].format, whole: true };
+            let side = |side: usize| Side {
+                asset: &assets[side].0,
+                euler: Some(&assets[side].1),
+                format: inputs[side].format,
+                whole: true,
+            };
             match compare(side(0), side(1), tolerance, shell) {
                 Ok(motion) => result.motion = Some(motion),
                 Err(mismatch) => result.differences.push(mismatch.message().to_owned()),

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use animc_compactor::animc as search;
-use animc_core::{Asset, Diagnostic, Result, Validated};
+use animc_core::{Asset, Clip, Diagnostic, Length, Result, Validated};
 use animc_files::{Accuracy, Content, Written};
 use animc_format::File;
 use animc_transform::Source;
+use glam::DVec3;
 
 use crate::input::{Sizes, Sniffer};
-use crate::{Destination, Input, ReadLog, ReadOptions, WriteOptions};
+use crate::{Destination, Input, OutputFormat, ReadLog, ReadOptions, WriteOptions};
 
 pub(super) const SNIFFER: Sniffer =
     Sniffer::Content { signatures: &[&animc_format::MAGIC], owns_key: |_, _| false, resembles: |_, _, _| false };
@@ -46,6 +47,39 @@ pub(super) fn sizes(input: &Input, asset: &Asset) -> Result<Sizes> {
     Ok((sizes, "header and checksums"))
 }
 
+/// The usual tolerance, or a hundredth of the rig's size if that is less, so that a tiny model keeps its motion.
+///
+/// The size is how far apart the nodes get, or how far they travel if they all share one origin.
+pub fn default_tolerance(asset: &Asset) -> Length {
+    const SHARE: f64 = 0.01;
+    const POSES: u32 = 32;
+    /// In metres. A size below it is noise, and a tolerance below it is more than the format is made for.
+    const FINEST: f64 = 1e-6;
+    let usual = OutputFormat::Animc.default_tolerance();
+    let nothing = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+    let grown = |[low, high]: [DVec3; 2], point: DVec3| [low.min(point), high.max(point)];
+    let diagonal = |[low, high]: [DVec3; 2]| (high - low).max(DVec3::ZERO).length();
+    let (mut spread, mut travel) = (0.0_f64, nothing);
+    for clip in [&Clip::default()].into_iter().chain(&asset.clips) {
+        for pose in 0..=if clip.duration > 0.0 { POSES } else { 0 } {
+            let worlds = clip.world_pose(&asset.rig, clip.start + clip.duration * f64::from(pose) / f64::from(POSES));
+            let around = worlds.iter().map(|world| world.translation).fold(nothing, grown);
+            spread = spread.max(diagonal(around));
+            travel = [travel[0].min(around[0]), travel[1].max(around[1])];
+            if spread * SHARE >= usual.metres() {
+                return usual;
+            }
+        }
+    }
+    let Some(size) = [spread, diagonal(travel)].into_iter().find(|&size| size > FINEST) else { return usual };
+    let distance = travel[0].abs().max(travel[1].abs()).length();
+    // One digit is enough, and makes a copy of the rig ask for the same.
+    let wanted = (size * SHARE).max(FINEST * distance.max(1.0));
+    let unit =
+        (0..4).map(|digits| FINEST * f64::from(10_i32.pow(digits))).rfind(|&unit| unit <= wanted).unwrap_or(FINEST);
+    usual.same_unit(((wanted / unit).round() * unit).min(usual.metres()))
+}
+
 pub(crate) fn write(asset: &Validated, options: &WriteOptions, _: &Destination) -> Result<Written> {
     let labels: Vec<String> = (0..asset.rig.nodes.len()).map(|node| asset.rig.label(node)).collect();
     let mut node_tolerances = BTreeMap::new();
@@ -53,7 +87,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, _: &Destination) 
         node_tolerances.extend(pattern.select(&labels, "node")?.into_iter().map(|node| (node, *tolerance)));
     }
     let search = search::Options {
-        tolerance: options.tolerance,
+        tolerance: if options.animc.scales_tolerance { default_tolerance(asset) } else { options.tolerance },
         shell: options.shell,
         effort: options.effort,
         open_loop: options.animc.open_loop,
@@ -63,7 +97,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, _: &Destination) 
         sections: options.animc.sections.clone(),
     };
     let compacted = search::compact(asset, &search)?;
-    let tolerance = search.node_tolerances.get(&compacted.worst.node).copied().unwrap_or(options.tolerance);
+    let tolerance = search.node_tolerances.get(&compacted.worst.node).copied().unwrap_or(search.tolerance);
     let mut written = Written::new(Content::File(compacted.bytes));
     written.accuracy = Some(Accuracy::new(asset, compacted.worst, tolerance));
     if options.animc.with_model && asset.model.is_none() {

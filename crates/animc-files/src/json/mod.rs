@@ -12,7 +12,7 @@ use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
 pub use edit::{Editor, Splice, comma_after, encode_like, remove_members, splice};
-pub use print::{decimal, number, print, vector};
+pub use print::{decimal, minified, number, print, vector};
 pub use problem::Problem;
 
 /// Byte offsets into the decoded text of a file.
@@ -165,7 +165,10 @@ impl Json {
             ast::Value::NumberLit(number) => (number.range, Kind::Number(number.value.parse().unwrap_or(f64::NAN))),
             ast::Value::StringLit(text) => (text.range, Kind::String(text.value.into_owned())),
             ast::Value::Array(list) => {
-                (list.range, Kind::Array(list.elements.into_iter().map(Self::from_ast).collect()))
+                // A file of keys is mostly arrays of three, which would each keep the parser's room for four.
+                let mut items = Vec::with_capacity(list.elements.len());
+                items.extend(list.elements.into_iter().map(Self::from_ast));
+                (list.range, Kind::Array(items))
             }
             ast::Value::Object(map) => (map.range, Kind::Object(map.properties.into_iter().map(member).collect())),
         };

@@ -1,5 +1,7 @@
 //! Prints JSON the way people write packs.
 
+use std::fmt::Write;
+
 use glam::DVec3;
 use serde_json::Value;
 
@@ -13,6 +15,20 @@ pub fn print(value: &Value) -> String {
     let mut text = Layout { newline: "\n", step: "  " }.print(value, "");
     text.push('\n');
     text
+}
+
+/// What [`print()`] gave, without the spaces and line breaks between its tokens.
+pub fn minified(printed: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(printed.len());
+    let (mut in_string, mut is_escaped) = (false, false);
+    for &byte in printed {
+        if in_string || !byte.is_ascii_whitespace() {
+            kept.push(byte);
+        }
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    kept
 }
 
 /// `value` rounded to `decimals` places, as an integer if it is whole.
@@ -79,7 +95,8 @@ impl Layout<'_> {
 }
 
 pub(super) fn quote(text: &str) -> String {
-    Value::from(text).to_string()
+    let is_plain = |byte: u8| byte >= b' ' && byte != b'"' && byte != b'\\';
+    if text.bytes().all(is_plain) { ["\"", text, "\""].concat() } else { Value::from(text).to_string() }
 }
 
 fn is_scalar(value: &Value) -> bool {
@@ -124,9 +141,16 @@ pub(super) fn write_inline(out: &mut String, value: &Value) {
             out.push_str(" }");
         }
         Value::Number(number) if number.is_f64() => {
-            // Adding 0 turns -0 into 0, and `Display` never uses an exponent.
-            let digits = (number.as_f64().unwrap_or_default() + 0.0).to_string();
-            out.extend([digits.as_str(), if digits.contains('.') { "" } else { ".0" }]);
+            // Adding 0 turns -0 into 0. JSON's own printer is the quicker, but only `Display` never uses an exponent.
+            let value = number.as_f64().unwrap_or_default() + 0.0;
+            let start = out.len();
+            let _ = if (1e-4..1e15).contains(&value.abs()) { write!(out, "{number}") } else { write!(out, "{value}") };
+            if !out[start..].contains('.') {
+                out.push_str(".0");
+            }
+        }
+        Value::Number(number) => {
+            let _ = write!(out, "{number}");
         }
         _ => out.push_str(&value.to_string()),
     }
@@ -144,6 +168,12 @@ mod tests {
         let expected =
             "{\n  \"0.0\": [1, 2, 3],\n  \"0.5\": { \"pre\": [0.0000001, 0.0, 2.0], \"post\": [1, 0, 0.13] }\n}\n";
         assert_eq!(print(&json!({"0.0": [1, 2, 3], "0.5": key})), expected);
+    }
+
+    #[test]
+    fn minifying_leaves_strings_alone() {
+        let value = json!({"a b": ["v.x = \" \";", "\\", " "], "0.5": [1, 2.5]});
+        assert_eq!(minified(print(&value).as_bytes()), value.to_string().into_bytes());
     }
 
     #[test]

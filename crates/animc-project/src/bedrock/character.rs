@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use animc_addon::{Addon, Packs, Skeleton};
-use animc_compactor::bedrock::{Animated, Bounds, Mixing};
+use animc_compactor::bedrock::{Animated, Bounds, Mixing, as_written};
 use animc_converter::{OutputFormat, WriteOptions};
+use animc_core::measure::Playback;
 use animc_core::{Clip, Diagnostic, LoopMode, Result};
 use animc_files::Pattern;
 use animc_files::names::{self, Identifier};
@@ -19,8 +20,8 @@ use super::playback::PackPlayback;
 use super::program::Program;
 use crate::blend::select_bones;
 use crate::output::{tighten, write_options};
-use crate::verifier::GraphVerifier;
-use crate::{Entity, Mixture, Project, Report, config};
+use crate::verifier::{GraphVerifier, Output};
+use crate::{Entity, MixError, Mixture, Project, Report, config};
 
 /// Keys that were fitted for an earlier entity. A variant takes them for the clips that it has in common with it.
 #[derive(Default)]
@@ -51,7 +52,7 @@ impl<'a> Character<'a> {
         let verifier = GraphVerifier::new(entity, self.options.shell)?;
         let (keys, worst_clip, gaps) = tighten(tolerance, |bound| {
             let (keys, worst_clip) = self.fit(&WriteOptions { tolerance: bound, ..self.options.clone() }, fitted)?;
-            let gaps = verifier.gaps(|graph| self.playback(graph, &keys))?;
+            let gaps = self.mix_errors(&verifier, &keys)?;
             let steady = gaps.iter().find(|gap| gap.mixture == Mixture::Steady).cloned();
             Ok(((keys, worst_clip, gaps), steady))
         })?;
@@ -70,6 +71,28 @@ impl<'a> Character<'a> {
             own.iter().for_each(|(name, value)| behavior[part][name] = value.clone());
         }
         Ok((addon, Report::new(entity, tolerance, worst_clip, gaps)))
+    }
+
+    fn mix_errors(&self, verifier: &GraphVerifier<'_>, keys: &ClipKeys) -> Result<Vec<MixError>> {
+        let (clips, armature) = (&self.entity.asset.clips, self.skeleton.armature());
+        if self.entity.graph.layers.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut written = Vec::new();
+        for (&clip, keys) in keys {
+            written.push((clip, as_written(armature.skeleton(), keys)?, clip.map_or(0.0, |clip| -clips[clip].start)));
+        }
+        let output = Output {
+            metric: armature.metric(self.options.tolerance.metres()),
+            rig: &armature.skeleton().to_rig(),
+            drivers: (0..self.skeleton.bones().len()).map(|bone| armature.driver(bone)).collect(),
+            clips: written
+                .iter()
+                .map(|(clip, curves, shift)| (*clip, Playback { shift: *shift, ..curves.playback() }))
+                .collect(),
+            is_geometry: true,
+        };
+        verifier.gaps(&output, |graph| self.playback(graph, keys))
     }
 
     /// The clips that the layers name; all, where there are no layers.

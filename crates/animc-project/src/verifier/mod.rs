@@ -1,8 +1,10 @@
 //! Plays a character through its states, and measures how far an output strays from the mixer.
 //!
 //! The [`state_sweep`] cuts to each combination of states. The [`transition_walk`] takes the real transitions.
+//! Both see some moments only, so [`steady`] bounds the steady mixes at all of them.
 
 mod state_sweep;
+mod steady;
 mod transition_walk;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +16,7 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::Entity;
+pub(crate) use steady::Output;
 
 /// The rate at which an entity's own timeline is played: the game's.
 const TICKS_PER_SECOND: f64 = 20.0;
@@ -44,6 +47,9 @@ pub struct MixError {
     pub states: Vec<String>,
     /// How many combinations of states were seen in this kind of mix.
     pub combinations: usize,
+    /// Of steady mixes: what the error cannot exceed at any instant, in metres.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bound: Option<f64>,
 }
 
 /// An output being played.
@@ -119,13 +125,19 @@ impl<'a> GraphVerifier<'a> {
             })?;
         }
         let probe = |(node, axes)| Probe::shell(node, shell_offsets(axes, shell.metres()), 1.0);
-        let metric = ErrorMetric { clip: 0, probes: longest.into_iter().enumerate().map(probe).collect() };
+        let metric = ErrorMetric::new(0, longest.into_iter().enumerate().map(probe).collect());
         Ok(Self { entity, scenarios, metric, bounds })
+    }
+
+    /// Follows every node, with the precision that suits `tolerance`.
+    pub fn metric(&self, tolerance: Length) -> ErrorMetric {
+        let probe = |probe: &Probe| Probe { limit: tolerance.metres(), ..probe.clone() };
+        ErrorMetric::new(0, self.metric.probes.iter().map(probe).collect())
     }
 
     /// The worst error in each kind of mix that occurs, where `start` plays the output's clips by a graph. What is
     /// hidden is not measured.
-    pub fn gaps<P: Playback>(&self, start: impl Fn(&Graph) -> Result<P>) -> Result<Vec<MixError>> {
+    pub fn gaps<P: Playback>(&self, output: &Output<'_>, start: impl Fn(&Graph) -> Result<P>) -> Result<Vec<MixError>> {
         let (rig, layers) = (&self.entity.asset.rig, &self.entity.graph.layers);
         let mut played = vec![None; rig.nodes.len()];
         let mut worst: BTreeMap<Mixture, (f64, usize, Vec<usize>)> = BTreeMap::new();
@@ -155,6 +167,8 @@ impl<'a> GraphVerifier<'a> {
             node: rig.label(node),
             states: layers.iter().zip(states).map(label).collect(),
             combinations: seen.iter().filter(|seen| seen.0 == mixture).count(),
+            bound: (mixture == Mixture::Steady)
+                .then(|| steady::bound(&self.entity.asset, &self.entity.graph, output).max(error)),
         });
         Ok(gaps.collect())
     }

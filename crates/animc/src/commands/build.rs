@@ -157,7 +157,8 @@ fn rows(report: &Report) -> Vec<Vec<String>> {
             Mixture::Fade => "fades",
         };
         let (states, seen) = (gap.states.join(" + "), counted(gap.combinations, "combination"));
-        [String::new(), kind.into(), length(gap.error), format!("{} in {states}, of {seen}", gap.node)]
+        let bound = gap.bound.map(|bound| format!("; never over {}", length(bound))).unwrap_or_default();
+        [String::new(), kind.into(), length(gap.error), format!("{} in {states}, of {seen}{bound}", gap.node)]
     });
     let look = report.look.map(|look| [String::new(), "cubes".into(), String::new(), look.to_string()]);
     [first].into_iter().chain(gaps).chain(look).map(Vec::from).collect()

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use animc_addon::copy;
 use animc_bedrock::Pack;
-use animc_converter::formats::{animc, bedrock};
-use animc_converter::{BedrockOptions, Family, Input, OutputFormat};
+use animc_converter::{BedrockOptions, Family, Input, OutputFormat, is_worth_compacting};
 use animc_core::{Diagnostic, Result};
 use animc_files::{Content, Folder, has_extension};
 
@@ -15,9 +14,6 @@ use crate::disk::{self, Lock, real_path};
 use crate::flags::{AnimcArgs, ForceArgs};
 use crate::plan::{self, Job, Source};
 use crate::report::{Reporter, Status};
-
-/// The share of an `.animc`'s bytes, or of a pack's keys, whose saving makes `--check` fail.
-const WORTH_SAVING: f64 = 0.1;
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("destination").required(true))]
@@ -38,7 +34,7 @@ pub struct Args {
     #[arg(long, group = "destination")]
     in_place: bool,
 
-    /// Write nothing, and exit 1 if more than a tenth could be saved
+    /// Write nothing, and exit 1 if even a finer tolerance would save more than a tenth
     #[arg(long, group = "destination")]
     check: bool,
 
@@ -64,9 +60,9 @@ pub struct Args {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let jobs = plan_jobs(args, reporter)?;
     let (mut entries, mut status) = (Vec::new(), Status::Done);
-    let report = |job: &Job, (conversion, saved): (Conversion, f64)| {
+    let report = |job: &Job, (conversion, worth_saving): (Conversion, Option<f64>)| {
         entries.push(conversion.report(reporter));
-        if args.check && saved > WORTH_SAVING {
+        if let Some(saved) = worth_saving {
             reporter.line(format_args!("{}: --in-place would save {:.0}%", job.input.display(), saved * 100.0));
             status = Status::Findings;
         }
@@ -107,8 +103,8 @@ fn plan_jobs(args: &Args, reporter: &Reporter) -> Result<Vec<Job>> {
 
 const CONVERT_OTHERS: &str = "`animc convert` makes a small file from glTF, a dump or a .blend";
 
-/// Compacts one input, and gives the share of it that this saves.
-fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, f64)> {
+/// Compacts one input. Under `--check` it gives the share that this saves, if that is worth it.
+fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, Option<f64>)> {
     let _lock = Lock::take(std::slice::from_ref(&job.output), reporter);
     let input = Input::open(&job.input)?;
     let is_kept = |named| match named {
@@ -119,26 +115,16 @@ fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, f
         let message = format!("`compact` keeps an input's format, and -o asks for .{}", named.name());
         return Err(Diagnostic::new(message).with_cure("`animc convert` changes the format"));
     }
-    let (mut written, [before, after]) = match input.format.family {
-        Family::Animc => {
-            let written = animc::compact(&input, &args.search.options(OutputFormat::Animc))?;
-            let sizes = [input.size(), written.content.bytes()].map(|bytes| bytes as f64);
-            (written, sizes)
-        }
-        Family::Bedrock => {
-            let options = args.search.options(OutputFormat::Bedrock);
-            let read = BedrockOptions {
-                geometry: args.geometry.clone(),
-                bases: args.bases.clone(),
-                allow_outside: args.allow_outside,
-                ..Default::default()
-            };
-            let (written, keys) = bedrock::decimate(&input, &read, options.tolerance, options.shell)?;
-            (written, keys.map(|keys| keys as f64))
-        }
-        _ => return Err(Diagnostic::new("`compact` takes .animc files and Bedrock packs").with_cure(CONVERT_OTHERS)),
+    let options =
+        args.search.options(if input.format.is_bedrock() { OutputFormat::Bedrock } else { OutputFormat::Animc });
+    let read = BedrockOptions {
+        geometry: args.geometry.clone(),
+        bases: args.bases.clone(),
+        allow_outside: args.allow_outside,
+        ..Default::default()
     };
-    let saved = if before > 0.0 { 1.0 - after / before } else { 0.0 };
+    let (mut written, saved) = animc_converter::compact(&input, &read, &options)?;
+    let is_worth_it = args.check && is_worth_compacting(&input, &read, &options, saved)?;
     written.details.insert("saved".to_owned(), saved.into());
     if let Content::Folder(changes) = written.content {
         written.content = folder_output(job, changes, args)?;
@@ -153,7 +139,7 @@ fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, f
     if !args.check {
         changes.commit()?;
     }
-    Ok((conversion, saved))
+    Ok((conversion, is_worth_it.then_some(saved)))
 }
 
 /// The output for a folder of packs, of which `changes` holds the files that were compacted.

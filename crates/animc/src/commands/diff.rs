@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use animc_converter::diff::{Comparison, PackComparison, Side, compare, compare_packs};
-use animc_converter::{Input, OutputFormat};
+use animc_converter::formats::animc;
+use animc_converter::{Input, Loaded, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
-use animc_core::{Length, Result, Validated};
+use animc_core::{Length, Result};
 use animc_transform::Transforms;
 use serde_json::{Value, json};
 
@@ -47,16 +48,16 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let inputs = [Input::open(&args.a)?, Input::open(&args.b)?];
     let bedrock = inputs.iter().filter(|input| input.format.is_bedrock()).count();
     let options = args.read.options(bedrock > 0 || args.edit.needs_model())?;
-    let load = |input: &Input, transforms: &Transforms| -> Result<Validated> {
+    let load = |input: &Input, transforms: &Transforms| -> Result<Loaded> {
         let loaded = animc_converter::load(input, &options, transforms)?;
         reporter.warn_all(&loaded.warnings);
-        Ok(loaded.asset)
+        Ok(loaded)
     };
     let transforms = args.edit.transforms();
     let edits = &transforms.edits;
     let some_clips = !edits.clips.is_empty();
-    let usual = if bedrock > 0 { OutputFormat::Bedrock } else { OutputFormat::Animc }.default_tolerance();
-    let (tolerance, shell) = (args.tolerance.unwrap_or(usual), args.shell.unwrap_or(DEFAULT_SHELL));
+    let tolerance = args.tolerance.unwrap_or(OutputFormat::Bedrock.default_tolerance());
+    let shell = args.shell.unwrap_or(DEFAULT_SHELL);
     let is_unedited = !some_clips
         && edits.scale.is_none()
         && edits.height.is_none()
@@ -68,12 +69,22 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         report_packs(&packs, [&args.a, &args.b], reporter);
         return Ok(if packs.is_same() { Status::Done } else { Status::Findings });
     }
-    let assets = [
+    let loaded = [
         load(&inputs[0], &transforms)?,
         load(&inputs[1], &Transforms { cubes: transforms.cubes.clone(), ..Transforms::default() })?,
     ];
-    let side =
-        |index: usize| Side { asset: &assets[index], format: inputs[index].format, whole: index == 0 || !some_clips };
+    let tolerance = match (bedrock, args.tolerance) {
+        (0, None) => {
+            animc::default_tolerance(&loaded[usize::from(inputs[0].format.family > inputs[1].format.family)].asset)
+        }
+        _ => tolerance,
+    };
+    let side = |index: usize| Side {
+        asset: &loaded[index].asset,
+        euler: Some(&loaded[index].euler),
+        format: inputs[index].format,
+        whole: index == 0 || !some_clips,
+    };
     let comparison = compare(side(0), side(1), tolerance, shell)?;
     print(&comparison, [&args.a, &args.b], reporter);
     reporter.json(to_json(&comparison));

@@ -154,7 +154,7 @@ impl WriteArgs {
 /// The error bound, and the flags that only `.animc` outputs take.
 #[derive(Debug, clap::Args)]
 pub struct AnimcArgs {
-    /// The largest error allowed, like 1mm or 0.1px [default: 1mm; Bedrock 0.1px; data packs 0.25px]
+    /// The largest error allowed, like 1mm or 0.1px [default: 1mm, less on a tiny rig; Bedrock 0.1px; data packs 0.25px]
     #[arg(long, value_name = "LEN")]
     tolerance: Option<Length>,
 
@@ -183,6 +183,7 @@ impl AnimcArgs {
             effort: self.effort.unwrap_or_default(),
             animc: AnimcOptions {
                 open_loop: self.open_loop,
+                scales_tolerance: self.tolerance.is_none(),
                 node_tolerances: self.node_tolerance.clone(),
                 ..AnimcOptions::default()
             },

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use animc_bedrock::Skeleton;
 use animc_bedrock::files::{Animation, ChannelKind, Geometry, ShortName};
 use animc_bedrock::pack::Found;
-use animc_bedrock::player::{BoundAnimation, CompiledEntity, Cue, Player, Renderer, Track};
+use animc_bedrock::player::{BoundAnimation, ChannelMap, CompiledEntity, Cue, Player, Renderer, Track};
 use animc_bedrock::space::{angles_to_gltf, file_to_gltf};
-use animc_core::measure::DEFAULT_SHELL;
+use animc_core::measure::{DEFAULT_SHELL, EulerTracks};
 use animc_core::{
     Clip, Curve, Diagnostic, Event, EventKind, KeyValue, LoopMode, PIXELS_PER_METRE, Result, Rig, Role, Transform,
     angle_between,
@@ -32,6 +32,8 @@ const MAX_ANGLE: f64 = 15.0;
 #[derive(Default)]
 pub(super) struct Baked<'a> {
     pub clip: Clip,
+    /// The rotations that its keys only come near.
+    pub euler: EulerTracks,
     pub layers: History<'a>,
     pub warnings: Vec<Diagnostic>,
     pub unset: BTreeSet<String>,
@@ -132,8 +134,9 @@ impl<'a> Baker<'a> {
             .map_err(|problem| source.diagnose(&problem))?;
         let mut baked = Baked { clip: Clip::new(name), ..Baked::default() };
         baked.clip.looping = animation.looping;
-        let place = source.diagnose(&Problem::new("", animation.id.span, "", "")).place().cloned();
         let locate = |diagnostic: Diagnostic| {
+            // Finding the line reads the whole file, so it waits until there is something to say.
+            let place = source.diagnose(&Problem::new("", animation.id.span, "", "")).place().cloned();
             place.iter().cloned().fold(diagnostic, Diagnostic::at).about(&animation.id).in_file(&source.path)
         };
         self.bake(bound, animation, &mut baked).map_err(locate)?;
@@ -171,6 +174,18 @@ impl<'a> Baker<'a> {
             tracks
                 .iter()
                 .try_for_each(|track| self.bake_numeric(joint, track, weight.unwrap_or(1.0), &mut baked.clip))?;
+        }
+        let relative: BTreeSet<usize> =
+            bound.bones.iter().filter(|bone| bone.relative_to_entity).map(|bone| bone.joint).collect();
+        for (&joint, (_, tracks)) in by_joint.iter().filter(|(joint, _)| !relative.contains(joint)) {
+            let rotations: Vec<_> = tracks.iter().filter(|track| track.kind == ChannelKind::Rotation).collect();
+            if let ([track], Some(weight)) = (&rotations[..], weight)
+                && track.is_numeric()
+                && track.times().iter().all(|time| (0.0..=duration).contains(time))
+            {
+                let map = ChannelMap::new(self.skeleton(), joint, track.kind, weight);
+                baked.euler.insert(self.first_joint + joint, map.curve(track.to_curve()));
+            }
         }
         let mut cues: Vec<(f64, Cue)> = bound.cues().map(|(time, cue)| (time, cue.clone())).collect();
         if !scripted.is_empty() || bound.has_own_clock() {

@@ -1,13 +1,14 @@
 //! `compact` on packs and animation files: the same text, less the keys that the motion does not need.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use animc_bedrock::files::{Animation, Bone, Cube, Definitions, Entity, Geometry};
 use animc_bedrock::pack::{Found, Source, replace_in_archive};
-use animc_bedrock::{Library, Skeleton};
+use animc_bedrock::{Library, Skeleton, largest_scale};
 use animc_compactor::decimate::{self, BoneError, TargetGeometry};
+use animc_core::measure::PRECISION;
 use animc_core::{Diagnostic, Length, PIXELS_PER_METRE, Result};
-use animc_files::json::{Member, Span, Splice, encode_like, remove_members, splice};
+use animc_files::json::{Json, Member, Span, Splice, encode_like, remove_members, splice};
 use animc_files::{Accuracy, Content, Folder, Written, name_list};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -20,8 +21,14 @@ use crate::{BedrockOptions, Input, ReadLog};
 const UNKNOWN_REACH: f64 = 32.0;
 const UNKNOWN_DEPTH: f64 = 8.0;
 
+/// An entity whose scale has no bound counts as this much enlarged, so that only keys which change nothing go.
+const UNKNOWN_SCALE: f64 = 1000.0;
+
 /// A geometry, its skeleton, and how much its entity is enlarged.
 type Shape = (Geometry, Skeleton, f64);
+
+/// An entity, and the most that it is enlarged.
+type User<'a> = (Found<'a, Entity>, f64);
 
 /// The decimated input, and its count of keys before and after. Of a folder it gives only the files that changed.
 pub fn decimate(
@@ -31,7 +38,8 @@ pub fn decimate(
     shell: Length,
 ) -> Result<(Written, [usize; 2])> {
     let geometry = options.geometry.as_deref();
-    let (library, own) = open_with_geometry(input, options, &mut ReadLog::default())?;
+    let (mut library, own) = open_with_geometry(input, options, &mut ReadLog::default())?;
+    let channels = library.take_animation_json().map(|(source, json)| (source, written_keys(&json))).collect();
     let given = geometry.map(|wanted| named_geometry(&library, wanted, None)).transpose()?;
     let is_ours =
         |source: &&Source| library.roots()[source.root].pack == 0 && own.as_ref().is_none_or(|own| *own == source.name);
@@ -41,12 +49,29 @@ pub fn decimate(
         warnings.push(if own.is_some() { return Err(error.clone()) } else { error.clone().about("left as it is") });
     }
     let mut users: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut unbounded = Vec::new();
     for entity in library.entities() {
-        library
-            .animations_of(entity)
-            .for_each(|(_, found)| users.entry((found.source.index, found.span)).or_default().push(entity));
+        let scale = largest_scale(&library, entity);
+        for (_, found) in library.animations_of(entity) {
+            users
+                .entry((found.source.index, found.span))
+                .or_default()
+                .push((entity, scale.unwrap_or(UNKNOWN_SCALE).max(1.0)));
+            if scale.is_none() && is_ours(&found.source) && found.channels().any(|(_, channel)| channel.keys.len() > 2)
+            {
+                unbounded.push(entity.item.identifier.as_str());
+            }
+        }
     }
-    let decimator = Decimator { library: &library, users, given, tolerance: tolerance.px(), shell: shell.px() };
+    if !unbounded.is_empty() {
+        let message = format!(
+            "the scale of these entities has no known bound, so they only lose keys that change nothing: {}",
+            name_list(unbounded)
+        );
+        warnings.push(Diagnostic::new(message).with_cure("wrap it in math.clamp").in_file(&input.path));
+    }
+    let decimator =
+        Decimator { library: &library, users, channels, given, tolerance: tolerance.px(), shell: shell.px() };
     let is_played =
         |source: &&&Source| !source.definitions.animations.is_empty() && !library.roots()[source.root].is_behaviour;
     let files: Vec<Result<Decimated<'_>>> =
@@ -93,7 +118,9 @@ pub fn decimate(
 struct Decimator<'a> {
     library: &'a Library,
     /// The entities that list each animation, by its source and span.
-    users: BTreeMap<(usize, Span), Vec<Found<'a, Entity>>>,
+    users: BTreeMap<(usize, Span), Vec<User<'a>>>,
+    /// By source.
+    channels: BTreeMap<usize, Vec<WrittenKeys>>,
     given: Option<Found<'a, Geometry>>,
     tolerance: f64,
     shell: f64,
@@ -125,19 +152,19 @@ impl<'a> Decimator<'a> {
         let search = |item: &'a Animation| {
             source.require_sound(item.span)?;
             if item.channels().all(|(_, channel)| channel.keys.len() < 3) {
-                return Ok((Vec::new(), false, BTreeSet::new()));
+                return Ok((Vec::new(), false, Vec::new()));
             }
             let (shapes, is_guess) = self.shapes(Found { source, item })?;
             let removed = decimate::removable_keys(item, &targets(&shapes), self.tolerance, self.shell)?;
             Ok((shapes, is_guess, removed))
         };
-        let (mut splices, mut decimated) = (Vec::new(), Vec::new());
+        let (mut gone, mut decimated) = (Vec::new(), Vec::new());
         for (index, found) in animations.par_iter().map(search).collect::<Vec<Result<_>>>().into_iter().enumerate() {
             let animation = &animations[index];
             match found {
                 Ok((_, _, removed)) if removed.is_empty() => {}
                 Ok((shapes, is_guess, removed)) => {
-                    splices.extend(cut(source, animation, &removed));
+                    gone.extend(removed);
                     file.guessed.extend(is_guess.then_some(animation.id.as_str()));
                     decimated.push((index, shapes));
                 }
@@ -146,19 +173,19 @@ impl<'a> Decimator<'a> {
                     .push(error.about(format_args!("{} is left as it is", animation.id)).in_file(&source.path)),
             }
         }
-        if splices.is_empty() {
+        if gone.is_empty() {
             return Ok(file);
         }
-        // The proof plays the text that will be written.
-        let text = splice(&source.text, splices);
-        let json = animc_files::json::Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?;
-        let after = Definitions::read(&json).animations;
+        // The final check plays the text that will be written.
+        gone.sort_unstable();
+        let channels = self.channels.get(&source.index).into_iter().flatten();
+        let text = splice(&source.text, channels.flat_map(|keys| keys.cut(&source.text, &gone)).collect());
+        let after = Definitions::read(&Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?).animations;
         for (index, shapes) in decimated {
-            let (id, miss) = (
-                &animations[index].id,
-                decimate::measure(&animations[index], &after[index], &targets(&shapes), self.shell)?,
-            );
-            if miss.px > self.tolerance * (1.0 + 1e-9) {
+            let id = &animations[index].id;
+            let miss =
+                decimate::measure([&animations[index], &after[index]], &targets(&shapes), self.tolerance, self.shell)?;
+            if miss.px > self.tolerance * (1.0 - PRECISION) {
                 let message = format!("thinned, {id} would be {} px off at the bone {:?}", miss.px, miss.bone);
                 return Err(Diagnostic::new(message)
                     .with_code("tolerance")
@@ -175,16 +202,16 @@ impl<'a> Decimator<'a> {
     fn shapes(&self, animation: Found<'a, Animation>) -> Result<(Vec<Shape>, bool)> {
         let library = self.library;
         let users = self.users.get(&(animation.source.index, animation.span)).map_or(&[][..], Vec::as_slice);
-        let worn = users
-            .iter()
-            .flat_map(|&entity| library.geometries_of(entity).map(move |found| (found, enlargement(&entity))));
-        let mut worn: Vec<_> = self.given.map_or_else(|| worn.collect(), |given| vec![(given, 1.0)]);
+        let worn =
+            users.iter().flat_map(|&(entity, scale)| library.geometries_of(entity).map(move |found| (found, scale)));
+        let scale = users.iter().map(|&(_, scale)| scale).fold(1.0, f64::max);
+        let mut worn: Vec<_> = self.given.map_or_else(|| worn.collect(), |given| vec![(given, scale)]);
         if worn.is_empty() {
             let bones = bone_names([animation]);
             let scored: Vec<_> =
                 library.all(|file| &file.geometries).map(|found| (found, coverage(library, found, &bones))).collect();
             let best = scored.iter().map(|&(_, score)| score).max().unwrap_or_default().max(1);
-            worn = scored.into_iter().filter(|&(_, score)| score == best).map(|(found, _)| (found, 1.0)).collect();
+            worn = scored.into_iter().filter(|&(_, score)| score == best).map(|(found, _)| (found, scale)).collect();
         }
         worn.sort_by(|(a, small), (b, large)| {
             (a.source.index, a.span).cmp(&(b.source.index, b.span)).then(large.total_cmp(small))
@@ -204,7 +231,7 @@ impl<'a> Decimator<'a> {
         });
         let geometry = Geometry { bones: bones.collect(), ..Geometry::default() };
         let skeleton = Skeleton::new(&geometry).map_err(|problem| animation.source.diagnose(&problem))?;
-        Ok((vec![(geometry, skeleton, UNKNOWN_DEPTH.min(animation.bones.len() as f64))], true))
+        Ok((vec![(geometry, skeleton, scale * UNKNOWN_DEPTH.min(animation.bones.len() as f64))], true))
     }
 }
 
@@ -212,28 +239,36 @@ fn targets(shapes: &[Shape]) -> Vec<TargetGeometry<'_>> {
     shapes.iter().map(|(geometry, skeleton, scale)| TargetGeometry { geometry, skeleton, scale: *scale }).collect()
 }
 
-/// The entity's scale where that is a constant above 1.
-fn enlargement(entity: &Entity) -> f64 {
-    let constant = |scale: &animc_bedrock::files::Expr| {
-        scale
-            .as_number()
-            .or_else(|| scale.as_molang()?.parse::<animc_molang::Program>().ok()?.constant().map(f64::from))
-    };
-    let largest = |scales: &[Option<_>]| scales.iter().flatten().filter_map(constant).map(f64::abs).fold(1.0, f64::max);
-    largest(std::slice::from_ref(&entity.scale)) * largest(&entity.axis_scales)
+/// The keys of one channel as the text has them.
+struct WrittenKeys {
+    spans: Vec<Span>,
+    /// For each, the last key of the same spelling, which is the one that plays.
+    playing: Vec<u32>,
 }
 
-/// The splices that take the `removed` keys out of the text, each with any earlier key of the same spelling.
-fn cut(source: &Source, animation: &Animation, removed: &BTreeSet<Span>) -> Vec<Splice> {
-    let bones = source.json.as_ref().ok().and_then(|json| json.at(&["animations", &animation.id, "bones"]));
-    let channels = bones.into_iter().flat_map(|bones| bones.members()).flat_map(|bone| bone.value.members());
-    let cut_channel = |channel: &Member| {
-        let keys = channel.value.members();
-        let gone: BTreeSet<&str> =
-            keys.iter().filter(|key| removed.contains(&key.span())).map(|key| key.key.as_str()).collect();
-        let (spans, kept): (Vec<_>, Vec<_>) =
-            keys.iter().map(|key| (key.span(), !gone.contains(key.key.as_str()))).unzip();
-        remove_members(&source.text, &spans, &kept)
+fn written_keys(file: &Json) -> Vec<WrittenKeys> {
+    let animations = file.get("animations").map(Json::members).unwrap_or_default();
+    let bones = animations.iter().filter_map(|animation| animation.value.get("bones")).flat_map(Json::members);
+    let channels = bones.flat_map(|bone| bone.value.members()).map(|channel| channel.value.members());
+    let of_channel = |keys: &[Member]| {
+        let last: BTreeMap<&str, u32> = keys.iter().map(|key| key.key.as_str()).zip(0..).collect();
+        let playing = keys.iter().map(|key| last[key.key.as_str()]).collect();
+        WrittenKeys { spans: keys.iter().map(|key| key.span()).collect(), playing }
     };
-    channels.flat_map(cut_channel).collect()
+    channels.filter(|keys| keys.len() > 2).map(of_channel).collect()
+}
+
+impl WrittenKeys {
+    /// The splices that take the keys that are `gone`, a rising list, out of the text.
+    fn cut(&self, text: &str, gone: &[Span]) -> Vec<Splice> {
+        let is_kept = |&key: &u32| gone.binary_search(&self.spans[key as usize]).is_err();
+        let mut splices = remove_members(text, &self.spans, &self.playing.iter().map(is_kept).collect::<Vec<_>>());
+        // Most keys go in long runs, which take less memory as one splice each.
+        splices.dedup_by(|(next, added), (run, _)| {
+            let joins = next.start == run.end && added.is_empty();
+            run.end = if joins { next.end } else { run.end };
+            joins
+        });
+        splices
+    }
 }

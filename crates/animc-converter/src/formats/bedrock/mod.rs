@@ -94,6 +94,7 @@ pub(crate) fn read_subject(
     let (mut clips, mut histories, mut unset) = (Vec::new(), Vec::new(), BTreeSet::new());
     for baked in baked {
         let baked = baked?;
+        log.euler.insert(baked.clip.name.clone(), baked.euler);
         clips.push(baked.clip);
         histories.push(baked.layers);
         log.warnings.extend(baked.warnings);

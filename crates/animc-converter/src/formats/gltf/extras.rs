@@ -92,4 +92,7 @@ pub(super) struct ScalarExtras {
 pub(super) struct SamplerExtras {
     /// Keys that stand for the moment of the key after them.
     pub jumps: Vec<usize>,
+    /// Keys that were added on the curve just before those, to keep it in place for other programs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub approaches: Vec<usize>,
 }

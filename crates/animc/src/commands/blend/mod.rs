@@ -161,7 +161,7 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
     let mut options = WriteOptions { from_blender: input.format.from_blender, ..args.write.options(Some(output))? };
     reporter.warn_all(&args.write.unused(options.format));
     let job = plan_job(args, output, options.format);
-    let mut log = ReadLog { warnings: Vec::new(), files: args.timeline.iter().cloned().collect() };
+    let mut log = ReadLog { files: args.timeline.iter().cloned().collect(), ..ReadLog::default() };
     let read = args.read.options(options.needs_model())?;
     let transforms = Transforms { cubes: args.look.options(), ..Transforms::default() };
     let mut transforms = args.write.transforms(transforms, &options, &read, &mut log)?;

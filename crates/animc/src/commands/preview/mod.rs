@@ -5,7 +5,7 @@ mod subject;
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::diff::{Side, compare};
+use animc_converter::diff::{Side, compare_over_time};
 use animc_converter::{Input, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result};
@@ -169,7 +169,7 @@ fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Sc
     let mut options = args.read.options(true)?;
     options.bedrock.live = args.against.is_none();
     let mut open = |path: &Path, transforms: &Transforms| subject::open(path, &options, transforms, files, reporter);
-    let Opened { mut subject, format } = open(&args.input, &args.edit.transforms())?;
+    let Opened { mut subject, format, euler } = open(&args.input, &args.edit.transforms())?;
     for aim in &args.targets {
         subject.targets.push(aim.on(&subject.asset.rig)?);
     }
@@ -181,9 +181,9 @@ fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Sc
     }
     let target =
         if format.is_bedrock() || other.format.is_bedrock() { OutputFormat::Bedrock } else { OutputFormat::Animc };
-    let comparison = compare(
-        Side { asset: &subject.asset, format, whole: true },
-        Side { asset: &other.subject.asset, format: other.format, whole: false },
+    let comparison = compare_over_time(
+        Side { asset: &subject.asset, format, euler: Some(&euler), whole: true },
+        Side { asset: &other.subject.asset, format: other.format, euler: Some(&other.euler), whole: false },
         args.tolerance.unwrap_or(target.default_tolerance()),
         args.shell.unwrap_or(DEFAULT_SHELL),
     )?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use animc_converter::formats::{self, bedrock};
-use animc_converter::{Family, Format, Input, ReadOptions};
+use animc_converter::{EulerClips, Family, Format, Input, ReadOptions};
 use animc_core::{Diagnostic, Result, Rig};
 use animc_files::{Pattern, has_extension};
 use animc_preview::{Subject, Target};
@@ -18,6 +18,7 @@ use crate::report::Reporter;
 pub struct Opened {
     pub subject: Subject,
     pub format: &'static Format,
+    pub euler: EulerClips,
 }
 
 /// Adds all that it reads to `files`.
@@ -31,7 +32,7 @@ pub fn open(
     let inside = Some(path.join(config::FILE_NAME)).filter(|file| file.is_file());
     let project = inside.or_else(|| has_extension(path, &["toml"]).then(|| path.to_owned()));
     let mut scale = 1.0;
-    let Opened { mut subject, format } = if let Some(project) = project {
+    let Opened { mut subject, format, euler } = if let Some(project) = project {
         files.push(project.clone());
         let mut subject = character::of_project(&project, options, files, reporter)?;
         let report;
@@ -39,7 +40,7 @@ pub fn open(
             .apply(Source { asset: subject.asset, meshes: Default::default() }, &mut Vec::new())
             .map_err(|error| error.in_file(path))?;
         scale = report.scale;
-        Opened { subject, format: formats::named("animc").unwrap_or(&formats::INPUTS[0]) }
+        Opened { subject, format: formats::named("animc").unwrap_or(&formats::INPUTS[0]), euler: EulerClips::new() }
     } else {
         files.push(path.to_owned());
         read(path, options, transforms, files, &mut scale, reporter)?
@@ -47,7 +48,7 @@ pub fn open(
     for zone in &mut subject.zones {
         (zone.ends, zone.radius) = (zone.ends.map(|end| end * scale), zone.radius * scale);
     }
-    Ok(Opened { subject, format })
+    Ok(Opened { subject, format, euler })
 }
 
 fn read(
@@ -71,7 +72,7 @@ fn read(
     } else if input.format.family == Family::Animc {
         subject.zones = character::stored_zones(&input, &subject.asset).map_err(|error| error.in_file(path))?;
     }
-    Ok(Opened { subject, format: input.format })
+    Ok(Opened { subject, format: input.format, euler: loaded.euler })
 }
 
 /// A `--target`.

@@ -25,6 +25,8 @@ pub(super) struct Keys<'a> {
     pub times: Vec<f64>,
     pub output: Accessor<'a>,
     kind: Kind,
+    /// Keys that are no part of the curve as animc had it, rising.
+    approaches: Vec<usize>,
 }
 
 impl<'a> Samplers<'a> {
@@ -51,14 +53,19 @@ impl<'a> Samplers<'a> {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(slot) => slot.insert(read_times(input, warnings)?).clone(),
         };
-        for key in self.source.json.extras::<SamplerExtras>(sampler.extras, warnings).jumps {
+        let SamplerExtras { jumps, mut approaches } = self.source.json.extras(sampler.extras, warnings);
+        for key in jumps {
             if let Some([before, after, ..]) = times.get_mut(key..)
                 && *after - *before <= WIDEST_JUMP
             {
                 *before = *after;
             }
         }
-        Ok(Keys { times, output, kind })
+        approaches.retain(|&key| {
+            matches!(times.get(key..), Some([time, before, after, ..]) if before == after && after - time <= 2.0 * WIDEST_JUMP)
+        });
+        approaches.sort_unstable();
+        Ok(Keys { times, output, kind, approaches })
     }
 }
 
@@ -120,7 +127,13 @@ impl Keys<'_> {
     }
 
     /// A curve of rows as glTF orders them.
-    pub fn curve<T: Copy>(&self, times: Vec<f64>, rows: Vec<T>) -> Curve<T> {
+    pub fn curve<T: Copy>(&self, mut times: Vec<f64>, mut rows: Vec<T>) -> Curve<T> {
+        if !self.approaches.is_empty() {
+            let mut keys = 0..;
+            times.retain(|_| keys.next().is_some_and(|key| self.approaches.binary_search(&key).is_err()));
+            let mut keys = (0..).map(|row| row / self.rows_per_key());
+            rows.retain(|_| keys.next().is_some_and(|key| self.approaches.binary_search(&key).is_err()));
+        }
         let (values, interpolation) = match self.kind {
             Kind::Step => (rows, Interpolation::Step),
             Kind::Linear => (rows, Interpolation::Linear),

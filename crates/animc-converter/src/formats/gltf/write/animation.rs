@@ -1,51 +1,45 @@
 //! Clips as glTF animations.
 
-use animc_core::{Clip, Curve, Interpolation, KeyValue, LoopMode, Rig, Role, Tangents};
+use animc_core::measure::{DEFAULT_SHELL, ErrorMetric, MaxError, Playback, WIDEST_JUMP_GUARD};
+use animc_core::{Clip, Curve, Interpolation, LoopMode, Rig, Role, Tangents};
 use glam::{DQuat, DVec3};
 use gltf::json::accessor::UNSIGNED_BYTE;
 use serde_json::{Value, json};
 
 use super::binary::{Binary, Usage};
-use super::keys::Keys;
+use super::keys::{Keys, Stored};
 use super::{Uses, lens_to_fov, named, with_extras};
 use crate::formats::gltf::extras::{ClipExtras, EventExtras, LENS, SamplerExtras, ScalarExtras, Span};
 
 /// How much longer than its keys a clip must be to get keys at its ends.
 const SPAN_SLACK: f64 = 1e-5;
+/// The limit, in metres, that gives the measure a precision of a micrometre.
+const MEASURED_AGAINST: f64 = 1e-3;
 
 /// A value that a sampler can put out.
-trait Output: KeyValue {
-    const ZERO: Self;
+trait Output: Stored {
     fn store(rows: &[Self], binary: &mut Binary) -> usize;
 }
 
 impl Output for DVec3 {
-    const ZERO: Self = Self::ZERO;
-
     fn store(rows: &[Self], binary: &mut Binary) -> usize {
         binary.floats(Usage::Values, &Vec::from_iter(rows.iter().map(|row| row.as_vec3().to_array())))
     }
 }
 
 impl Output for DQuat {
-    const ZERO: Self = Self::from_xyzw(0.0, 0.0, 0.0, 0.0);
-
     fn store(rows: &[Self], binary: &mut Binary) -> usize {
         binary.floats(Usage::Values, &Vec::from_iter(rows.iter().map(|row| row.as_quat().to_array())))
     }
 }
 
 impl Output for f64 {
-    const ZERO: Self = 0.0;
-
     fn store(rows: &[Self], binary: &mut Binary) -> usize {
         binary.floats(Usage::Values, &Vec::from_iter(rows.iter().map(|&row| [row as f32])))
     }
 }
 
 impl Output for bool {
-    const ZERO: Self = false;
-
     fn store(rows: &[Self], binary: &mut Binary) -> usize {
         binary.accessor(Usage::Values, UNSIGNED_BYTE, 1, rows.len(), rows.iter().map(|&row| row.into()).collect())
     }
@@ -62,16 +56,18 @@ struct Channels<'a> {
 }
 
 impl Channels<'_> {
-    fn add<T: Output>(&mut self, curve: Option<&Curve<T>>, target: impl FnOnce() -> Value) {
-        let Some(curve) = curve else { return };
-        let keys = Keys::new(curve, self.shift, std::mem::take(&mut self.bare_ends), T::ZERO);
+    /// Gives the curve that other programs will play.
+    fn add<T: Output>(&mut self, curve: Option<&Curve<T>>, target: impl FnOnce() -> Value) -> Option<Curve<T>> {
+        let keys = Keys::new(curve?, self.shift, std::mem::take(&mut self.bare_ends));
         let [first, last] = [keys.times[0], keys.times[keys.times.len() - 1]].map(f64::from);
         self.key_span = [self.key_span[0].min(first), self.key_span[1].max(last)];
         let input = self.binary.floats(Usage::Times, keys.times.as_chunks::<1>().0);
         let sampler =
             json!({"input": input, "output": T::store(&keys.rows(), self.binary), "interpolation": keys.kind});
         self.channels.push(json!({"sampler": self.samplers.len(), "target": target()}));
-        self.samplers.push(with_extras(sampler, &SamplerExtras { jumps: keys.jumps }));
+        let played = keys.played();
+        self.samplers.push(with_extras(sampler, &SamplerExtras { jumps: keys.jumps, approaches: keys.approaches }));
+        Some(played)
     }
 }
 
@@ -79,8 +75,14 @@ fn pointer_target(pointer: String) -> Value {
     json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}})
 }
 
-/// `cameras` lists the nodes that have one, rising.
-pub(super) fn animation(clip: &Clip, rig: &Rig, cameras: &[usize], binary: &mut Binary, uses: &mut Uses) -> Value {
+/// The animation, and how far other programs play it from the clip. `cameras` lists the nodes that have one, rising.
+pub(super) fn animation(
+    clip: &Clip,
+    rig: &Rig,
+    cameras: &[usize],
+    binary: &mut Binary,
+    uses: &mut Uses,
+) -> (Value, MaxError) {
     let zoom = |node: usize| clip.tracks[&node].scalars.get(LENS).filter(|_| rig.nodes[node].role == Role::Camera);
     let [mut first, mut last] = [f64::INFINITY, f64::NEG_INFINITY];
     for (&node, tracks) in &clip.tracks {
@@ -100,11 +102,13 @@ pub(super) fn animation(clip: &Clip, rig: &Rig, cameras: &[usize], binary: &mut 
     ];
     let key_span = [f64::INFINITY, f64::NEG_INFINITY];
     let mut out = Channels { binary, shift, bare_ends, key_span, samplers: Vec::new(), channels: Vec::new() };
+    let mut played = Clip::default();
     for (&node, tracks) in &clip.tracks {
+        let written = played.tracks_mut(node);
         let path = |path: &'static str| move || json!({"node": node, "path": path});
-        out.add(tracks.translation.as_ref(), path("translation"));
-        out.add(tracks.rotation.as_ref(), path("rotation"));
-        out.add(tracks.scale.as_ref(), path("scale"));
+        written.translation = out.add(tracks.translation.as_ref(), path("translation"));
+        written.rotation = out.add(tracks.rotation.as_ref(), path("rotation"));
+        written.scale = out.add(tracks.scale.as_ref(), path("scale"));
         out.add(tracks.visibility.as_ref(), || {
             pointer_target(format!("/nodes/{node}/extensions/KHR_node_visibility/visible"))
         });
@@ -123,7 +127,18 @@ pub(super) fn animation(clip: &Clip, rig: &Rig, cameras: &[usize], binary: &mut 
     let mut animation = named(&clip.name);
     animation["channels"] = out.channels.into();
     animation["samplers"] = out.samplers.into();
-    with_extras(animation, &extras)
+    (with_extras(animation, &extras), measure(rig, clip, played, shift))
+}
+
+fn measure(rig: &Rig, clip: &Clip, mut played: Clip, shift: f64) -> MaxError {
+    let rotations = played.tracks.values_mut().filter_map(|tracks| tracks.rotation.as_mut());
+    for curve in rotations.filter(|curve| !matches!(curve.interpolation, Interpolation::Cubic(_))) {
+        curve.map_linear(DQuat::normalize);
+    }
+    let source = Playback::new(rig, clip);
+    let metric = ErrorMetric::of_nodes(0, source, DEFAULT_SHELL.metres(), MEASURED_AGAINST);
+    let metric = ErrorMetric { jump_guard: WIDEST_JUMP_GUARD, ..metric };
+    metric.measure(source, Playback { shift, ..Playback::new(rig, &played) }).max
 }
 
 /// For other programs only: it agrees with the lens at the keys, and the lens itself goes in the extras.

@@ -8,9 +8,10 @@ mod model;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use animc_core::{Asset, Diagnostic, Node, Result, Rig, Role, Transform, Validated};
+use animc_core::measure::MaxError;
+use animc_core::{Asset, Diagnostic, Length, Node, Result, Rig, Role, Transform, Validated};
 use animc_files::names::is_locator_name;
-use animc_files::{Content, Written};
+use animc_files::{Accuracy, Content, Written};
 use gltf::binary::{Glb, Header};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -20,6 +21,8 @@ use super::extras::{DEFAULT_ASPECT, LENS, NodeExtras, half_sensor_height};
 
 /// The focal length of a camera that has none, in mm.
 const DEFAULT_LENS: f64 = 50.0;
+/// Up to this error, which rounding to 32 bits gives ordinary clips, no motion counts as lost.
+const UNNOTICED: Length = Length::from_mm(0.01);
 
 /// The extensions that the document turns out to need.
 #[derive(Default)]
@@ -37,8 +40,13 @@ pub(crate) fn write(asset: &Validated) -> Result<Written> {
     if let Some(model) = &asset.model {
         model::attach(model, &mut nodes, &mut document, &mut binary)?;
     }
-    let animations =
-        asset.clips.iter().map(|clip| animation::animation(clip, rig, &cameras, &mut binary, &mut uses)).collect();
+    let mut animations = Vec::with_capacity(asset.clips.len());
+    let mut worst = MaxError::default();
+    for (index, clip) in asset.clips.iter().enumerate() {
+        let (animation, error) = animation::animation(clip, rig, &cameras, &mut binary, &mut uses);
+        animations.push(animation);
+        worst = worst.max(MaxError { clip: index, ..error });
+    }
     let packed = binary.pack();
     let roots = (0..rig.nodes.len()).filter(|&node| rig.nodes[node].parent.is_none());
     let extensions = [(uses.pointer, "KHR_animation_pointer"), (uses.visibility, "KHR_node_visibility")];
@@ -56,6 +64,10 @@ pub(crate) fn write(asset: &Validated) -> Result<Written> {
         set_list(&mut document, key, list);
     }
     let mut written = Written::new(Content::File(glb(&document, &packed.bytes)?));
+    if worst.error > UNNOTICED.metres() {
+        // A GLB has no tolerance to miss: nothing in it could hold the motion better.
+        written.accuracy = Some(Accuracy::new(asset, worst, UNNOTICED.same_unit(worst.error)));
+    }
     for (index, clip) in asset.clips.iter().enumerate().filter(|(_, clip)| clip.start < 0.0) {
         let (name, start) = (asset.clip_label(index), clip.start);
         let message =

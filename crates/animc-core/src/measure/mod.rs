@@ -1,15 +1,43 @@
-//! The one error measure: the largest world-space distance between points of a source and of its playback.
+//! The one error measure: the largest world-space distance, at any instant, between a source and its playback.
 //!
 //! A [`Probe`] pins points to a node of each, as ACL's virtual vertices do. Searches may estimate the error as they
-//! like, but every verdict comes from an [`ErrorMetric`], given the playback of what is written.
+//! like, but every verdict comes from an [`ErrorMetric`], given the [`Playback`] of what is written. [`Checker`]
+//! explains how it covers continuous time.
+
+mod bernstein;
+mod checker;
+mod hull;
+mod lanes;
+mod long_chains;
+mod piece;
+mod playback;
+mod search;
+mod subsets;
+mod taylor;
+#[cfg(test)]
+mod tests;
 
 use glam::{DAffine3, DVec3};
 
+pub use checker::{Checker, Subset};
+pub use hull::hull_vertices;
+pub use playback::{EulerTracks, Playback};
+pub use search::Interval;
+pub use subsets::{Extent, extents};
+
 use crate::clip::merge_times;
-use crate::{Clip, Length, Rig};
+use crate::{Clip, JUMP_LEAD, Length};
 
 /// How far from each node its three outer points lie, unless the user says otherwise.
 pub const DEFAULT_SHELL: Length = Length::from_cm(10.0);
+
+/// The true error is at most this share of its limit above the one that is found; of itself, once over the limit.
+pub const PRECISION: f64 = 1e-3;
+
+/// How long before a jump nothing is measured, in seconds, where both sides have the jump at the same time.
+pub const EXACT_JUMP_GUARD: f64 = 2.0 * JUMP_LEAD;
+/// The same for any two files, which may have rounded its time differently.
+pub const WIDEST_JUMP_GUARD: f64 = 3e-4;
 
 /// The largest error found, and where.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,19 +62,15 @@ impl MaxError {
     }
 }
 
-/// The times at which a clip is measured, rising.
+/// Times that show a clip well, for charts and for outputs that only have ticks: its keys, their midpoints and a 60 Hz
+/// grid, rising. They bound nothing.
 pub fn sample_times(clip: &Clip) -> Vec<f64> {
     let keys = clip.key_times();
-    if keys.is_empty() { vec![clip.start] } else { times_around_keys(&keys) }
-}
-
-/// The rising `keys`, their midpoints, and a 60 Hz grid from the first.
-pub fn times_around_keys(keys: &[f64]) -> Vec<f64> {
-    let Some((&first, &last)) = keys.first().zip(keys.last()) else { return Vec::new() };
+    let Some((&first, &last)) = keys.first().zip(keys.last()) else { return vec![clip.start] };
     let midpoints: Vec<f64> = keys.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect();
     let grid: Vec<f64> =
         (0..((last - first) * 60.0).ceil() as u32).map(|tick| first + f64::from(tick) / 60.0).collect();
-    merge_times([keys, &midpoints, &grid])
+    merge_times([&keys[..], &midpoints, &grid])
 }
 
 /// The length of each axis of a world matrix.
@@ -98,6 +122,15 @@ impl Probe {
     }
 }
 
+/// What [`ErrorMetric::measure`] finds.
+#[derive(Clone, Debug, Default)]
+pub struct Measurement {
+    /// An error that the playback does have, within [`PRECISION`] of the largest.
+    pub max: MaxError,
+    /// The largest error of each stretch between two keys that goes over a limit.
+    pub misses: Vec<MaxError>,
+}
+
 /// Measures any playback of one source clip.
 #[derive(Clone, Debug)]
 pub struct ErrorMetric {
@@ -105,19 +138,41 @@ pub struct ErrorMetric {
     pub clip: usize,
     /// What is followed.
     pub probes: Vec<Probe>,
+    /// The times to cover, on the source's clock; by default, from the first key of either side to the last.
+    pub span: Option<[f64; 2]>,
+    /// How long before a jump of either side nothing is measured, in seconds.
+    pub jump_guard: f64,
 }
 
 impl ErrorMetric {
-    /// Follows every node at `shell` metres, by the longest that its axes get at `times`.
-    pub fn of_nodes(rig: &Rig, (index, clip): (usize, &Clip), times: &[f64], shell: f64) -> Self {
-        let mut longest = vec![DVec3::ZERO; rig.nodes.len()];
-        for &time in times {
-            for (length, world) in longest.iter_mut().zip(clip.world_pose(rig, time)) {
-                *length = length.max(axis_lengths(&world));
+    /// Follows `probes` over all keys.
+    pub fn new(clip: usize, probes: Vec<Probe>) -> Self {
+        Self { clip, probes, span: None, jump_guard: EXACT_JUMP_GUARD }
+    }
+
+    /// Follows every node of `source`, clip number `clip`, at `shell` metres.
+    pub fn of_nodes(clip: usize, source: Playback<'_>, shell: f64, limit: f64) -> Self {
+        let nodes: Vec<usize> = (0..source.rig.nodes.len()).collect();
+        let probe = |(node, extent): (usize, Extent)| Probe::shell(node, shell_offsets(extent.axes, shell), limit);
+        Self::new(clip, extents(source, &nodes).into_iter().enumerate().map(probe).collect())
+    }
+
+    /// The largest error at any instant.
+    pub fn measure(&self, source: Playback<'_>, played: Playback<'_>) -> Measurement {
+        let mut checker = Checker::new(self, source, played);
+        let time = self.span.map_or(source.clip.start, |[start, _]| start);
+        let mut found =
+            Measurement { max: MaxError { clip: self.clip, time, ..MaxError::default() }, misses: Vec::new() };
+        for subset in checker.independent_subsets() {
+            for interval in checker.intervals(&subset) {
+                let max = checker.max_error(&subset, interval, found.max.share.min(1.0));
+                found.max = found.max.max(max);
+                if max.share > 1.0 {
+                    found.misses.push(max);
+                }
             }
         }
-        let probe = |(node, axes)| Probe::shell(node, shell_offsets(axes, shell), 1.0);
-        Self { clip: index, probes: longest.into_iter().enumerate().map(probe).collect() }
+        found
     }
 
     /// The largest error at one time, given the world matrix of each node in the source and in the playback.
@@ -129,43 +184,5 @@ impl ErrorMetric {
             max = max.max(MaxError { error, share: error / probe.limit, node: probe.node, ..max });
         }
         max
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::DQuat;
-
-    use super::*;
-    use crate::{Curve, Node, Transform};
-
-    #[test]
-    fn the_shell_is_a_world_length_whatever_the_rig_is_scaled_by() {
-        for scale in [0.01, 1.0, 100.0] {
-            let rest = Transform { scale: DVec3::splat(scale), ..Transform::IDENTITY };
-            let rig = Rig::new(vec![Node::new("root", None).with_rest(rest)]);
-            let turning = |angle: f64| {
-                let mut clip = Clip::new("turn");
-                let values = vec![DQuat::IDENTITY, DQuat::from_rotation_y(angle)];
-                clip.tracks_mut(0).rotation = Some(Curve::linear(vec![0.0, 2.0], values));
-                clip
-            };
-            let (source, played) = (turning(1.0), turning(1.01));
-            let end = |clip: &Clip| clip.world_pose(&rig, 2.0)[0];
-            let worst =
-                ErrorMetric::of_nodes(&rig, (0, &source), &[0.0], 0.1).at(2.0, |_| end(&source), |_| end(&played));
-            assert!((worst.error - 0.001).abs() < 1e-8 && worst.time == 2.0, "{worst:?}");
-        }
-    }
-
-    #[test]
-    fn a_pose_that_is_not_a_number_is_the_worst() {
-        let broken = DAffine3::from_scale(DVec3::new(1.0, f64::NAN, 1.0));
-        assert_eq!(max_distance(&broken, &[DVec3::ONE]), f64::INFINITY);
-    }
-
-    #[test]
-    fn keys_midpoints_and_the_grid_are_all_judged() {
-        assert_eq!(times_around_keys(&[1.0, 1.025]), [1.0, 1.0125, 1.0 + 1.0 / 60.0, 1.025]);
     }
 }
