@@ -60,12 +60,27 @@ def _value(place: Place) -> Any:
     return getattr(socket, "default_value", None) if is_constant else None
 
 
-def _colour_input(material: Any) -> Place | None:
+def _surface(material: Any) -> Any:
     tree = material.node_tree if bpy.app.version >= (5, 0, 0) or material.use_nodes else None
     output = tree and (tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES"))
-    if not output:
+    return output.inputs["Surface"] if output else None
+
+
+def _transparent_mixes(material: Any) -> list[tuple[Place, bool]]:
+    """The factor of each Mix Shader that has a Transparent BSDF on one side, and whether that is its second."""
+    found: list[tuple[Place, bool]] = []
+    for output, groups in _upstream((_surface(material), ())):
+        for side in (1, 2) if output.node.type == "MIX_SHADER" else ():
+            if any(
+                shader.node.type == "BSDF_TRANSPARENT" for shader, _ in _sources((output.node.inputs[side], groups))
+            ):
+                found.append(((output.node.inputs[0], groups), side == 2))
+    return found
+
+
+def _colour_input(material: Any) -> Place | None:
+    if (surface := _surface(material)) is None:
         return None
-    surface = output.inputs["Surface"]
     for shader, groups in _upstream((surface, ())):
         if shader.node.type in ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_TOON", "EMISSION"):
             return shader.node.inputs.get("Base Color") or shader.node.inputs["Color"], groups
@@ -97,6 +112,16 @@ class Materials:
         alpha = place[0].node.inputs.get("Alpha")
         held = _value((alpha, place[1])) if alpha else None
         opacity = held if isinstance(held, float) else 1
+        masks = [(alpha, place[1])] if alpha and held is None else []
+        for factor, is_inverted in _transparent_mixes(material):
+            if isinstance(share := _value(factor), float):
+                opacity *= 1 - share if is_inverted else share
+            else:
+                masks.append(factor)
+        images = {out.node.image for mask in masks for out, _ in _upstream(mask) if out.node.type == "TEX_IMAGE"}
+        if masks and not images & {getattr(output.node, "image", None) for output, _ in _upstream(place)}:
+            message = f"material {material.name!r} takes its alpha from elsewhere than its image, and is exported solid"
+            self._warnings.add(message, "put the alpha into the image of its base colour")
         if (colour := _value(place)) is not None:
             return {"colour": [*([colour] * 3 if isinstance(colour, float) else colour[:3]), opacity]}
         feeding = [output.node for output, _ in _upstream(place)]
@@ -109,7 +134,7 @@ class Materials:
         if texture is None or (image := self._image(texture.image)) is None:
             return {} if index in self.vertex_coloured else {"colour": list(material.diffuse_color)}
         self.uv_layer[index] = next((node.uv_map for node in feeding if node.type == "UVMAP"), "")
-        cut_out = held is None or opacity < 1 or any(out.links for out in texture.outputs[1:])
+        cut_out = texture.image in images or opacity < 1
         wrap = WRAPS.get(texture.extension, "clamp")
         return {"colour": [1, 1, 1, opacity], "image": image, "wrap": wrap, "opaque": not cut_out}
 

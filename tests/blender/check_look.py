@@ -76,3 +76,13 @@ def test_the_panel_chooses_the_look(box, tmp_path):
     box.modifiers.new("round", "SUBSURF").levels = 2
     assert {len(cube["uv"]) for cube in exported(tmp_path / "a", max_cubes=40)[0]} == {1}
     assert {len(cube["uv"]) for cube in exported(tmp_path / "b", look="BLOCKY")[0]} == {6}
+
+
+def test_a_mix_with_a_transparent_shader_gives_the_opacity(box, tmp_path):
+    tree, colour = wrap_shader_in_groups(box, 1)
+    mix = tree.nodes.new("ShaderNodeMixShader")
+    mix.inputs[0].default_value = 0.75
+    tree.links.new(colour.node.outputs[0], mix.inputs[1])
+    tree.links.new(tree.nodes.new("ShaderNodeBsdfTransparent").outputs[0], mix.inputs[2])
+    tree.links.new(mix.outputs[0], tree.nodes["Material Output"].inputs[0])
+    assert exported(tmp_path)[1][0, 0, 3] == 64

@@ -94,9 +94,13 @@ def test_a_data_pack_gets_a_look_that_it_can_draw(animc, drake, tmp_path, flags,
         assert "--look blocky" in animc(*command, "--look", "surface", status=2).stderr
 
 
-def test_flat_cubes_are_never_drawn_as_blocks(animc, drake, tmp_path):
-    animc("convert", drake, "--clip", "walk", "--max-cubes", 60, "--with-model", "-o", tmp_path / "a.animc")
-    assert "--parts items" in animc("convert", tmp_path / "a.animc", "--to", "datapack", status=2).stderr
+@pytest.mark.parametrize("name", ["a.animc", "a.glb", "a.mcaddon"])
+def test_fitted_cubes_stay_as_they_are_and_are_never_drawn_as_blocks(animc, drake, tmp_path, name):
+    flags = ["--clip", "walk", "--max-cubes", 60, "--atlas-size", 256, "--with-model", "-o", tmp_path / name]
+    animc("convert", drake, *flags)
+    assert animc.json("inspect", tmp_path / name)["model"]["cubes"] == 60
+    assert "cubes already" in animc("convert", tmp_path / name, "--look", "blocky", "-o", tmp_path / "b.glb").stderr
+    assert "--parts items" in animc("convert", tmp_path / name, "--to", "datapack", status=2).stderr
 
 
 def test_a_project_takes_the_same_options(animc, drake, tmp_path):

@@ -85,13 +85,22 @@ pub struct Material {
     pub wrap: [Wrap; 2],
     /// Whether alpha is ignored.
     pub opaque: bool,
+    /// If set, an alpha below this is clear and any other opaque.
+    pub cutoff: Option<f32>,
     /// Whether a lone rectangle shows from behind too.
     pub double_sided: bool,
 }
 
 impl Default for Material {
     fn default() -> Self {
-        Self { colour: Vec4::ONE, image: None, wrap: [Wrap::Repeat; 2], opaque: false, double_sided: true }
+        Self {
+            colour: Vec4::ONE,
+            image: None,
+            wrap: [Wrap::Repeat; 2],
+            opaque: false,
+            cutoff: None,
+            double_sided: true,
+        }
     }
 }
 

@@ -58,6 +58,9 @@ impl Transforms {
             Some(target) => {
                 let (asset, report) = self.retarget(source, target, warnings)?;
                 if target.kind != TargetKind::Character {
+                    if self.edits.height.is_some() || self.edits.ground {
+                        warnings.push(Diagnostic::new("--height and --ground do not change a rig that exists"));
+                    }
                     return Ok((asset.validate()?, Report { retarget: Some(report), look: None, scale: 1.0 }));
                 }
                 let edits = Edits { scale: self.edits.scale, facing: report.facing, ..Edits::default() };
@@ -69,6 +72,12 @@ impl Transforms {
         let factor = bounds.zip(self.edits.height).map(|(bounds, height)| height_factor(bounds, height)).transpose()?;
         let mut report = Report { retarget, look: None, scale: factor.unwrap_or(1.0) * edits.scale.unwrap_or(1.0) };
 
+        let is_made = asset.model.is_some() || !meshes.fitted.is_empty();
+        let is_forced = self.cubes.upright || self.cubes.cube_colour.is_some();
+        if is_made && self.measure_look && (self.cubes.max_cubes.is_some() || self.cubes.look.is_some() && !is_forced) {
+            let warning = Diagnostic::new("the input holds cubes already, which --look and --max-cubes do not change");
+            warnings.push(warning.with_cure("convert the file that has the meshes"));
+        }
         // Cubes are fitted to every clip, so that the model is the same whichever are kept.
         if !meshes.meshes.is_empty() {
             textures::keep_uvs(&mut meshes)?;

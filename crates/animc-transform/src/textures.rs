@@ -14,7 +14,15 @@ use crate::mesh::{Image, Material, Scene};
 /// If the image cannot be read.
 pub fn replace(source: &mut Source, name: &str, bytes: Vec<u8>) -> Result<Option<Diagnostic>> {
     let texture = decode_image(name, &bytes)?;
-    if source.asset.model.is_some() {
+    let model = source.asset.model.as_ref();
+    let fitted = model.filter(|model| model.cubes.iter().any(|cube| cube.stand_in));
+    if fitted.is_some_and(|model| texture_size(&model.texture) != texture_size(&texture))
+        || !source.meshes.fitted.is_empty()
+    {
+        let refusal = Diagnostic::new("the input's cubes were fitted to a mesh, and have lost its UVs");
+        return Err(refusal.with_cure("give --texture with the file that has the mesh"));
+    }
+    if model.is_some() {
         let mut asset = source.asset.clone().into_inner();
         asset.model.iter_mut().for_each(|model| repaint(model, texture.clone()));
         source.asset = asset.validate()?;

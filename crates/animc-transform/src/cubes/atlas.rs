@@ -61,7 +61,8 @@ impl Atlas {
 
     pub fn use_image(&mut self, slot: Slot, material: &Material, face: Face) {
         let alike = |other: &Material| {
-            (other.image, other.colour, other.opaque) == (material.image, material.colour, material.opaque)
+            (other.image, other.colour, other.opaque, other.cutoff)
+                == (material.image, material.colour, material.opaque, material.cutoff)
         };
         match self.sheets.iter_mut().rfind(|(other, _)| alike(other)) {
             Some((_, faces)) => faces.push((slot, face)),
@@ -96,7 +97,7 @@ impl Atlas {
             let Some(image) = shading.image(&material) else { continue };
             let shown: u64 = faces.iter().map(|(_, face)| u64::from(covered(face).1.element_product())).sum();
             let texels = image.width * image.height;
-            let tint = tint_table(material.colour);
+            let tint = tint_table(&material);
             let cut = |start: UVec2, size: UVec2| {
                 let rows = (start.y..start.y + size.y)
                     .map(|y| &image.rgba[(y * image.width + start.x) as usize * 4..][..size.x as usize * 4]);
@@ -142,7 +143,9 @@ impl Atlas {
 
     fn shrink_for(&mut self, pictures: &[UVec2]) {
         while !self.has_room(pictures) && self.pieces.iter().any(|piece| piece.size() != UVec2::ONE) {
-            self.pieces.iter_mut().for_each(Piece::halve);
+            // The largest go first, so that pixel art beside a large image keeps its texels.
+            let largest = self.pieces.iter().map(|piece| piece.size().element_product()).max().unwrap_or_default();
+            self.pieces.iter_mut().filter(|piece| piece.size().element_product() * 3 > largest).for_each(Piece::halve);
             self.is_shrunk = true;
         }
     }

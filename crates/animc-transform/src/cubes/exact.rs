@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use animc_core::{Cube, Side};
 use glam::{DAffine3, DVec3};
 
-use super::frames::{is_square, transformed};
+use super::frames::{cube_around, frame_of, is_square, transformed};
 use super::poses::Poses;
 use super::triangles::{Carrier, Triangle, carrier};
 use super::{boxes, limbs, loop_cuts};
@@ -87,6 +87,25 @@ pub(super) fn split<'a, 'p>(
         }
     }
     others
+}
+
+/// Takes back flat cubes that animc wrote, of which rounding has left slivers that are not quite rectangles. Each is two
+/// triangles, and then two for its back.
+pub(super) fn flat_cubes<'a>(triangles: &[(usize, Triangle<'a>)], mut take: impl FnMut(ExactBox<'a>)) {
+    let mut last_center = None;
+    for &[(node, first), (_, second)] in triangles.as_chunks().0 {
+        let [a, b, c] = first.corners;
+        let mut cube = cube_around(node, frame_of(b - a, c - b), first.corners.into_iter().chain(second.corners));
+        let normal = cube.rotation.inverse() * first.normal();
+        let axis = normal.abs().max_position();
+        cube.size[axis] = 0.0;
+        if last_center.replace(cube.center).is_some_and(|last| last.distance(cube.center) < 1e-4 * cube.size.length()) {
+            continue;
+        }
+        let mut sides: [Vec<Triangle>; 6] = Default::default();
+        sides[2 * axis..][..2].fill(vec![first, second]);
+        take(ExactBox { cube, sides, cuts: Vec::new(), inflation: DVec3::ONE });
+    }
 }
 
 /// A box of the mesh's space in a node's, unless that shears it.

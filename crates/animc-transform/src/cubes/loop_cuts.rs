@@ -16,6 +16,8 @@ use super::triangles::Triangle;
 
 /// The cosine of the angle below which two triangles lie in one plane.
 const COPLANAR: f64 = 0.999_95;
+/// The most triangles on one edge: those of four boxes, and of their doubles.
+const MAX_SHARING: usize = 16;
 
 /// A box, and the triangles on each of its sides.
 pub(super) struct CutBox {
@@ -34,12 +36,18 @@ pub(super) fn find(triangles: &[Triangle], bends: impl Fn(usize) -> bool) -> Vec
     }
     edges.sort_unstable();
     let mut regions = DisjointSets::new(triangles.len());
-    for shared in edges.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let cosine = |a: u32, b: u32| normals[a as usize].dot(normals[b as usize]);
-        // Where another face stands on the edge, two boxes touch there.
-        if shared.len() <= 4 && shared.iter().all(|edge| cosine(edge.2, shared[0].2).abs() > COPLANAR) {
-            for (index, a) in shared.iter().enumerate() {
-                shared[..index].iter().filter(|b| cosine(a.2, b.2) > 0.0).for_each(|b| regions.join(a.2, b.2));
+    let centroid = |triangle: u32| triangles[triangle as usize].corners.iter().sum::<DVec3>() / 3.0;
+    for shared in edges.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|shared| shared.len() <= MAX_SHARING) {
+        for (index, &(.., a)) in shared.iter().enumerate() {
+            let normal = normals[a as usize];
+            let cosine = |other: u32| normals[other as usize].dot(normal);
+            // A wall behind the edge parts two boxes. One in front is of another box that touches this one.
+            let is_wall =
+                |other: u32| cosine(other).abs() <= COPLANAR && (centroid(other) - centroid(a)).dot(normal) < 0.0;
+            for &(.., b) in shared[..index].iter().filter(|edge| cosine(edge.2) > COPLANAR) {
+                if !shared.iter().any(|edge| is_wall(edge.2)) {
+                    regions.join(a, b);
+                }
             }
         }
     }

@@ -38,7 +38,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use animc_core::{Asset, Clip, Diagnostic, Model, Result};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use self::builder::Builder;
 use self::frames::Bounds;
@@ -82,9 +82,18 @@ pub fn from_meshes(
     let mut builder = Builder::new(&shading);
     let poses = OnceCell::new();
     let poses = || poses.get_or_init(|| Poses::of(asset));
-    let mut others = Vec::new();
+    let (mut others, mut fitted) = (Vec::new(), Vec::new());
     for &mesh in &meshes {
-        let spare = exact::split(mesh, poses, |found| builder.add_box(found));
+        let mut triangles = Vec::new();
+        let mut spare = exact::split(mesh, poses, |found| {
+            triangles.extend(found.sides.iter().flatten().filter(|_| found.cube.stand_in).copied());
+            builder.add_box(found);
+        });
+        if scene.fitted.contains(&mesh.node) {
+            exact::flat_cubes(&std::mem::take(&mut spare), |found| builder.add_box(found));
+        }
+        triangles.extend(spare.iter().map(|(_, triangle)| *triangle));
+        fitted.extend(measure::Surface::all_of(mesh, &triangles));
         others.extend(spare.into_iter().map(|(node, triangle)| (mesh, node, triangle)));
         builder.check_limits()?;
     }
@@ -117,7 +126,7 @@ pub fn from_meshes(
     let mut model = builder.finish(&mut warnings);
     let mut look = None;
     if let Some(played) = played.filter(|_| model.cubes.iter().any(|cube| cube.stand_in)) {
-        look = measure::compare(&meshes, &shading, &model, (&asset.rig, played), options);
+        look = measure::compare(&fitted, &shading, &model, (&asset.rig, played), options);
         warnings.extend(look.and_then(|look| poor_match(&look, options)));
     }
     warnings.extend(shading.failures());
@@ -128,15 +137,26 @@ pub fn from_meshes(
     Ok(Report { model: (!model.cubes.is_empty()).then_some(model), look, warnings })
 }
 
-/// The least and the greatest corner of the box around an asset's meshes and cubes at rest, or else around its nodes.
+/// The least and the greatest corner of the box around what an asset shows at rest; or else around what it hides, or its nodes.
 pub fn rest_bounds(scene: &Scene, asset: &Asset) -> Option<[DVec3; 2]> {
-    let rest = poses::shown_rest(&asset.rig);
-    let posed = skin::pose_meshes(&sound_meshes(scene, asset, &mut Vec::new()), &rest);
-    let cubes = asset.model.iter().flat_map(|model| &model.cubes);
-    let corners = cubes.flat_map(|cube| cube.corners().map(|corner| rest[cube.node].transform_point3(corner)));
-    let drawn = Bounds::of(posed.into_iter().flat_map(|(_, points)| points).chain(corners));
-    let found = [drawn, Bounds::of(rest.iter().map(|world| world.translation))];
-    found.into_iter().find(|bounds| bounds.min.is_finite() && bounds.max.is_finite()).map(|it| [it.min, it.max])
+    let meshes = sound_meshes(scene, asset, &mut Vec::new());
+    let drawn = |pose: &[DAffine3]| {
+        let primitives = meshes.iter().flat_map(|mesh| mesh.primitives.iter().map(move |primitive| (mesh, primitive)));
+        let vertices = primitives.flat_map(|(mesh, primitive)| skin::posed_vertices(mesh, primitive, pose));
+        let cubes = asset.model.iter().flat_map(|model| &model.cubes);
+        let corners = cubes.flat_map(|cube| cube.corners().map(|corner| pose[cube.node].transform_point3(corner)));
+        Bounds::of(vertices.chain(corners).filter(|point| point.is_finite()))
+    };
+    let whole = poses::shown_rest(asset);
+    let mut visible = Clip::default().drawn_pose(&asset.rig, 0.0);
+    for (visible, whole) in visible.iter_mut().zip(&whole) {
+        if visible.matrix3.determinant().abs() < 1e-3 * whole.matrix3.determinant().abs() {
+            *visible = DAffine3::NAN;
+        }
+    }
+    let nodes = || Bounds::of(whole.iter().map(|world| world.translation));
+    let found = [&visible, &whole].into_iter().map(|pose| drawn(pose)).chain(std::iter::once_with(nodes));
+    found.map(|bounds| [bounds.min, bounds.max]).find(|[low, high]| low.is_finite() && high.is_finite())
 }
 
 fn sound_meshes<'a>(scene: &'a Scene, asset: &Asset, warnings: &mut Vec<Diagnostic>) -> Vec<&'a Mesh> {

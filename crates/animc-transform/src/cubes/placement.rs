@@ -22,13 +22,13 @@ pub(super) struct Placement {
 pub(super) struct PointFitter<'a> {
     skin: &'a Skin<'a>,
     poses: &'a Poses,
-    /// For each typical pose and each node, the inverse of its motion, unless it is shrunk to hide.
-    undo: Vec<Vec<Option<DAffine3>>>,
+    /// For each typical pose and each node, the inverse of its motion.
+    undo: Vec<Vec<DAffine3>>,
 }
 
 impl<'a> PointFitter<'a> {
     pub fn new(skin: &'a Skin, poses: &'a Poses) -> Self {
-        let undo = poses.typical().map(|pose| (0..poses.rest.len()).map(|node| poses.undo(pose, node)).collect());
+        let undo = poses.typical().map(|pose| poses.motions[pose].iter().map(DAffine3::inverse).collect());
         Self { skin, poses, undo: undo.collect() }
     }
 
@@ -43,9 +43,9 @@ impl<'a> PointFitter<'a> {
         let path: Vec<DVec3> = self.poses.typical().map(|pose| skinned(pulls, &self.poses.worlds[pose])).collect();
         let place = |&node: &usize| {
             let (mut sum, mut count) = (DVec3::ZERO, 0.0);
-            for (undo, &at) in self.undo.iter().zip(&path) {
-                if let Some(undo) = &undo[node] {
-                    sum += undo.transform_point3(at);
+            for ((pose, undo), &at) in self.poses.typical().zip(&self.undo).zip(&path) {
+                if pulls.iter().all(|pull| self.poses.are_alike(pose, node, pull.node)) {
+                    sum += undo[node].transform_point3(at);
                     count += 1.0;
                 }
             }

@@ -69,9 +69,9 @@ pub(super) fn absorb_small(nodes: &mut [usize], skin: &Skin, poses: &Poses, plac
         let (triangle, own, beside) = (triangle as usize, nodes[triangle as usize], nodes[other as usize]);
         let [here, there] = [own, beside].map(|node| place(skin.points[triangle][corner], node).position);
         gaps.clear();
-        for motions in &poses.motions {
+        for (pose, motions) in poses.motions.iter().enumerate() {
             let gap = motions[own].transform_point3(here).distance(motions[beside].transform_point3(there));
-            gaps.push(if Poses::is_shown(&motions[own]) && Poses::is_shown(&motions[beside]) { gap } else { 0.0 });
+            gaps.push(if poses.are_alike(pose, own, beside) { gap } else { 0.0 });
         }
         region.narrowest.resize(gaps.len(), f64::MAX);
         region.narrowest.iter_mut().zip(&gaps).for_each(|(narrowest, &gap)| *narrowest = narrowest.min(gap));

@@ -67,8 +67,8 @@ pub(super) fn fill(facets: &mut Vec<Facet>, skin: &Skin, poses: &Poses) {
     let mut extensions = BTreeMap::new();
     for (&key @ (node, other, _), point) in &points {
         let motions: &Vec<_> = relative.entry((node, other)).or_insert_with(|| {
-            let shown = (0..poses.motions.len()).filter(|&pose| poses.undo(pose, other).is_some());
-            shown.filter_map(|pose| Some(poses.undo(pose, node)? * poses.motions[pose][other])).collect()
+            let shown = poses.motions.iter().enumerate().filter(|(pose, _)| poses.are_alike(*pose, node, other));
+            shown.map(|(_, motions)| motions[node].inverse() * motions[other]).collect()
         });
         let normal = point.normal.normalize_or_zero();
         // A step down is this side's to cover, as it is a step up for the other.

@@ -24,9 +24,9 @@ pub(super) fn is_translucent(alpha: u8) -> bool {
     (CLEAR..=u8::MAX - CLEAR).contains(&alpha)
 }
 
-/// Whether most of what a cube draws is translucent. The soft edge of a cut-out is not enough.
+/// Whether a good part of what a cube draws is translucent. The soft edge of a cut-out is not enough.
 pub fn is_translucent_cube(cube: &Cube, texture: &Texture) -> bool {
-    const GRID: u32 = 5;
+    const GRID: u32 = 7;
     let (mut drawn, mut translucent) = (0, 0);
     for face in cube.faces.iter().flatten() {
         for cell in 0..GRID * GRID {
@@ -36,7 +36,7 @@ pub fn is_translucent_cube(cube: &Cube, texture: &Texture) -> bool {
             translucent += u32::from(is_translucent(alpha));
         }
     }
-    2 * translucent > drawn
+    8 * translucent > drawn
 }
 
 /// A scene's materials, with each image decoded when a face first shows it.
@@ -102,12 +102,12 @@ impl<'a> Shading<'a> {
         });
         let [red, green, blue, alpha] = if triangle.primitive.colours.is_empty() {
             let table = &self.tints[triangle.primitive.material.unwrap_or(self.scene.materials.len())];
-            let table = table.get_or_init(|| Box::new(tint_table(material.colour)));
+            let table = table.get_or_init(|| Box::new(tint_table(material)));
             std::array::from_fn(|channel| table[channel][usize::from(texel[channel])])
         } else {
             let [a, b, c] = [0, 1, 2].map(|corner| triangle.colour(corner));
             let tint = material.colour * (a + (b - a) * weights.y as f32 + (c - a) * weights.z as f32);
-            std::array::from_fn(|channel| tinted(texel[channel], tint, channel))
+            std::array::from_fn(|channel| tinted(texel[channel], tint, material.cutoff, channel))
         };
         [red, green, blue, if material.opaque { u8::MAX } else { alpha }]
     }
@@ -134,12 +134,17 @@ fn wrap(coordinate: f64, mode: Wrap) -> f64 {
     }
 }
 
-pub(super) fn tint_table(tint: Vec4) -> TintTable {
-    std::array::from_fn(|channel| std::array::from_fn(|value| tinted(value as u8, tint, channel)))
+pub(super) fn tint_table(material: &Material) -> TintTable {
+    std::array::from_fn(|channel| {
+        std::array::from_fn(|value| tinted(value as u8, material.colour, material.cutoff, channel))
+    })
 }
 
 /// One channel of an sRGB texel under a linear tint.
-fn tinted(value: u8, tint: Vec4, channel: usize) -> u8 {
+fn tinted(value: u8, tint: Vec4, cutoff: Option<f32>, channel: usize) -> u8 {
+    if let (Some(cutoff), 3) = (cutoff, channel) {
+        return if f32::from(value) / 255.0 * tint.w < cutoff { 0 } else { u8::MAX };
+    }
     if tint[channel] == 1.0 {
         return value;
     }

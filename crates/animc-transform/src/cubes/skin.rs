@@ -1,6 +1,6 @@
 //! The triangles that are no boxes, welded into one skinned surface.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec3};
 
@@ -43,21 +43,15 @@ pub(super) fn skinned(pulls: &[Pull], pose: &[DAffine3]) -> DVec3 {
     pulls.iter().map(|pull| pose[pull.node].transform_point3(pull.local) * pull.weight).sum()
 }
 
-/// Each primitive with its vertices in the world.
-pub(super) fn pose_meshes<'a>(meshes: &[&'a Mesh], pose: &[DAffine3]) -> Vec<(&'a Primitive, Vec<DVec3>)> {
+/// The vertices of a primitive, in the world.
+pub(super) fn posed_vertices(mesh: &Mesh, primitive: &Primitive, pose: &[DAffine3]) -> Vec<DVec3> {
     let mut pulls = Vec::new();
-    let mut posed = Vec::new();
-    for mesh in meshes {
-        for primitive in &mesh.primitives {
-            let points = (0..primitive.positions.len()).map(|vertex| {
-                pulls.clear();
-                pulls_of(mesh, primitive, vertex, &mut pulls);
-                skinned(&pulls, pose)
-            });
-            posed.push((primitive, points.collect()));
-        }
-    }
-    posed
+    let vertices = (0..primitive.positions.len()).map(|vertex| {
+        pulls.clear();
+        pulls_of(mesh, primitive, vertex, &mut pulls);
+        skinned(&pulls, pose)
+    });
+    vertices.collect()
 }
 
 /// Vertices are one point if they lie together and have the same weights, so that they never part.
@@ -83,7 +77,7 @@ impl<'a> Skin<'a> {
         let (triangles, points, neighbours, pulls) = Default::default();
         let mut skin = Self { triangles, points, neighbours, size, pulls, starts: vec![0] };
         let mut point_of_vertex: HashMap<*const Primitive, Vec<u32>> = HashMap::new();
-        let mut point_at = HashMap::new();
+        let (mut point_at, mut seen) = (HashMap::new(), HashSet::new());
         for (mesh, node, mut triangle) in given {
             if rest[node].matrix3.determinant() < 0.0 {
                 triangle.vertices.swap(1, 2);
@@ -96,7 +90,11 @@ impl<'a> Skin<'a> {
                 }
                 known[vertex as usize]
             });
-            if a != b && b != c && c != a {
+            // Cubes show from both sides, so a copy that only gives a triangle a back is of no use.
+            let mut looks = [(a, 0), (b, 1), (c, 2)]
+                .map(|(point, corner)| (point, triangle.uv(corner).as_vec2().to_array().map(f32::to_bits)));
+            looks.sort_unstable();
+            if a != b && b != c && c != a && seen.insert((looks, primitive.material)) {
                 skin.triangles.push(triangle);
                 skin.points.push([a, b, c]);
             }

@@ -371,6 +371,59 @@ fn a_joint_that_no_clip_moves_still_carries_its_part() {
 }
 
 #[test]
+fn a_large_exact_box_does_not_hide_a_poor_fit() {
+    let options = CubeOptions { max_cubes: Some(2), ..CubeOptions::default() };
+    let source = scene(vec![ellipsoid(DVec3::ONE, 20), closed(&[cuboid([0.0, -2.0, 0.0], [40.0, 1.0, 40.0])])]);
+    assert!(build_with(&source, Vec::new(), &options).look.unwrap().outline < 0.8);
+}
+
+#[test]
+fn a_limb_gets_the_same_cubes_if_its_clip_plays_it_small() {
+    let (source, clip) = elbow(ellipsoid(DVec3::new(0.25, 1.0, 0.25), 12));
+    let mut small = clip.clone();
+    for node in [1, 2] {
+        small.tracks_mut(node).scale = Some(Curve::linear(vec![0.0], vec![DVec3::splat(0.2)]));
+    }
+    let [usual, small] =
+        [clip, small].map(|clip| build_with(&source, vec![clip], &CubeOptions::default()).look.unwrap());
+    assert!(small.holes < 1e-4 && (small.outline - usual.outline).abs() < 0.01, "{small:?} {usual:?}");
+}
+
+#[test]
+fn a_part_that_rests_shrunk_is_fitted_at_the_size_it_shows_and_has_no_height() {
+    let mut source = scene(vec![ellipsoid(DVec3::ONE, 12)]);
+    source.meshes.push(Mesh { node: 1, primitives: vec![ellipsoid(DVec3::splat(4.0), 12)], joints: Vec::new() });
+    let mut rig = Rig::new(vec![Node::new("body", None), Node::new("shield", None)]);
+    (rig.nodes[1].rest.scale, rig.nodes[1].rest.translation) = (DVec3::splat(0.001), DVec3::Y * 9.0);
+    let mut clip = Clip::new("block");
+    clip.tracks_mut(1).scale = Some(Curve::linear(vec![0.0], vec![DVec3::ONE]));
+    let asset = Asset::new(rig, vec![clip]);
+    let report = from_meshes(&source, &asset, &CubeOptions::default(), 1.0, Some(&[&asset.clips[0]])).unwrap();
+    assert!(report.look.unwrap().outline > 0.97, "{:?}", report.look);
+    assert_eq!(rest_bounds(&source, &asset).unwrap().map(|corner| corner.y), [-1.0, 1.0]);
+}
+
+#[test]
+fn a_masked_material_is_cut_out_and_a_blended_one_is_translucent_in_part() {
+    let mut source = scene(vec![closed(&[cuboid([0.0; 3], [1.0; 3])])]);
+    let mut visor = image();
+    visor.rgba.as_chunks_mut::<4>().0[..4].iter_mut().for_each(|texel| texel[3] = 90);
+    source.images[0].bytes = encode_png(&visor).unwrap();
+    for (cutoff, alpha) in [(None, 90), (Some(0.5), 0), (Some(0.2), 255)] {
+        source.materials[0].cutoff = cutoff;
+        let model = exact(&source);
+        assert_eq!(model.texture.rgba[3], alpha);
+        assert_eq!(is_translucent_cube(&model.cubes[0], &model.texture), alpha == 90);
+    }
+}
+
+#[test]
+fn a_box_that_stands_on_the_loop_cuts_of_another_does_not_split_it() {
+    let wanted = [cuboid([0.0; 3], [4.0; 3]), cuboid([0.0, 3.0, 0.0], [2.0; 3])];
+    assert_same_boxes(&exact(&scene(vec![cut_box(&wanted[0], 4), cut_box(&wanted[1], 2)])), &wanted);
+}
+
+#[test]
 fn faces_in_one_plane_are_moved_apart() {
     let mut cubes = [
         cuboid([0.0; 3], [2.0, 2.0, 0.0]),

@@ -59,7 +59,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let others = if destination.is_partial { earlier.other_clips(&clips) } else { Vec::new() };
     let model = parts::drawn_model(asset, &mut warnings);
     let (parts, looks): (Vec<_>, Vec<_>) = match &options.datapack.parts {
-        Parts::Blocks(_) if model.cubes.iter().any(|cube| cube.stand_in && cube.size.min_element() == 0.0) => {
+        Parts::Blocks(_) if parts::has_surface_look(&model) => {
             let refusal = Diagnostic::new("the model has the surface look, and a block cannot be cut to shape");
             return Err(refusal.with_cure("give --parts items, or convert the file that has the meshes"));
         }

@@ -37,6 +37,16 @@ pub fn drawn_model(asset: &Validated, warnings: &mut Vec<Diagnostic>) -> Model {
     Model::new(markers.collect(), Texture::plain(1, 1, [255; 4]))
 }
 
+/// Whether flat cubes, cut to shape by the texture, make up the model. A pack does not say which cubes were fitted.
+pub fn has_surface_look(model: &Model) -> bool {
+    let flat: Vec<&Cube> = model.cubes.iter().filter(|cube| cube.size.min_element() == 0.0).collect();
+    let is_mostly_flat = flat.len() >= 16 && 4 * flat.len() > 3 * model.cubes.len();
+    let is_cut_out = |cube: &&Cube| {
+        cube.faces.iter().flatten().any(|face| model.texture.texel(face.uv[0].lerp(face.uv[2], 0.02))[3] == 0)
+    };
+    flat.iter().any(|cube| cube.stand_in) || is_mostly_flat && flat.iter().any(is_cut_out)
+}
+
 /// One part for each box, in their order. A block fills the unit cube.
 pub fn blocks(asset: &Validated, model: &Model) -> Vec<DisplayEntity> {
     let rest = asset.rig.rest_world();

@@ -58,7 +58,7 @@ impl Meshes<'_> {
             let colour = material.colour.map_or(Vec4::ONE, Vec4::from_array);
             let (image, opaque, double_sided) =
                 (material.image, material.opaque, material.double_sided.unwrap_or(true));
-            scene.materials.push(Material { colour, image, wrap: [wrap; 2], opaque, double_sided });
+            scene.materials.push(Material { colour, image, wrap: [wrap; 2], opaque, cutoff: None, double_sided });
         }
         scene.meshes = (0..document.meshes.len()).map(|index| self.mesh(index)).collect::<Result<_>>()?;
         Ok(scene)

@@ -13,7 +13,7 @@ use crate::cubes::skin::{OPEN, Skin};
 /// A grid is turned about one more axis only if that leaves at most this share of its volume.
 const WORTH_TURNING: f64 = 0.8;
 /// A shape, such as a horn, leaves its node's grid only if a grid of its own has at most this share of the volume.
-const WORTH_PARTING: f64 = 0.55;
+const WORTH_PARTING: f64 = 0.7;
 /// And only if it is this many voxels long.
 const LONG: f64 = 5.0;
 

@@ -9,6 +9,8 @@ mod clusters;
 mod patch;
 mod picture;
 
+use std::collections::BTreeSet;
+
 use animc_core::{Cube, Texture};
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -56,7 +58,13 @@ pub(super) fn cubes(
         .zip(&colours)
         .map(|(facet, colour)| 2 * facet.node + usize::from(is_translucent(colour[3])))
         .collect();
-    let (labels, planes) = clusters::find(facets, &weights, &groups, skin.size, budget);
+    let (mut labels, mut planes) = clusters::find(facets, &weights, &groups, skin.size, budget);
+    // A translucent patch has a face for each side, and so counts twice.
+    let twice = labels.iter().zip(&groups).filter(|(_, group)| *group % 2 == 1).map(|(label, _)| label);
+    let faces = planes.len() + twice.collect::<BTreeSet<_>>().len();
+    if faces > budget && faces > planes.len() {
+        (labels, planes) = clusters::find(facets, &weights, &groups, skin.size, planes.len() * budget / faces * 9 / 10);
+    }
 
     let mut members = vec![Vec::new(); planes.len()];
     labels.iter().enumerate().for_each(|(facet, &label)| members[label].push(facet));

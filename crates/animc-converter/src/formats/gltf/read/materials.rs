@@ -15,6 +15,7 @@ use super::{Source, fault, lookup, over_limit};
 struct Material {
     pbr_metallic_roughness: BaseColour,
     alpha_mode: Option<String>,
+    alpha_cutoff: Option<f32>,
     double_sided: bool,
     extensions: MaterialExtensions,
 }
@@ -110,6 +111,7 @@ pub(super) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> Looks {
         let mut material = mesh::Material {
             colour: base.factor.map_or(Vec4::ONE, Vec4::from_array),
             opaque: !matches!(given.alpha_mode.as_deref(), Some("MASK" | "BLEND")),
+            cutoff: (given.alpha_mode.as_deref() == Some("MASK")).then(|| given.alpha_cutoff.unwrap_or(0.5)),
             double_sided: given.double_sided,
             ..mesh::Material::default()
         };
