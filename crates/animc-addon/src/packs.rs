@@ -302,8 +302,8 @@ fn add_client_side<'a>(
 ) -> Result<()> {
     let identifier = &addon.identifier;
     let name = pack.file_name(Kind::Geometry, identifier.id());
-    match &addon.geometry {
-        Geometry::Own(file) => pack.add_geometry(&name, file.clone(), earlier.cloned().collect())?,
+    match &mut addon.geometry {
+        Geometry::Own(file) => pack.add_geometry(&name, file.take(), earlier.cloned().collect())?,
         Geometry::Given(text) => {
             pack.folder.put(&name, text.as_str());
             pack.warnings.push(Diagnostic::new("a geometry names no texture, so the rig is plain grey here"));

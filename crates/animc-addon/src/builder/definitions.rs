@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_core::{Diagnostic, Result};
-use animc_files::json::{Editor, Json};
+use animc_files::json::{Editor, Json, print};
 use animc_files::record::{Entry, fingerprint};
 use animc_molang::Version;
 use serde_json::{Map, Value};
@@ -73,7 +73,9 @@ impl PackBuilder {
         let Some(name) = self.holder(kind, &id) else {
             let name = self.free_name(home)?;
             *slot = self.admit(kind, &id, slot.take(), &name, None).unwrap_or_default();
-            self.folder.put_json(&name, &ours);
+            let text = print(&ours);
+            self.fresh.insert(name.clone(), ((kind, id), fingerprint(text.as_bytes())));
+            self.folder.put(&name, text);
             return Ok(());
         };
         let admitted = self.admit(kind, &id, slot.take(), &name, Some(&self.folder.read_json(&name)?));
@@ -104,11 +106,11 @@ impl PackBuilder {
     }
 
     /// What to write for a definition into the file `name`, which holds `old`; `None` where the user's version stays.
-    fn admit(&mut self, kind: Kind, id: &str, generated: Value, name: &str, old: Option<&Editor>) -> Option<Value> {
+    fn admit(&mut self, kind: Kind, id: &str, mut new: Value, name: &str, old: Option<&Editor>) -> Option<Value> {
         let key = kind.record_key(id);
         self.folder.keep(&key);
         self.holders.insert((kind, id.to_owned()), name.to_owned());
-        let mut new = generated.clone();
+        let generated = new.to_string();
         let mut added = self.folder.record.additions.get(&key).cloned();
         if kind == Kind::Animation && !self.is_project && !self.folder.record.written.contains_key(&key) {
             // With no record, the clock through which a clip tells a script of its start is known by its variable.
@@ -172,6 +174,14 @@ impl PackBuilder {
         let names: Vec<String> =
             self.folder.output.files.keys().filter(|name| name.ends_with(".json")).cloned().collect();
         for name in names {
+            if let Some((place, printed)) = self.fresh.remove(&name)
+                && printed == fingerprint(&self.folder.output.files[&name])
+                && !self.folder.record.additions.contains_key(&place.0.record_key(&place.1))
+                && let Some(generated) = self.generated.remove(&place)
+            {
+                self.folder.note(&place.0.record_key(&place.1), fingerprint(generated.as_bytes()));
+                continue;
+            }
             let Ok(new) = self.folder.read_json(&name) else { continue };
             let old = self.folder.read_old(&name)?.and_then(|bytes| Editor::open(&bytes).ok());
             let old_texts = old.as_ref().map(texts).unwrap_or_default();
@@ -181,7 +191,7 @@ impl PackBuilder {
                     self.folder.note(&key, fingerprint(text.as_bytes()));
                     // A project installs its own scripts anew in each build.
                     if !self.is_project {
-                        self.note_additions(&key, &generated, text);
+                        self.note_additions(&key, &serde_json::from_str(&generated).unwrap_or_default(), text);
                     }
                 } else if let (Some(old), Some(&old_text)) = (&old, old_texts.get(&place))
                     && old_text != text

@@ -42,8 +42,10 @@ pub struct PackBuilder {
     holders: BTreeMap<(Kind, String), String>,
     /// The names of the indexed files in lower case, as Windows tells them apart.
     taken: BTreeSet<String>,
-    /// The definitions of this run, as they were generated.
-    generated: BTreeMap<(Kind, String), Value>,
+    /// The definitions of this run, as they were generated. Text takes a tenth of the memory of a tree.
+    generated: BTreeMap<(Kind, String), String>,
+    /// New files of one definition, with their fingerprints. While they stay as they are, they need no parsing.
+    fresh: BTreeMap<String, ((Kind, String), String)>,
     /// What the UUIDs derive from, if the manifest is a new one.
     uuid_key: Option<String>,
 }
