@@ -9,7 +9,9 @@ pub mod edits;
 pub mod mesh;
 mod pipeline;
 pub mod retarget;
+mod source;
 pub mod textures;
 
 pub use edits::{ClipEdit, Edits, Facing};
-pub use pipeline::{Report, Source, Transforms};
+pub use pipeline::{Report, Transforms};
+pub use source::Source;

@@ -4,26 +4,8 @@ use animc_core::{Asset, Diagnostic, Result, Validated};
 
 use crate::cubes::{self, CubeOptions, LookMatch};
 use crate::edits::{Edits, edit, height_factor, select_clips, stand};
-use crate::mesh::Scene;
 use crate::retarget::{self, BoneMap, Target, TargetKind};
-use crate::textures;
-
-/// What a reader gives.
-#[derive(Clone, Debug)]
-pub struct Source {
-    /// It has a model only if the file itself holds cubes.
-    pub asset: Validated,
-    /// The skinned meshes, with their materials.
-    pub meshes: Scene,
-}
-
-impl Source {
-    /// # Errors
-    /// If the asset breaks an invariant.
-    pub fn new(asset: Asset, meshes: Scene) -> Result<Self> {
-        Ok(Self { asset: asset.validate()?, meshes })
-    }
-}
+use crate::{Source, textures};
 
 /// What to do between reading and writing. The default only turns meshes into cubes.
 #[derive(Clone, Debug, Default)]
