@@ -20,7 +20,7 @@ use animc_core::{Diagnostic, Result, Texture};
 use animc_files::image::{encode_png, is_as_encoded};
 use animc_files::names::{Identifier, short_path};
 use animc_files::{Folder, FolderBuilder, OnEdit};
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub use kind::Kind;
 pub use manifest::{PackVersion, Side, is_own_manifest};
