@@ -13,3 +13,11 @@ pub enum Effort {
     Normal,
     Max,
 }
+
+/// How closely the keys follow the source.
+#[derive(Clone, Copy, Debug)]
+pub struct Precision {
+    pub tolerance: animc_core::Length,
+    pub shell: animc_core::Length,
+    pub effort: Effort,
+}

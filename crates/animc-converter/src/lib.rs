@@ -17,6 +17,7 @@ mod sizes;
 mod targets;
 mod write_options;
 
+pub use animc_files::Destination;
 pub use compact::{compact, is_worth_compacting};
 pub use find::{find_inputs, is_pack};
 pub use input::{EulerClips, Family, Format, Input, ReadLog};
@@ -24,4 +25,4 @@ pub use own_output::is_own_output;
 pub use pipeline::{Document, Loaded, drawable, load, read, write};
 pub use read_options::{BedrockOptions, BlendOptions, ClipsFrom, ReadOptions};
 pub use sizes::{SizeShare, size_shares};
-pub use write_options::{AnimcOptions, Destination, OutputFormat, WriteOptions};
+pub use write_options::{AnimcOptions, OutputFormat, WriteOptions};

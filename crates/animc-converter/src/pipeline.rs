@@ -7,7 +7,6 @@ use animc_files::{Written, read_file};
 use animc_transform::edits::size_warning;
 use animc_transform::{Facing, Report, Source, Transforms, textures};
 
-use crate::formats::datapack;
 use crate::{Destination, EulerClips, Input, OutputFormat, ReadLog, ReadOptions, WriteOptions, targets};
 
 /// An input as it was read.
@@ -72,7 +71,8 @@ pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Re
 pub fn drawable(transforms: &Transforms, options: &WriteOptions, destination: &Destination) -> Result<Transforms> {
     let mut transforms = transforms.clone();
     if options.format == OutputFormat::Datapack {
-        transforms.cubes = datapack::drawable(&options.datapack, destination.existing.as_deref(), transforms.cubes)?;
+        transforms.cubes =
+            animc_datapack::drawable(&options.datapack, destination.existing.as_deref(), transforms.cubes)?;
     }
     Ok(transforms)
 }

@@ -1,15 +1,11 @@
 //! What a user can choose about outputs.
 
-use std::path::PathBuf;
-
 use animc_addon::Precision;
 use animc_compactor::Effort;
 use animc_core::Length;
 use animc_core::measure::DEFAULT_SHELL;
-use animc_files::{OnEdit, Pattern};
+use animc_files::Pattern;
 use animc_format::Tag;
-
-use crate::formats::datapack::options as datapack;
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +47,7 @@ pub struct WriteOptions {
     pub targets: Vec<(String, Option<animc_targeting::Point>)>,
     pub animc: AnimcOptions,
     pub bedrock: animc_addon::Options,
-    pub datapack: datapack::Options,
+    pub datapack: animc_datapack::Options,
 }
 
 impl WriteOptions {
@@ -79,16 +75,4 @@ impl WriteOptions {
     pub fn needs_model(&self) -> bool {
         self.format != OutputFormat::Animc || self.animc.with_model || !self.targets.is_empty()
     }
-}
-
-/// What a writer may know about where its output goes.
-#[derive(Clone, Debug, Default)]
-pub struct Destination {
-    /// The input's name without its extensions, in any Unicode: `boxer` for `boxer.dump.json`.
-    pub stem: String,
-    /// The output, if it exists. The writer reads it to merge into the user's files, and to carry on what worlds store.
-    pub existing: Option<PathBuf>,
-    pub on_edit: OnEdit,
-    /// Whether the asset has only some of its source's clips, so that the others in a pack must stay.
-    pub is_partial: bool,
 }

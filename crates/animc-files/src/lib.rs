@@ -1,5 +1,6 @@
 //! What every format needs: text, JSON, images, legal names and outputs. Internal to animc: it may change freely.
 
+mod destination;
 mod disk;
 mod folder;
 pub mod image;
@@ -12,6 +13,7 @@ pub mod record;
 pub mod strict_json;
 pub mod text;
 
+pub use destination::Destination;
 pub use disk::{MAX_INPUT_BYTES, files_under, has_extension, is_hidden, read_file, read_start, resolved};
 pub use folder::{FolderBuilder, OnEdit};
 pub use listing::{name_list, unknown_name, warning_listing};

@@ -13,7 +13,7 @@ mod sticks;
 use std::collections::BTreeMap;
 
 use animc_bedrock::Joint;
-use animc_compactor::Effort;
+pub use animc_compactor::Precision;
 use animc_compactor::bedrock::{self as search, Animated, Armature, Mixing, reduce};
 use animc_core::{Clip, Diagnostic, Length, Result, Rig, Texture, Validated};
 use animc_transform::retarget::Method;
@@ -24,14 +24,6 @@ pub use given::GivenRig;
 pub(super) use player::emote_target;
 
 use crate::{Options, Profile};
-
-/// How closely the keys follow the source.
-#[derive(Clone, Copy, Debug)]
-pub struct Precision {
-    pub tolerance: Length,
-    pub shell: Length,
-    pub effort: Effort,
-}
 
 /// The bones that an asset has on Bedrock, and how they follow its nodes.
 #[derive(Clone, Debug)]

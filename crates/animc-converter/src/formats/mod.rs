@@ -3,11 +3,11 @@
 pub mod animc;
 pub mod bedrock;
 mod blend;
-pub mod datapack;
 mod dump;
 mod gltf;
 
 use animc_core::{Length, Result, Validated};
+use animc_files::names::Identifier;
 use animc_files::{Written, has_extension};
 
 use crate::input::Sniffer;
@@ -88,7 +88,7 @@ impl OutputFormat {
             }
             Self::Bedrock => Output { name: "bedrock", is_file: false, tolerance: px(0.1), write: bedrock::write },
             Self::Mcaddon => Output { name: "mcaddon", is_file: true, tolerance: px(0.1), write: bedrock::write },
-            Self::Datapack => Output { name: "datapack", is_file: false, tolerance: px(0.25), write: datapack::write },
+            Self::Datapack => Output { name: "datapack", is_file: false, tolerance: px(0.25), write: write_datapack },
         }
     }
 
@@ -114,4 +114,9 @@ impl OutputFormat {
     pub fn default_tolerance(self) -> Length {
         self.row().tolerance.unwrap_or(Length::from_mm(1.0))
     }
+}
+
+fn write_datapack(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
+    let name = Identifier::choose(options.name.as_deref(), &destination.stem)?;
+    animc_datapack::write(asset, name, &options.datapack, options.precision(), destination)
 }

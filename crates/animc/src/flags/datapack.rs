@@ -1,7 +1,7 @@
 //! The flags for data packs.
 
-use animc_converter::formats::datapack::options::{Block, Game, Options, Parts};
 use animc_core::{Diagnostic, Length, Result};
+use animc_datapack::{Block, Game, Options, Parts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum PartKind {

@@ -1,4 +1,4 @@
-//! Java Edition data packs out.
+//! What animc authors for Java Edition: data packs. Internal to animc: it may change freely.
 //!
 //! An instance is an empty item display, the root, with one display for each part as its passengers. Functions that
 //! users call only set the root's scores; the tick function sends every pose, so that no two meet in one packet.
@@ -12,7 +12,7 @@ mod events;
 mod functions;
 mod game;
 mod instance;
-pub mod options;
+mod options;
 mod pack;
 mod parts;
 mod playback;
@@ -21,11 +21,12 @@ mod snbt;
 
 use std::path::Path;
 
+use animc_compactor::Precision;
 use animc_compactor::display::{self, Compacted, DisplayEntity, ErrorLimits};
 use animc_core::{Diagnostic, LoopMode, Result, Validated};
 use animc_display::{TICKS_PER_SECOND, Ticks};
 use animc_files::names::{self, Identifier};
-use animc_files::{Accuracy, Content, FolderBuilder, Written, warning_listing};
+use animc_files::{Accuracy, Content, Destination, FolderBuilder, Written, warning_listing};
 use animc_transform::camera_path;
 use animc_transform::cubes::CubeOptions;
 use serde_json::{Value, json};
@@ -33,8 +34,7 @@ use serde_json::{Value, json};
 use self::earlier::Earlier;
 use self::functions::Functions;
 use self::instance::{Display, Look};
-use self::options::Parts;
-use crate::{Destination, WriteOptions};
+pub use self::options::{Block, Game, Options, Parts};
 
 /// Displays in one instance. One command summons them all, and the game takes 2,000,000 characters in a command.
 const MAX_PARTS: usize = 4096;
@@ -44,21 +44,26 @@ const MAX_POSES: u64 = 20_000_000;
 const MAX_TICKS: u32 = 36_000;
 
 /// The cubes that the pack in the folder `existing`, or a new one, can draw.
-pub(crate) fn drawable(options: &options::Options, existing: Option<&Path>, cubes: CubeOptions) -> Result<CubeOptions> {
+pub fn drawable(options: &Options, existing: Option<&Path>, cubes: CubeOptions) -> Result<CubeOptions> {
     let pack = FolderBuilder::open(existing, "", Default::default());
     options.drawable(pack::choose_game(&pack, options.game, &mut Vec::new())?, cubes)
 }
 
-pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Destination) -> Result<Written> {
-    let name = Identifier::choose(options.name.as_deref(), &destination.stem)?;
+pub fn write(
+    asset: &Validated,
+    name: Identifier,
+    options: &Options,
+    precision: Precision,
+    destination: &Destination,
+) -> Result<Written> {
     let mut warnings = Vec::new();
     let mut pack = FolderBuilder::open(destination.existing.as_deref(), &name.to_string(), destination.on_edit);
-    let game = pack::choose_game(&pack, options.datapack.game, &mut warnings)?;
+    let game = pack::choose_game(&pack, options.game, &mut warnings)?;
     let clips = names::of_clips(&asset.clips);
     let earlier = Earlier::read(&pack, &name)?;
     let others = if destination.is_partial { earlier.other_clips(&clips) } else { Vec::new() };
     let model = parts::drawn_model(asset, &mut warnings);
-    let (parts, looks): (Vec<_>, Vec<_>) = match &options.datapack.parts {
+    let (parts, looks): (Vec<_>, Vec<_>) = match &options.parts {
         Parts::Blocks(_) if parts::has_surface_look(&model) => {
             let refusal = Diagnostic::new("the model has the surface look, and a block cannot be cut to shape");
             return Err(refusal.with_cure("give --parts items, or convert the file that has the meshes"));
@@ -79,8 +84,8 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
         }
     };
     check_size(asset, parts.len())?;
-    let bounds = ErrorLimits { tolerance: options.tolerance.metres(), shell: options.shell.metres() };
-    let compacted = display::compact(asset, &parts, bounds, options.effort);
+    let bounds = ErrorLimits { tolerance: precision.tolerance.metres(), shell: precision.shell.metres() };
+    let compacted = display::compact(asset, &parts, bounds, precision.effort);
 
     let listed: Vec<Value> = parts.iter().zip(&looks).map(|(part, look)| part_json(asset, part, look)).collect();
     let displays = Display::all(looks, &compacted);
@@ -92,7 +97,7 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     instance::write_stop(&mut functions, &displays, !kept.is_empty());
     let (events, event_tags) = events::commands(&mut functions, asset, &mut warnings);
     let updates = playback::write(&mut functions, asset, [&numbered, &kept], &displays, &compacted, events);
-    let orbit = camera::Orbit::around(asset, &model, options.datapack.orbit_distance);
+    let orbit = camera::Orbit::around(asset, &model, options.orbit_distance);
     kept.retain(|clip| earlier.has_camera(&clip.name));
     camera::write(&mut functions, &orbit, [&numbered, &kept], &camera_path::of_clips(asset, false, &mut warnings));
     earlier.adopt(&mut pack, &name, &functions)?;
@@ -103,9 +108,9 @@ pub(crate) fn write(asset: &Validated, options: &WriteOptions, destination: &Des
     let labels = mirrored.map(|(part, _)| asset.rig.label(part.node));
     warnings.extend(warning_listing(labels, "a negative scale may draw these inside out"));
 
-    let between = Accuracy::new(asset, compacted.between_ticks, options.tolerance);
+    let between = Accuracy::new(asset, compacted.between_ticks, precision.tolerance);
     let mut written = Written::new(Content::Folder(pack.finish(&mut warnings)?));
-    written.accuracy = Some(Accuracy::new(asset, compacted.on_ticks, options.tolerance));
+    written.accuracy = Some(Accuracy::new(asset, compacted.on_ticks, precision.tolerance));
     written.warnings = warnings;
     let dense = dense_updates(asset, &compacted);
     written.summary = vec![
