@@ -322,3 +322,10 @@ def test_a_built_character_looks_at_the_point_through_its_layers(animc, molang, 
     entity = Entity(molang, Packs(tmp_path / "out/RP"), "t:m", only="head")
     assert max(degrees_off(it.matrix("head"), POINT) for it in walk(entity)) < 0.01
     assert "hook" in str(entity.states)
+
+
+def test_a_line_that_part_visibility_hides_gets_a_warning(animc, tmp_path):
+    controller = {"geometry": "Geometry.default", "part_visibility": [{"*": False}, {"head": True}]}
+    files = {"render_controllers/m.json": {"render_controllers": {"controller.render.m": controller}}}
+    pack = write_pack(tmp_path, BONES, files=files, render_controllers=["controller.render.m"])
+    assert "not drawn" in install(animc, pack, "line", *LINE).stderr

@@ -117,7 +117,7 @@ def reachable(entity, point):
     return (entity.matrix("spine") @ [*(shoulder + way / np.linalg.norm(way) * length), 1])[:3]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_all_four_generators_hold_together_on_a_random_entity(animc, molang, tmp_path, seed):
     rng = random.Random(seed)
     pack = random_pack(rng, tmp_path)

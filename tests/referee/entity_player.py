@@ -122,7 +122,7 @@ def entries(items: Iterable[Any]) -> list[tuple[str, Any]]:
 
 def curve(points: Json, at: float) -> float:
     pairs = sorted((float(key), value) for key, value in points.items())
-    return float(np.interp(at, *zip(*pairs, strict=True))) if pairs else at
+    return float(np.interp(at, [x for x, _ in pairs], [y for _, y in pairs])) if pairs else at
 
 
 class Entity:
@@ -299,7 +299,7 @@ class Entity:
         def vector(value: Any) -> Array:
             parts = value if isinstance(value, list) else [value]
             if isinstance(parts[0], dict):
-                return np.sum([vector([part.get(axis, 0) for axis in "xyz"]) for part in parts], axis=0)
+                return vec3([sum(self.number(part.get(axis, 0), scope) for part in parts) for axis in "xyz"])
             return np.array(self.molang.numbers([(parts[i % len(parts)], scope | {"this": this[i]}) for i in range(3)]))
 
         if not isinstance(channel, dict):

@@ -67,9 +67,8 @@ pub(super) fn compile(subject: &Subject, request: &Request, playlist: Option<&Pl
     let choices = choices(subject);
     let variants = Variant::all(subject, &choices, &request)?;
     let first = &variants[0];
-    let mut script = Script::default();
-    script.name = format!("{}_{}", first.stem, request.goal.word());
-    script.bone = first.skeleton.joints()[first.joint].name.clone();
+    let (name, bone) = (format!("{}_{}", first.stem, request.goal.word()), first.bone().name.value.clone());
+    let mut script = Script { name, bone, ..Script::default() };
     if !choices.iter().all(Choice::is_understood) {
         let message = format!(
             "a render controller chooses its geometry in a way that a script cannot repeat, so there it takes {}",

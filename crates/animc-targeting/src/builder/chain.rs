@@ -49,7 +49,8 @@ impl ScriptBuilder<'_> {
         let (mut set, mut reset) = (Term::default(), Term::default());
         for clip in &playlist.clips {
             let sets = clip.tracks(bone).any(|tracks| tracks.relative_to_entity);
-            if !sets && !(clip.animation.override_previous && clip.tracks(bone).count() > 0) {
+            let resets = clip.animation.override_previous && clip.tracks(bone).count() > 0;
+            if !sets && !resets {
                 continue;
             }
             let hook = Hook::of_turn(&clip.animation, clip.animation.source.version);

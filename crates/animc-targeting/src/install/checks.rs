@@ -1,9 +1,10 @@
-//! What could keep a script from holding, and verification cannot show: other scripts, and the server.
+//! What could keep a script from holding, and verification cannot show: other scripts, the server, and what is drawn.
 
 use std::collections::BTreeSet;
 
-use animc_bedrock::files::Entity;
+use animc_bedrock::files::{Entity, Play};
 use animc_bedrock::pack::Found;
+use animc_bedrock::player::matches_bone;
 use animc_core::{Diagnostic, Result};
 use animc_files::name_list;
 
@@ -85,4 +86,18 @@ pub(super) fn scale_component_warning(
     let warning =
         Diagnostic::new(format!("the script does not see `minecraft:scale`, so it is off while that is {value}"));
     Some(warning.with_cure("give the whole scale as --entity-scale, which may be Molang").in_file(&file.path))
+}
+
+/// A warning if `part_visibility` hides a line in every render controller, as a list that starts with `*` may.
+pub(super) fn hidden_line_warning(subject: &Subject, entity: Found<Entity>, request: &Request) -> Option<Diagnostic> {
+    let bone = request.bone.to_lowercase();
+    let hides_it = |listed: &Play| {
+        let Some(controller) = subject.library.render_controller(&listed.name, entity.source) else { return false };
+        let rule = controller.part_visibility.iter().rfind(|rule| matches_bone(&rule.name.to_lowercase(), &bone));
+        rule.is_some_and(|rule| rule.weight.as_number() == Some(0.0))
+    };
+    let is_hidden = !entity.render_controllers.is_empty() && entity.render_controllers.iter().all(hides_it);
+    let warning = Diagnostic::new(format!("`part_visibility` hides {:?}, so the line is not drawn", request.bone));
+    (is_hidden && matches!(request.goal, Goal::Line { .. }))
+        .then(|| warning.with_cure("show it at the end of that list"))
 }

@@ -151,6 +151,7 @@ impl Installer {
         let footprint = Footprint::new(&variants, &request.goal);
         warnings.extend(self.unrecorded_warning(&subject, entity, &name, &footprint));
         warnings.extend(checks::scale_component_warning(&subject, entity, request));
+        warnings.extend(checks::hidden_line_warning(&subject, entity, request));
         self.requests.insert(name.clone(), request.clone());
         let order = self.order()?;
         warnings.extend(self.check_conflicts(&order, &name)?);

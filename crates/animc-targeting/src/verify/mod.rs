@@ -92,7 +92,8 @@ fn substitutions(compiled: &Compiled) -> BTreeMap<String, String> {
     for statement in &compiled.inputs {
         let label = statement.input.as_deref().unwrap_or_default();
         let is_property = points.iter().any(|it| label.starts_with(it.0) && matches!(it.1, Point::Property(_)));
-        if !is_property && !(compiled.has_own_scale && label.starts_with("size")) {
+        let is_own_scale = compiled.has_own_scale && label.starts_with("size");
+        if !is_property && !is_own_scale {
             lines.insert(statement.line(), format!("{} = v.verify_{label};", statement.variable));
         }
     }

@@ -94,15 +94,20 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 fn report_packs(packs: &PackComparison, paths: [&Path; 2], reporter: &Reporter) {
     let mut definitions = Vec::new();
     for changed in &packs.changed {
-        reporter.line(format_args!("{}:", changed.name));
-        changed.motion.iter().for_each(|motion| print(motion, paths, reporter));
-        changed.differences.iter().for_each(|difference| reporter.line(format_args!("different: {difference}")));
-        reporter.line("");
+        match &changed.motion {
+            Some(motion) if motion.same => reporter.line(format_args!("{}: {}", changed.name, motion.worst)),
+            Some(motion) => {
+                reporter.line(format_args!("{}:", changed.name));
+                print(motion, paths, reporter);
+            }
+            None => {}
+        }
+        changed.differences.iter().for_each(|difference| reporter.line(format_args!("{}: {difference}", changed.name)));
         let motion = changed.motion.as_ref().map(to_json);
         definitions.push(json!({ "name": changed.name, "same": changed.is_same(), "motion": motion, "differences": changed.differences }));
     }
     for (names, path) in packs.unpaired.iter().zip(paths).filter(|(names, _)| !names.is_empty()) {
-        reporter.line(format_args!("only in {}: {}", path.display(), names.join(", ")));
+        reporter.line(format_args!("only in {}: {}", path.display(), animc_files::name_list(names)));
     }
     let differing = packs.changed.iter().filter(|changed| !changed.is_same()).count();
     let (verdict, paired) = (if packs.is_same() { "same" } else { "different" }, packs.changed.len() + packs.unchanged);
