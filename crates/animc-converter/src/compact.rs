@@ -39,7 +39,7 @@ fn with_sizes(input: &Input, read: &BedrockOptions, options: &WriteOptions) -> R
 /// Whether an input of which [`compact`] saves the share `saved` should be compacted.
 ///
 /// A fresh tolerance also saves something on a file that has spent one already, by adding its error to that one. Such
-/// a file has next to nothing to give at a finer tolerance, where one that is finer than it need be still has.
+/// a file has next to nothing to give at half the tolerance, where one that is finer than it need be still has.
 pub fn is_worth_compacting(input: &Input, read: &BedrockOptions, options: &WriteOptions, saved: f64) -> Result<bool> {
     if saved <= WORTH_SAVING {
         return Ok(false);
@@ -48,9 +48,7 @@ pub fn is_worth_compacting(input: &Input, read: &BedrockOptions, options: &Write
     if options.animc.scales_tolerance && input.format.family == Family::Animc {
         finer.tolerance = animc::default_tolerance(&*animc::open(input)?.to_asset()?);
     }
-    // On a hard clip, `convert` gives each bone a smaller part of the tolerance than `compact` does.
-    let share = if input.format.is_bedrock() { 0.25 } else { 0.5 };
-    finer.tolerance = finer.tolerance.same_unit(finer.tolerance.metres() * share);
+    finer.tolerance = finer.tolerance.same_unit(finer.tolerance.metres() / 2.0);
     finer.animc.scales_tolerance = false;
     let is_worth_it = |[before, after]: [f64; 2]| before - after > (before * WORTH_SAVING).max(LEAST_SAVING);
     Ok(with_sizes(input, read, &finer).is_ok_and(|(_, sizes)| is_worth_it(sizes)))

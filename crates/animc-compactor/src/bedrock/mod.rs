@@ -43,14 +43,16 @@ use sampling::Density;
 
 /// The strictness of each further try, before the tolerance counts as out of reach. In the last ones no bone makes up
 /// for its parents, which can go wrong under a parent that is almost flat.
-const RETRIES: [(f64, Option<Mixing>); 8] = [
+const RETRIES: [(f64, Option<Mixing>); 10] = [
     (0.98, None),
     (0.92, None),
     (0.8, None),
     (0.6, None),
     (0.3, None),
+    (0.9, Some(Mixing::Layered)),
     (0.5, Some(Mixing::Layered)),
     (0.2, Some(Mixing::Layered)),
+    (0.1, Some(Mixing::Layered)),
     (0.05, Some(Mixing::Layered)),
 ];
 /// Places in the time of a jump and in a clip's length: at first, and once a try has missed.
@@ -142,6 +144,7 @@ impl ClipSearch<'_> {
         for other in others.into_iter().filter(|_| effort == Effort::Max && mixing == Mixing::Alone) {
             best = best.or_better(self.attempt(&sampled, other, mixing)?.0);
         }
+        let mut fresh_plan = Some(plan);
         for (strictness, fallback) in RETRIES {
             if best.worst.share <= 1.0 {
                 break;
@@ -154,7 +157,8 @@ impl ClipSearch<'_> {
                 density.misses.sort_by(|a, b| a.0.total_cmp(&b.0));
                 sampled = self.sample(&density).unwrap_or(sampled);
             }
-            plan = plan.stricter(strictness);
+            // Strictness did not help before the fallback, so that starts afresh.
+            plan = fresh_plan.take_if(|_| fallback.is_some()).unwrap_or(plan).stricter(strictness);
             let (next, missed) = self.attempt(&sampled, plan, mixing)?;
             best = best.or_better(next);
             misses = missed;

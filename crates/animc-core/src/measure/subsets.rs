@@ -138,11 +138,16 @@ pub fn extents(source: Playback<'_>, nodes: &[usize]) -> Vec<Extent> {
     let mut posed = vec![Posed::identity(); checker.sides[0].nodes.len()];
     let subsets = if stretches { checker.independent_subsets() } else { vec![checker.everything()] };
     for subset in subsets {
-        let intervals = match stretches {
+        let mut intervals = match stretches {
             true => checker.intervals(&subset),
             false => [0.0, 0.5, 1.0].map(|share| [source.clip.start + share * source.clip.duration; 2]).to_vec(),
         };
         let mut last_end = intervals[0][0];
+        // A size that is only reached beside a jump must not shorten the shell for the rest of the clip.
+        let is_lasting = |[start, end]: &Interval| end - start > 2.0 * super::WIDEST_JUMP_GUARD;
+        if intervals.iter().any(is_lasting) {
+            intervals.retain(is_lasting);
+        }
         for [start, end] in intervals {
             let start = if start > last_end { (start + LANDING).min(start.midpoint(end)) } else { start };
             last_end = end;

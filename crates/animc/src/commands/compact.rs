@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, group = "destination")]
     in_place: bool,
 
-    /// Write nothing, and exit 1 if even a finer tolerance would save more than a tenth
+    /// Write nothing, and exit 1 if even half the tolerance would save more than a tenth
     #[arg(long, group = "destination")]
     check: bool,
 
