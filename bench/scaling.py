@@ -99,7 +99,7 @@ def run(context: Context) -> str:
 
     def compact_cost(seconds: int) -> tuple[float, float]:
         pack = baked_pack(context.scratch / "baked", seconds, 20)
-        return cheapest("compact", pack, "-o", context.scratch / "compact", "--force")
+        return cheapest("compact", pack, "-o", context.scratch / f"{seconds}s", "--force")
 
     base = cost(limbs(50), 2000)
     pairs = {

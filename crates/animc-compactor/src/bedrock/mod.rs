@@ -55,6 +55,8 @@ const RETRIES: [(f64, Option<Mixing>); 10] = [
     (0.1, Some(Mixing::Layered)),
     (0.05, Some(Mixing::Layered)),
 ];
+/// The least number of samples in a second.
+const RATE: f64 = 30.0;
 /// Places in the time of a jump and in a clip's length: at first, and once a try has missed.
 const TIME_DECIMALS: [i32; 2] = [5, 8];
 /// Misses stop adding samples once there are this many more than twice the first try's.
@@ -103,14 +105,22 @@ pub fn reduce(armature: &Armature, rig: &Rig, clips: &[Clip], options: &Options)
         }
     };
     let shared = shared.as_deref();
-    let animate = |(index, clip)| ClipSearch { armature, rig, clip, index, shared, options }.run();
+    let animate = |(index, clip)| {
+        let search = ClipSearch { armature, rig, clip, index, shared, options };
+        let found = search.run(RATE)?;
+        if options.effort != Effort::Max {
+            return Ok(found);
+        }
+        // The searches are greedy, so neither more candidates nor more care always gives fewer keys.
+        let normal = ClipSearch { options: &Options { effort: Effort::Normal, ..*options }, ..search }.run(RATE)?;
+        Ok(search.run(3.0 * RATE)?.or_better(found).or_better(normal))
+    };
     clips.par_iter().enumerate().map(animate).collect::<Vec<_>>().into_iter().collect()
 }
 
 fn first_density(armature: &Armature, options: &Options) -> Density {
-    let rate = if options.effort == Effort::Max { 90.0 } else { 30.0 };
     let tolerance = bone_tolerance(armature, options.tolerance, options.mixing);
-    Density { rate, tolerance, decimals: TIME_DECIMALS[0], misses: Vec::new() }
+    Density { rate: RATE, tolerance, decimals: TIME_DECIMALS[0], misses: Vec::new() }
 }
 
 /// About the error that one bone may have.
@@ -134,9 +144,9 @@ struct ClipSearch<'a> {
 }
 
 impl ClipSearch<'_> {
-    fn run(&self) -> Result<Animated> {
+    fn run(&self, rate: f64) -> Result<Animated> {
         let Options { tolerance, effort, mixing, .. } = *self.options;
-        let mut density = first_density(self.armature, self.options);
+        let mut density = Density { rate, ..first_density(self.armature, self.options) };
         let mut sampled = self.sample(&density)?;
         let most_samples = 2 * sampled.0.all.len() + SPARE_SAMPLES;
         let [mut plan, others @ ..] = Plan::ALL;
