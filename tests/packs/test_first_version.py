@@ -8,6 +8,7 @@ from cli.cli_inputs import tree
 from packs.pack_scenes import RECORD, load, played_by_events, project, put, repaint, replace, robot, with_crlf
 
 FUNCTIONS = "datapack/data/animc/function/robot"
+PHYSICS = '"minecraft:physics": {},'
 
 
 @pytest.fixture
@@ -37,7 +38,8 @@ def test_packs_are_updated_and_lose_only_what_is_stale(animc, old, has_crlf):
     assert sorted(path.stem for path in mine.parent.iterdir()) == ["b", "c", "mine"]
     assert "animc.clip 2" in mine.with_stem("c").read_text() and not (old / FUNCTIONS / "internal/clip/a").exists()
     assert [path.name for path in (old / "built").rglob("*.entity.json")] == ["one.entity.json"]
-    assert not list((old / "built").rglob("own.js"))
+    # Nothing shows that it was a copy of the project's script, and not the only one.
+    assert (old / "built/BP/scripts/animc/own.js").exists()
     animc("validate", old / "bedrock", old / "built", "--strict")
 
 
@@ -57,6 +59,12 @@ def test_packs_are_updated_and_lose_only_what_is_stale(animc, old, has_crlf):
             "\n",
             "\nexecute if score #tick animc.tick matches 3 run say hi\n",
         ),
+        (f"{FUNCTIONS}/play/b.mcfunction", "animc_looping\n", "animc_looping\ntp @s ^ ^ ^1\n"),
+        (f"{FUNCTIONS}/play/b.mcfunction", "animc_looping\n", "animc_looping\nkill @s\n"),
+        ("built/BP/entities/animc/one.json", PHYSICS, f'{PHYSICS}\n      "minecraft:loot": {{}},'),
+        ("built/BP/entities/animc/two.json", PHYSICS, f'{PHYSICS}\n      "minecraft:loot": {{}},'),
+        ("built/RP/entity/animc/one.entity.json", "entity_alphatest", "entity_emissive"),
+        ("built/RP/entity/animc/one.entity.json", '"v.base_step = 0;"', '"v.base_step = 0;",\n          "v.mine = 1;"'),
         ("built/BP/scripts/animc/animc_characters.js", "const CLIPS = [\n", "const CLIPS = [\n// mine\n"),
         ("built/BP/scripts/animc/animc.js", "system.runInterval", "mine();\nsystem.runInterval"),
     ],
@@ -106,3 +114,14 @@ def test_a_clip_keeps_what_ties_it_to_an_installed_script(animc, old):
     for _ in range(2):
         export(animc, old, "bedrock")
         assert "v.animc_b" in load(animations)["animations"]["animation.animc.robot.b"]["anim_time_update"]
+
+
+def test_an_entity_with_targets_and_components_is_rebuilt_without_its_record(animc, tmp_path):
+    path = project(tmp_path, more='bedrock = "packs"')
+    source = path.read_text() + 'behavior.components."minecraft:persistent" = {}\n'
+    source += 'targets.head = { at = "property:demo:aim" }\n'
+    animc("build", put(path, source))
+    (tmp_path / "packs/BP" / RECORD).unlink()
+    animc("build", put(path, source + 'behavior.components."minecraft:health" = { value = 4 }\n'))
+    server = load(tmp_path / "packs/BP/entities/animc/one.json")["minecraft:entity"]
+    assert "minecraft:health" in server["components"] and "demo:aim_x" in server["description"]["properties"]

@@ -156,3 +156,63 @@ def test_the_users_own_manifest_keeps_its_version_and_is_what_a_new_behavior_pac
             "uuid": header["uuid"],
             "version": [4, 2, 0],
         }
+
+
+def test_a_script_or_a_compaction_in_place_raises_the_versions(animc, samples, tmp_path):
+    flags = ["--clip", "jab", "--name", "animc:robot", "--tolerance", "0.01px", "--effort", "fast"]
+    animc("convert", samples / "boxer.glb", *flags, "-o", tmp_path / "x.mcaddon")
+    resources, behavior = unzip(tmp_path / "x.mcaddon")
+    animc("compact", resources, "--in-place", "--tolerance", "1px")
+    assert versions(resources, behavior) == (1, 0, 1)
+
+    animc("convert", robot(tmp_path), "-o", tmp_path / "y.mcaddon")
+    resources, behavior = unzip(tmp_path / "y.mcaddon")
+    for into, point, patch in ((resources.parent, "1,2,3", 1), (resources, "1,2,3", 1), (resources, "3,2,1", 2)):
+        animc("molang", "look-at", into, "--into", into, "--bone", "head", "--at", point)
+        assert versions(resources, behavior) == (1, 0, patch)
+
+
+@pytest.mark.parametrize("name", ["Robot BP v2", "logic"])
+def test_the_behavior_pack_is_found_by_its_dependency(animc, tmp_path, name):
+    animc("convert", robot(tmp_path), "-o", tmp_path / "x.mcaddon")
+    resources, behavior = unzip(tmp_path / "x.mcaddon")
+    resources, behavior = resources.rename(tmp_path / "x/Robot RP v2"), behavior.rename(tmp_path / "x" / name)
+    animc("convert", robot(tmp_path, reach=2), "--to", "bedrock", "-o", resources)
+    assert versions(resources, behavior) == (1, 0, 1)
+    animc("convert", robot(tmp_path), "--to", "bedrock", "-o", shutil.copytree(resources, tmp_path / "x/trial"))
+    assert versions(resources, behavior) == (1, 0, 1)
+
+
+@pytest.mark.parametrize("left", ["bc", "c"])
+def test_a_clip_that_is_dropped_loses_its_event(animc, tmp_path, left):
+    animc("convert", robot(tmp_path), "-o", tmp_path / "x.mcaddon")
+    resources, behavior = unzip(tmp_path / "x.mcaddon")
+    animations, entity = resources / "animations/robot.animation.json", resources / "entity/robot.entity.json"
+    file, client = load(animations), load(entity)
+    for clip in set("abc") - set(left):
+        del file["animations"][client["minecraft:client_entity"]["description"]["animations"].pop(clip)]
+    put(animations, json.dumps(file))
+    put(entity, json.dumps(client))
+    animc("convert", robot(tmp_path, left), "--to", "bedrock", "-o", resources)
+    assert set(played_by_events(resources, behavior)) == set(left)
+    animc("validate", resources.parent, "--strict")
+
+
+def test_an_addon_keeps_its_uuids_when_its_first_entity_goes(animc, tmp_path):
+    def build(*entities):
+        animc("build", project(tmp_path, entities, more='mcaddon = "x.mcaddon"'))
+        folder = unzip(tmp_path / "x.mcaddon")[0].parent
+        packs = [folder / f"{entities[0]}_{side}" for side in ("rp", "bp")]
+        manifests = [load(pack / "manifest.json") for pack in packs]
+        parts = [part for own in manifests for part in (own["header"], *own["modules"], *own.get("dependencies", ()))]
+        return [part.get("uuid") for part in parts], versions(*packs)
+
+    uuids, _ = build("one", "two")
+    assert [build("two"), build("two")] == [(uuids, (1, 0, 1))] * 2
+
+
+def test_an_addon_names_the_clips_that_it_loses(animc, tmp_path):
+    command = ["convert", robot(tmp_path), "--to", "mcaddon"]
+    animc(*command)
+    assert "lacks" not in animc(*command).stderr
+    assert '"a", "c"' in animc(*command, "--clip", "b").stderr

@@ -1,6 +1,7 @@
 """animc replaces or deletes only what it wrote and nobody has changed, or the one file that `-o` names."""
 
 import os
+import re
 import shutil
 import subprocess
 import zipfile
@@ -130,7 +131,9 @@ def test_what_compact_changed_is_still_animcs(animc, samples, tmp_path):
     for tolerance in ("0.5px", "1px"):
         animc("compact", tmp_path / "pack", "-o", tmp_path / "copy", "--tolerance", tolerance)
     assert animc.json("compact", tmp_path / "pack", "--in-place", "--tolerance", "1px")["conversions"][0]["saved"] > 0
-    assert tree(tmp_path / "pack") == tree(tmp_path / "copy")
+    in_place, copy = tree(tmp_path / "pack"), tree(tmp_path / "copy")
+    assert copy.pop(".animc-copy")
+    assert in_place == copy | {"manifest.json": copy["manifest.json"].replace(b"[1, 0, 0]", b"[1, 0, 1]")}
     animc(*command, "--effort", "fast")
 
 
@@ -227,3 +230,64 @@ def test_exports_at_once_into_one_data_pack_lose_nothing(animc, tmp_path, attemp
     assert [run.wait(60) for run in runs] == [0] * 5
     assert len(load(tmp_path / "pack/data/minecraft/tags/function/tick.json")["values"]) == 5
     assert len(load(tmp_path / "pack" / RECORD)["clips"]) == 5 and not tree(scratch)
+
+
+def test_a_damaged_record_does_not_cost_a_component(animc, tmp_path):
+    path = project(tmp_path, more='bedrock = "packs"')
+    animc("build", path)
+    put(tmp_path / "packs/BP" / RECORD, "<<<<<<< HEAD\n")
+    physics = '"minecraft:physics": {},'
+    entity = replace(
+        tmp_path / "packs/BP/entities/animc/one.json", physics, f'{physics}\n      "minecraft:loot": {{}},'
+    )
+    assert entity.name in refused(animc, tmp_path / "packs", "build", path)
+
+
+def test_the_archive_of_a_folder_is_not_taken_for_an_export(animc, tmp_path):
+    command = ["convert", robot(tmp_path), "--to", "mcaddon"]
+    animc(*command)
+    shutil.unpack_archive(tmp_path / "robot.mcaddon", tmp_path / "packs", "zip")
+    replace(tmp_path / "packs/robot_rp/texts/en_US.lang", "Robot", "Mine")
+    animc("compact", tmp_path / "packs", "-o", tmp_path / "robot.mcaddon")
+    assert "robot.mcaddon" in refused(animc, tmp_path, *command)
+
+
+def test_a_change_to_installed_statements_stops_the_next_install(animc, tmp_path):
+    pack = tmp_path / "pack"
+    animc("convert", robot(tmp_path), "--to", "bedrock", "-o", pack)
+    command = ["molang", "look-at", pack, "--into", pack, "--bone", "head", "--at"]
+    for point in ("1,2,3", "3,2,1"):
+        animc(*command, point)
+    entity = pack / "entity/robot.entity.json"
+    line = load(entity)["minecraft:client_entity"]["description"]["scripts"]["pre_animation"][-1]
+    replace(entity, line, line.removesuffix(";") + " + 12345;")
+    assert entity.name in refused(animc, tmp_path, *command, "3,2,1")
+    animc(*command, "3,2,1", "--force")
+    assert "12345" not in entity.read_text()
+
+
+def test_a_glb_beside_the_input_is_replaced_only_while_it_is_unchanged(animc, tmp_path):
+    animc("convert", robot(tmp_path), "-o", tmp_path / "x.animc")
+    command, glb = ["convert", tmp_path / "x.animc", "--to", "glb"], tmp_path / "x.glb"
+    animc(*command)
+    animc(*command, "--clip", "a")
+    written = glb.read_bytes()
+    put(glb, written.replace(b'"head"', b'"neck"'))
+    assert glb.name in refused(animc, tmp_path, *command)
+    # As version 0.1 wrote it, with no checksum.
+    put(glb, re.sub(rb'"animc \w{16}"},', b'"animc"},' + b" " * 17, written))
+    animc(*command)
+
+
+def test_a_compacted_copy_follows_its_source_until_it_is_edited(animc, tmp_path):
+    pack, small = tmp_path / "pack", tmp_path / "small"
+    for reach in (1, 2):
+        animc("convert", robot(tmp_path, reach=reach), "--to", "bedrock", "-o", pack)
+        notes = put(pack / f"notes{reach}.txt", "notes")
+        animc("compact", pack, "-o", small)
+        put(small / "mine.txt", "mine")
+        notes.unlink()
+    assert sorted(path.name for path in small.glob("*.txt")) == ["mine.txt", "notes2.txt"]
+    assert "128" in (small / ANIMATIONS).read_text()
+    put(small / "notes2.txt", "mine")
+    assert "notes2.txt" in refused(animc, tmp_path, "compact", pack, "-o", small)

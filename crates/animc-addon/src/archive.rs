@@ -11,12 +11,22 @@ use crate::builder::is_own_manifest;
 
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-/// An archive that has the same bytes on every run and system.
+/// The archive of an export. It has the same bytes on every run and system.
+pub fn zip(files: &Files) -> Result<Vec<u8>> {
+    zip_dated(files, zip::DateTime::default())
+}
+
+/// The archive of a folder, which may hold anyone's work. Its entries are dated a day after an export's, so that
+/// [`is_own_archive`] never takes it for one.
 ///
 /// # Errors
 /// If a file is too large for a zip.
-pub fn zip(files: &Files) -> Result<Vec<u8>> {
-    let options = SimpleFileOptions::default().system(zip::System::Unix).last_modified_time(Default::default());
+pub fn zip_copy(files: &Files) -> Result<Vec<u8>> {
+    zip_dated(files, zip::DateTime::from_date_and_time(1980, 1, 2, 0, 0, 0).unwrap_or_default())
+}
+
+fn zip_dated(files: &Files, date: zip::DateTime) -> Result<Vec<u8>> {
+    let options = SimpleFileOptions::default().system(zip::System::Unix).last_modified_time(date);
     let write = || -> zip::result::ZipResult<Vec<u8>> {
         let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for (name, bytes) in files {
@@ -41,7 +51,7 @@ pub fn unzip(bytes: &[u8]) -> Option<Files> {
     Some(files)
 }
 
-/// Whether an archive holds animc's packs, and no other program has saved it since.
+/// Whether an archive is an export of animc's, and no other program has saved it since.
 pub fn is_own_archive(bytes: &[u8]) -> bool {
     let Some(files) = unzip(bytes) else { return false };
     let is_own = |(name, content): (&String, &Vec<u8>)| {

@@ -1,30 +1,48 @@
 //! Packs whose files were changed by `animc compact`: in place, as a copy, or as an archive.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use animc_bedrock::Pack;
 use animc_core::Result;
 use animc_files::json::Editor;
-use animc_files::record::FILE_NAME as RECORD;
+use animc_files::record::{FILE_NAME as RECORD, Record};
 use animc_files::{Folder, FolderBuilder, OnEdit, read_file, resolved};
 
-use crate::PackBuilder;
+use crate::{PackBuilder, raise_versions};
+
+/// The list of what `compact` wrote into a copy of packs that have a record.
+const COPY_RECORD: &str = ".animc-copy";
 
 /// Adds to the `changes` of the folder `root` the records of its packs, so that what animc wrote there stays its own.
-pub fn update_records(root: &Path, pack: &Pack, changes: &mut Folder) -> Result<()> {
-    for prefix in pack.names().filter_map(|name| name.strip_suffix("manifest.json")) {
+/// Packs that are changed in place get higher versions too; the result is the change to a behavior pack elsewhere.
+pub fn update_packs(
+    root: &Path,
+    pack: &Pack,
+    changes: &mut Folder,
+    is_in_place: bool,
+) -> Result<Option<(PathBuf, Folder)>> {
+    let prefixes: Vec<&str> = pack.names().filter_map(|name| name.strip_suffix("manifest.json")).collect();
+    let mut builders = Vec::new();
+    for prefix in &prefixes {
         let mut builder = PackBuilder::open(Some(&root.join(prefix)), "", OnEdit::Replace);
-        if builder.folder.contains(RECORD) {
-            for (name, bytes) in
-                changes.files.iter().filter_map(|(name, bytes)| Some((name.strip_prefix(prefix)?, bytes)))
-            {
-                builder.folder.put(name, bytes.clone());
-            }
-            let record = builder.finish(&mut Vec::new())?.files.remove(RECORD);
-            changes.files.extend(record.map(|record| (format!("{prefix}{RECORD}"), record)));
+        for (name, bytes) in changes.files.iter().filter_map(|(name, bytes)| Some((name.strip_prefix(prefix)?, bytes)))
+        {
+            builder.folder.put(name, bytes.clone());
+        }
+        builders.push(builder);
+    }
+    if is_in_place {
+        raise_versions(&mut builders)?;
+    }
+    let companion = builders.split_off(prefixes.len()).pop();
+    for (prefix, builder) in prefixes.iter().zip(builders) {
+        let has_record = builder.folder.contains(RECORD);
+        let mut output = if has_record { builder.finish(&mut Vec::new())? } else { builder.folder.output };
+        for name in [RECORD, "manifest.json"] {
+            changes.files.extend(output.files.remove(name).map(|bytes| (format!("{prefix}{name}"), bytes)));
         }
     }
-    Ok(())
+    Ok(companion.and_then(|pack| Some((pack.folder.root()?.to_owned(), pack.folder.output))))
 }
 
 /// All of `pack` with its `changes`, but for what lies under `except`.
@@ -39,10 +57,13 @@ pub fn whole(pack: &Pack, mut changes: Folder, except: Option<&Path>) -> Result<
 }
 
 /// The [`whole`] copy of `pack` as changes to the folder `output`. Compacting only deletes text, so an earlier copy of
-/// a file is known by holding nothing that the file does not.
+/// a file that [`COPY_RECORD`] does not list is known by holding nothing that the file does not.
 pub fn onto_folder(pack: &Pack, copy: Folder, output: &Path, on_edit: OnEdit) -> Result<Folder> {
     let mut folder = FolderBuilder::open(Some(output), "", on_edit);
-    for (name, bytes) in copy.files {
+    let listed = folder.read(COPY_RECORD)?;
+    folder.record = listed.as_deref().and_then(Record::parse).unwrap_or_default();
+    let keeps_list = listed.is_some() || copy.files.keys().any(|name| name.ends_with(RECORD));
+    for (name, bytes) in copy.files.into_iter().filter(|(name, _)| name != COPY_RECORD) {
         let is_earlier_copy = |old: &[u8]| {
             let original = pack.read(&name).unwrap_or_default();
             let mut rest = original.iter();
@@ -50,6 +71,10 @@ pub fn onto_folder(pack: &Pack, copy: Folder, output: &Path, on_edit: OnEdit) ->
             name.ends_with(RECORD) || (is_thinned && old.iter().all(|byte| rest.any(|own| own == byte)))
         };
         folder.put_generated(&name, bytes, is_earlier_copy)?;
+    }
+    if keeps_list {
+        folder.remove_stale_files()?;
+        folder.put_json(COPY_RECORD, &serde_json::json!(folder.record));
     }
     Ok(folder.output)
 }

@@ -70,6 +70,7 @@ impl Export {
             let mut addon = assemble(&conversion, is_archive, &mut packs.resources.warnings);
             addon.animations_only = !is_archive && options.rig.is_some();
             packs.add(addon)?;
+            packs.warn_of_dropped_clips(&conversion.identifier, &conversion.shorts)?;
         }
         let version = options.pack_version.filter(|_| options.profile.is_none());
         let mut report = conversion.report(precision);

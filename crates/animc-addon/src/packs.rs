@@ -13,8 +13,10 @@ use serde_json::Value;
 
 use crate::addon::{Addon, Geometry};
 use crate::archive::{Files, unzip, zip};
-use crate::builder::{Kind, PackBuilder, PackVersion, Side};
+use crate::builder::{Kind, PackBuilder, PackVersion, Side, is_own_manifest};
+use crate::companion::companion_of;
 use crate::switching::{self, Numbers, SwitchedClip};
+use crate::versions::{self, not_higher};
 
 #[derive(Clone, Debug, Default)]
 pub struct Packs {
@@ -67,15 +69,12 @@ impl Packs {
         packs
     }
 
-    /// A resource pack to write into. The behavior pack that depends on it is found by its name.
+    /// A resource pack to write into. The behavior pack that depends on it is kept in step.
     pub fn for_resources(resources: PackBuilder) -> Result<Self> {
         let mut packs = Self { is_resources_only: true, ..Self::new(resources, PackBuilder::default()) };
-        if let Some(path) = packs.resources.folder.root().and_then(companion_path) {
-            let mut behavior = PackBuilder::open(Some(&path), &packs.resources.folder.owner, OnEdit::Stop);
-            if behavior.depends_on(&packs.resources.manifest()) {
-                behavior.index("entities")?;
-                packs.companion = behavior;
-            }
+        if let Some(behavior) = companion_of(&packs.resources) {
+            packs.companion = behavior;
+            packs.companion.index("entities")?;
         }
         Ok(packs)
     }
@@ -125,7 +124,7 @@ impl Packs {
         };
         if self.is_resources_only && (self.companion.own_version().is_some() || is_switched()?) {
             self.companion
-                .edit_server_entity(&identifier, |file| switching::extend_choice(file, &identifier, &clips))?;
+                .edit_server_entity(&identifier, |file| switching::update_choice(file, &identifier, &clips))?;
         }
         self.behavior.add_manifest(&identifier, Side::Behavior, &icon, &self.resources.manifest())?;
         add_server_side(&mut self.behavior, addon, &clips)
@@ -217,18 +216,16 @@ impl Packs {
         }
         self.resources.remove_stale()?;
         self.behavior.remove_stale()?;
-        let old = self.resources.own_version().max(self.behavior.own_version());
-        let has_changes = self.resources.folder.has_changes() || self.behavior.folder.has_changes();
-        if let Some(version) = asked.or(old.filter(|_| has_changes).map(PackVersion::next)) {
-            warnings.extend(not_higher(version, old.filter(|_| has_changes)));
-            let is_asked = [asked.is_some(), asked.is_some() && !self.is_resources_only];
-            for (pack, is_asked) in [&mut self.resources, &mut self.behavior].into_iter().zip(is_asked) {
-                let is_new = !pack.folder.is_on_disk("manifest.json");
-                if pack.folder.contains("manifest.json") && (is_asked || is_new || pack.own_version().is_some()) {
+        let outdated = versions::outdated(&[&mut self.resources, &mut self.behavior]);
+        if let Some(version) = asked.or(outdated.map(PackVersion::next)) {
+            warnings.extend(not_higher(version, outdated));
+            // One that is asked for also goes into the user's own manifests.
+            for (pack, is_written) in [(&mut self.resources, true), (&mut self.behavior, !self.is_resources_only)] {
+                if asked.is_some() && is_written && pack.folder.contains("manifest.json") {
                     pack.set_version(version)?;
                 }
             }
-            self.behavior.follow_version(&self.resources.manifest())?;
+            versions::set(&mut [&mut self.resources, &mut self.behavior], version)?;
         }
         let is_untouched = self.is_resources_only && !self.behavior.folder.has_changes();
         Ok([
@@ -245,10 +242,13 @@ impl Packs {
         asked: Option<PackVersion>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<u8>> {
-        let uuid = |packs: &Self| packs.resources.manifest()["header"]["uuid"].take();
-        let Some((old_bytes, old)) = self.replaced.take().filter(|(_, old)| uuid(old) == uuid(&self)) else {
+        let Some((old_bytes, old)) = self.replaced.take().filter(|(_, old)| self.continues(old)) else {
             return self.zipped(stem, asked, warnings);
         };
+        if self.uuid() != old.uuid() {
+            self.behavior.keep_uuids(&old.behavior.manifest(), Some(&old.uuid()))?;
+            self.resources.keep_uuids(&old.resources.manifest(), None)?;
+        }
         self.behavior.keep_script_uuid(&old.behavior.manifest())?;
         let version_of = |pack: &PackBuilder| PackVersion::of(&pack.manifest()["header"]["version"]);
         let old = version_of(&old.resources).max(version_of(&old.behavior));
@@ -256,6 +256,28 @@ impl Packs {
         let version = asked.or(if differs { old.map(PackVersion::next) } else { old });
         warnings.extend(asked.and_then(|asked| not_higher(asked, old.filter(|_| differs))));
         self.zipped(stem, version, warnings)
+    }
+
+    fn uuid(&self) -> Value {
+        self.resources.manifest()["header"]["uuid"].take()
+    }
+
+    /// Whether these packs are a new version of `old`. The entity that gave a project's packs their UUIDs may have gone.
+    fn continues(&self, old: &Self) -> bool {
+        let entities = self.behavior.definitions(Kind::ServerEntity, "").unwrap_or_default();
+        let shares_an_entity = entities.keys().any(|id| old.behavior.defines(Kind::ServerEntity, id));
+        let is_own = [&old.resources, &old.behavior].iter().all(|pack| is_own_manifest(&pack.manifest(), []));
+        self.uuid() == old.uuid() || (shares_an_entity && is_own)
+    }
+
+    /// Warns of the clips that the replaced archive plays, and that are not among `shorts`.
+    pub(crate) fn warn_of_dropped_clips(&mut self, identifier: &Identifier, shorts: &[String]) -> Result<()> {
+        let Some((_, old)) = &self.replaced else { return Ok(()) };
+        let played: Numbers = old.switchers(identifier)?.iter().flat_map(switching::numbers_of_controller).collect();
+        let dropped = played.into_keys().filter(|short| !shorts.contains(short));
+        let warning = warning_listing(dropped, "the new add-on lacks these clips of the one that it replaces");
+        self.resources.warnings.extend(warning.map(|warning| warning.with_cure("export them too, to keep them")));
+        Ok(())
     }
 
     fn zipped(self, stem: &str, version: Option<PackVersion>, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
@@ -269,29 +291,6 @@ impl Packs {
         }
         zip(&files)
     }
-}
-
-fn not_higher(version: PackVersion, old: Option<PackVersion>) -> Option<Diagnostic> {
-    let old = old.filter(|&old| version <= old)?;
-    let warning =
-        Diagnostic::new(format!("the packs have changed, but a game that has version {old} will not import {version}"));
-    Some(warning.with_cure("give a higher version, or none"))
-}
-
-/// Where the behavior pack of a resource pack would be: `x_bp` beside `x_rp`, or in the game's folder for such packs.
-fn companion_path(resources: &Path) -> Option<std::path::PathBuf> {
-    let swap = |name: &std::ffi::OsStr| {
-        let name = name.to_string_lossy().replace("resource", "behavior").replace("Resource", "Behavior");
-        let swapped = [("rp", "bp"), ("RP", "BP")]
-            .into_iter()
-            .find_map(|(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?)));
-        swapped.unwrap_or(name)
-    };
-    let whole = std::path::absolute(resources).ok()?;
-    let (name, parent) = (swap(whole.file_name()?), whole.parent()?);
-    let beside = resources.file_name().map_or_else(|| parent.join(&name), |_| resources.with_file_name(&name));
-    let apart = parent.file_name().map(|folder| parent.with_file_name(swap(folder)).join(&name));
-    [beside].into_iter().chain(apart).find(|path| path.file_name().is_some() && path.join("entities").is_dir())
 }
 
 /// `earlier` are the ids of the animations that stay from earlier exports.

@@ -136,8 +136,18 @@ pub fn choice(identifier: &Identifier, clips: &[SwitchedClip]) -> Vec<(Vec<Strin
 }
 
 /// Gives a server entity that exists, and that the user may have changed, the entries of [`choice`] for new clips.
-pub fn extend_choice(file: &mut Editor, identifier: &Identifier, clips: &[SwitchedClip]) -> Result<()> {
+/// The event of a clip that has gone is removed, unless the user has added to it.
+pub fn update_choice(file: &mut Editor, identifier: &Identifier, clips: &[SwitchedClip]) -> Result<()> {
     let property = property(identifier);
+    for (short, number) in numbers_of_events(identifier, &file.get(&["minecraft:entity"]).unwrap_or_default()) {
+        let event = format!("{}:play_{short}", identifier.namespace());
+        let path = ["minecraft:entity", "events", &event];
+        let found = file.text_at(&path).and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let has_gone = !clips.is_empty() && clips.iter().all(|clip| clip.number != number);
+        if has_gone && found == Some(json!({"set_property": {&property: number}})) {
+            file.remove(&path)?;
+        }
+    }
     for (path, ours) in choice(identifier, clips) {
         let path: Vec<&str> = ["minecraft:entity"].into_iter().chain(path.iter().map(String::as_str)).collect();
         let Some(theirs) = file.get(&path) else {

@@ -10,6 +10,9 @@ use animc_files::{FolderBuilder, OnEdit, files_under, warning_listing};
 use super::functions::Functions;
 use super::pack::{assets, home};
 
+/// How a command that poses a part starts.
+const POSE: &str = "on passengers if entity @s[tag=animc_";
+
 /// A clip of the pack. Roots hold its number in a score, which worlds save.
 #[derive(Clone, Debug)]
 pub struct NumberedClip {
@@ -126,7 +129,10 @@ impl Earlier {
         if pack.owned().any(|file| file.ends_with(".mcfunction")) {
             return Ok(());
         }
-        let new_lines: BTreeSet<&str> = new.bodies.values().flat_map(|body| body.lines()).collect();
+        let mut new_lines: BTreeSet<(&str, &str)> = BTreeSet::new();
+        for (path, body) in &new.bodies {
+            new_lines.extend(body.lines().map(|line| (role_of(path), line)));
+        }
         let call = format!("function {name}/");
         let called: BTreeSet<&str> = self
             .functions
@@ -141,7 +147,9 @@ impl Earlier {
                 clip => clip.is_some_and(|clip| self.clips.contains_key(clip)),
             };
             if is_expected
-                && text.lines().all(|line| new_lines.contains(line) || is_generated_command(line, name, path))
+                && text
+                    .lines()
+                    .all(|line| new_lines.contains(&(role_of(path), line)) || is_generated_command(line, name, path))
             {
                 pack.note(&format!("{}/{path}.mcfunction", home(name)), fingerprint(text.as_bytes()));
             }
@@ -172,23 +180,33 @@ fn clip_of(path: &str) -> Option<&str> {
     own.or_else(|| path.strip_prefix("internal/clip/")?.split('/').next())
 }
 
+/// What the functions share that may hold the same commands: the folder of one for a clip, `internal/`, or the path.
+fn role_of(path: &str) -> &str {
+    ["play/", "loop/", "camera/play/", "internal/"].into_iter().find(|folder| path.starts_with(folder)).unwrap_or(path)
+}
+
 /// Whether a line of the function `path` is of a kind whose names and numbers come from the source.
 fn is_generated_command(line: &str, name: &Identifier, path: &str) -> bool {
     let tested = line.strip_prefix("execute if score #").and_then(|rest| rest.splitn(5, ' ').nth(4));
     let command = tested.or(line.strip_prefix("execute ")).unwrap_or(line).trim_start_matches("run ");
-    let starts = [
-        "on passengers if entity @s[tag=animc_",
-        "tp @s ^",
-        "data merge entity @s {teleport_duration:",
-        "spectate @s @a[tag=animc_viewer",
-        "summon minecraft:item_display ~ ~ ~ {Tags:",
-        "scoreboard players set @s animc.",
-        "scoreboard players set #shot animc.",
-        "unless score @s animc.tick ",
-    ];
-    let calls = [format!("function {name}/internal/"), format!("function #{name}/"), format!("function {name}/{path}")];
+    let role = role_of(path);
+    let in_clip = path.strip_prefix("internal/clip/").and_then(|rest| rest.split_once('/')).map_or("", |it| it.1);
+    let starts: &[&str] = match role {
+        "play/" | "loop/" => &["scoreboard players set @s animc.clip "],
+        "camera/play/" => &["scoreboard players set #shot animc.clip "],
+        "summon" => &["summon minecraft:item_display ~ ~ ~ {Tags:"],
+        "stop" => &[POSE],
+        _ if in_clip.starts_with("camera") => &["tp @s ^", "data merge entity @s {teleport_duration:"],
+        _ if in_clip == "step" => &["scoreboard players set @s animc.tick ", "unless score @s animc.tick "],
+        _ if path.starts_with("internal/camera/shots") => &["spectate @s @a[tag=animc_viewer"],
+        "internal/" => &[POSE],
+        _ => &[],
+    };
     let called = command.find("function ").map_or("", |at| &command[at..]);
+    let is_internal = role == "internal/";
     starts.iter().any(|start| command.starts_with(start))
-        || calls.iter().any(|call| called.starts_with(call))
-        || (command.starts_with("positioned ^") && command.contains("animc_viewer"))
+        || called == format!("function {name}/{path}")
+        || called.starts_with(&format!("function {name}/internal/"))
+        || (is_internal && called.starts_with(&format!("function #{name}/")))
+        || (is_internal && command.starts_with("positioned ^") && command.contains("animc_viewer"))
 }

@@ -125,7 +125,7 @@ impl PackBuilder {
             let found = fingerprint(text.as_bytes());
             if found != fingerprint(new.to_string().as_bytes()) {
                 let is_generated =
-                    !self.folder.record.written.contains_key(&key) && self.looks_generated(kind, id, name, file);
+                    !self.folder.record.written.contains_key(&key) && self.looks_generated(kind, id, name, file, &new);
                 if !self.folder.may_replace(&key, name, &found, || is_generated) {
                     return None;
                 }
@@ -196,8 +196,8 @@ impl PackBuilder {
                 } else if let (Some(old), Some(&old_text)) = (&old, old_texts.get(&place))
                     && old_text != text
                 {
-                    let is_generated =
-                        self.is_replaced_whole(place.0, &name) && self.looks_generated(place.0, &place.1, &name, old);
+                    let is_generated = self.is_replaced_whole(place.0, &name)
+                        && self.looks_generated(place.0, &place.1, &name, old, &Value::Null);
                     self.record_edit(&key, &name, is_generated, old_text, text);
                 }
             }

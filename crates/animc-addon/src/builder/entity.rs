@@ -3,6 +3,7 @@
 use animc_core::Result;
 use animc_files::json::{Editor, Json};
 use animc_files::names::Identifier;
+use animc_files::record::fingerprint;
 use animc_files::warning_listing;
 use serde_json::{Value, json};
 
@@ -46,6 +47,20 @@ impl PackBuilder {
     pub fn add_server_entity(&mut self, identifier: &Identifier, entity: Value) -> Result<()> {
         let kind = Kind::ServerEntity;
         self.add_file(kind, &self.file_name(kind, identifier.id()), kind.file(entity))
+    }
+
+    /// Whether the `old` statements of an installed script may give way to `new` ones, which are then recorded. They are
+    /// in the client entity of the file `name`, which is otherwise the user's.
+    pub fn may_replace_statements(&mut self, entity: &str, script: &str, name: &str, old: &str, new: &str) -> bool {
+        let key = format!("#script/{entity}/{script}");
+        self.folder.keep(&key);
+        // A project has just written its entity, and guards it as a whole.
+        let is_replaced = !self.is_project && !old.is_empty() && old != new;
+        if is_replaced && !self.folder.may_replace(&key, name, &fingerprint(old.as_bytes()), || true) {
+            return false;
+        }
+        self.folder.note(&key, fingerprint(new.as_bytes()));
+        true
     }
 
     /// Changes the server entity, if the pack has it.

@@ -47,6 +47,10 @@ impl Kind {
         }
     }
 
+    pub(super) fn is_entity(self) -> bool {
+        matches!(self, Self::ClientEntity | Self::ServerEntity)
+    }
+
     /// What the record calls a definition.
     pub(super) fn record_key(self, id: &str) -> String {
         format!("#{}/{id}", self.row().key)

@@ -161,6 +161,18 @@ impl PackBuilder {
         })
     }
 
+    /// Gives a new manifest the UUIDs of an `earlier` one, with the description that they derive from. `resources` is
+    /// the UUID of the pack that it depends on.
+    pub fn keep_uuids(&mut self, earlier: &Value, resources: Option<&Value>) -> Result<()> {
+        self.folder.edit_json(MANIFEST, |file| {
+            for key in ["uuid", "description"] {
+                file.set(&["header", key], &earlier["header"][key])?;
+            }
+            file.set(&["modules", "0", "uuid"], &earlier["modules"][0]["uuid"])?;
+            resources.map_or(Ok(()), |uuid| file.set(&["dependencies", "0", "uuid"], uuid))
+        })
+    }
+
     /// Whether the manifest lists the pack of the `other` manifest as a dependency.
     pub fn depends_on(&self, other: &Value) -> bool {
         other["header"]["uuid"]

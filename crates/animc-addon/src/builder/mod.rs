@@ -7,6 +7,7 @@ mod additions;
 mod definitions;
 mod earlier;
 mod entity;
+mod hand_work;
 mod kind;
 mod manifest;
 mod recognise;

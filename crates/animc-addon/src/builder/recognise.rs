@@ -6,8 +6,10 @@ use animc_core::Result;
 use animc_files::json::{Editor, Json};
 use animc_files::names::{Identifier, legal};
 use animc_files::record::fingerprint;
+use serde_json::Value;
 
 use super::definitions::{steps, texts};
+use super::hand_work::is_point_declaration;
 use super::{Kind, PackBuilder, SUBFOLDER};
 
 const ANIMATION_FIELDS: &str =
@@ -41,18 +43,23 @@ fn holds_text(json: &Json) -> bool {
     json.as_str().is_some() || json.members().iter().map(|member| &member.value).chain(json.items()).any(holds_text)
 }
 
-fn is_in_subfolder(kind: Kind, name: &str) -> bool {
+pub(super) fn is_in_subfolder(kind: Kind, name: &str) -> bool {
     name.starts_with(&format!("{}/{SUBFOLDER}/", kind.row().folder))
 }
 
 impl PackBuilder {
     /// Whether a later run would replace this definition. It only adds to the entities that are not a project's.
     pub(super) fn is_replaced_whole(&self, kind: Kind, name: &str) -> bool {
-        is_in_subfolder(kind, name) || !matches!(kind, Kind::ClientEntity | Kind::ServerEntity)
+        is_in_subfolder(kind, name) || !kind.is_entity()
     }
 
-    /// `file` is the file `name`, which holds the definition.
-    pub(super) fn looks_generated(&self, kind: Kind, id: &str, name: &str, file: &Editor) -> bool {
+    /// `file` is the file `name`, which holds the definition. `new` is what would replace it, or null if that is unknown.
+    pub(super) fn looks_generated(&self, kind: Kind, id: &str, name: &str, file: &Editor, new: &Value) -> bool {
+        let old = || file.get(&steps(&kind.path(file.root(), id))).unwrap_or_default();
+        self.has_generated_form(kind, id, name, file) && !(kind.is_entity() && self.has_hand_work(&old(), new))
+    }
+
+    fn has_generated_form(&self, kind: Kind, id: &str, name: &str, file: &Editor) -> bool {
         let path = kind.path(file.root(), id);
         let path = steps(&path);
         let (Some(json), Some(text)) = (file.root().at(&path), file.text_at(&path)) else { return false };
@@ -83,7 +90,9 @@ impl PackBuilder {
             }
             Kind::ClientEntity | Kind::ServerEntity => {
                 // Installing a script changes the layout. One that `animc molang` installed would be lost.
-                let has_script = text.contains("animc_") && serde_json::from_str::<serde_json::Value>(text).is_ok();
+                let has_point = |property: &Json| is_point_declaration(&property.to_value());
+                let has_points = json.get("description").is_some_and(|own| members(own, "properties").any(has_point));
+                let has_script = (text.contains("animc_") || has_points) && serde_json::from_str::<Value>(text).is_ok();
                 let is_installed = self.folder.is_on_disk(&format!("animations/{}.animc.json", legal(id, "entity")));
                 is_projects && !is_installed && (is_printed || has_script)
             }
@@ -100,8 +109,9 @@ impl PackBuilder {
         self.folder.owned().next().is_none() && entities.iter().any(is_there)
     }
 
-    /// Enters what such a build left as the owner's, so that it goes once it is stale.
-    pub fn adopt_subfolders(&mut self) -> Result<()> {
+    /// Enters what such a build left as the owner's, so that it goes once it is stale. The `entities` that the project
+    /// still has are judged later, against what replaces them.
+    pub fn adopt_subfolders(&mut self, entities: &[Identifier]) -> Result<()> {
         let mut names: Vec<String> = self
             .holders
             .iter()
@@ -113,16 +123,22 @@ impl PackBuilder {
             let file = self.folder.read_json(&name)?;
             for ((kind, id), text) in texts(&file) {
                 let key = kind.record_key(&id);
-                if !self.folder.record.written.contains_key(&key) && self.looks_generated(kind, &id, &name, &file) {
-                    self.folder.note(&key, fingerprint(text.as_bytes()));
+                let is_rebuilt = kind.is_entity() && entities.iter().any(|entity| entity.to_string() == id);
+                if is_rebuilt
+                    || self.folder.record.written.contains_key(&key)
+                    || !self.has_generated_form(kind, &id, &name, &file)
+                {
+                    continue;
                 }
+                // No text has the empty fingerprint, so removing an entity with hand work is a conflict.
+                let is_intact = self.looks_generated(kind, &id, &name, &file, &Value::Null);
+                self.folder.note(&key, if is_intact { fingerprint(text.as_bytes()) } else { String::new() });
             }
         }
         for name in self.indexed_modules()? {
             let Some(bytes) = self.folder.read(&name)? else { continue };
-            // The others are copies of the project's own scripts.
-            let is_intact = !bytes.starts_with(SCRIPT_HEADER.as_bytes()) || is_generated_script(&bytes, "");
-            if is_intact && !self.folder.record.written.contains_key(&name) {
+            // A copy of a script that the project no longer has cannot be told from one that the user put here.
+            if is_generated_script(&bytes, "") && !self.folder.record.written.contains_key(&name) {
                 self.folder.note(&name, fingerprint(&bytes));
             }
         }

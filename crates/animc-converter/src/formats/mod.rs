@@ -4,7 +4,7 @@ pub mod animc;
 pub mod bedrock;
 mod blend;
 mod dump;
-mod gltf;
+pub(crate) mod gltf;
 
 use animc_core::{Length, Result, Validated};
 use animc_files::names::Identifier;

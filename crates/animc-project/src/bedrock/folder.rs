@@ -16,8 +16,8 @@ pub(super) fn open(root: &Path, project: &Path, entities: &[Identifier], on_edit
     let open = |pack: &str| PackBuilder::for_project(&root.join(pack), &owner, on_edit);
     let mut packs = Packs::new(open("RP")?, open("BP")?);
     if packs.resources.is_first_version_of(entities) {
-        packs.resources.adopt_subfolders()?;
-        packs.behavior.adopt_subfolders()?;
+        packs.resources.adopt_subfolders(entities)?;
+        packs.behavior.adopt_subfolders(entities)?;
     }
     Ok(packs)
 }

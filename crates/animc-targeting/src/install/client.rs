@@ -55,6 +55,13 @@ pub(super) fn install(draft: &mut Draft, entity: Found<Entity>, script: &Script,
         is_animation_of(&entry.name, &script.name) && names.iter().all(|it| it.0 != entry.name.value)
     };
     let stale: Vec<&ShortName> = entity.item.animations.iter().filter(is_stale).collect();
+    let old =
+        own_statements(entity.item.initialize.iter().chain(&entity.item.pre_animation).map(|it| it.as_str()), script);
+    let new = own_statements(script.initialize.iter().chain(&script.pre_animation).map(String::as_str), script);
+    let (root, file) = (entity.source.root, draft.name_of(entity.source));
+    if !draft.pack(root, file)?.may_replace_statements(&entity.identifier, &script.name, file, &old, &new) {
+        return Err(Diagnostic::new("its statements were changed by hand"));
+    }
     draft.edit(entity.source, |editor| {
         for (key, lines) in [("initialize", &script.initialize), ("pre_animation", &script.pre_animation)] {
             let place = path(&entity, &["scripts", key]);
@@ -88,6 +95,11 @@ pub(super) fn install(draft: &mut Draft, entity: Found<Entity>, script: &Script,
         define(draft, entity, id, animation.definition())?;
     }
     script.hooks.iter().try_for_each(|hook| add_hook(draft, entity, hook))
+}
+
+/// Those of `lines` that belong to `script`, as one text.
+fn own_statements<'a>(lines: impl Iterator<Item = &'a str>, script: &Script) -> String {
+    lines.filter(|line| is_line_of(line, &script.name)).collect::<Vec<_>>().join("\n")
 }
 
 /// Adds or replaces an animation of the entity's pack.

@@ -33,8 +33,13 @@ impl Draft<'_, '_> {
         Ok(self.packs[root])
     }
 
+    /// The name of a file in its own pack.
+    pub fn name_of<'s>(&self, source: &'s Source) -> &'s str {
+        &source.name[self.library.roots()[source.root].prefix.len()..]
+    }
+
     pub fn edit<T>(&mut self, source: &Source, edit: impl FnOnce(&mut Editor) -> Result<T>) -> Result<T> {
-        let name = &source.name[self.library.roots()[source.root].prefix.len()..];
+        let name = self.name_of(source);
         self.pack(source.root, name)?.folder.edit_json(name, edit)
     }
 }

@@ -126,8 +126,10 @@ fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, O
     let (mut written, saved) = animc_converter::compact(&input, &read, &options)?;
     let is_worth_it = args.check && is_worth_compacting(&input, &read, &options, saved)?;
     written.details.insert("saved".to_owned(), saved.into());
-    if let Content::Folder(changes) = written.content {
-        written.content = folder_output(job, changes, args)?;
+    if let Content::Folder(mut changes) = written.content {
+        let pack = Pack::from_folder(&job.input, args.allow_outside)?;
+        written.companion = copy::update_packs(&job.input, &pack, &mut changes, args.in_place)?;
+        written.content = folder_output(job, &pack, changes, args)?;
     }
     if args.check {
         written.warnings.retain(|warning| warning.code() != Some("lossy-twice"));
@@ -143,19 +145,17 @@ fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, O
 }
 
 /// The output for a folder of packs, of which `changes` holds the files that were compacted.
-fn folder_output(job: &Job, mut changes: Folder, args: &Args) -> Result<Content> {
-    let pack = Pack::from_folder(&job.input, args.allow_outside)?;
-    copy::update_records(&job.input, &pack, &mut changes)?;
+fn folder_output(job: &Job, pack: &Pack, changes: Folder, args: &Args) -> Result<Content> {
     if args.output.is_none() {
-        return Ok(Content::Folder(copy::whole(&pack, changes, None)?));
+        return Ok(Content::Folder(copy::whole(pack, changes, None)?));
     }
     pack.outside_links(true).next().map_or(Ok(()), Err)?;
     let inner_output = Some(real_path(&job.output)).filter(|output| !real_path(&job.input).starts_with(output));
-    let whole = copy::whole(&pack, changes, inner_output.as_deref())?;
+    let whole = copy::whole(pack, changes, inner_output.as_deref())?;
     if is_archive(job) {
-        return animc_addon::zip(&whole.files).map(Content::File);
+        return animc_addon::zip_copy(&whole.files).map(Content::File);
     }
-    copy::onto_folder(&pack, whole, &job.output, args.force.on_edit()).map(Content::Folder)
+    copy::onto_folder(pack, whole, &job.output, args.force.on_edit()).map(Content::Folder)
 }
 
 /// Whether the user has named an archive as the output.

@@ -1,5 +1,6 @@
 //! glTF 2.0 in, GLB out.
 
+mod checksum;
 mod container;
 mod extras;
 mod read;
@@ -9,6 +10,7 @@ mod tests;
 mod write;
 
 use animc_files::has_extension;
+pub(crate) use checksum::is_own_glb;
 pub(super) use read::read;
 pub(super) use sizes::sizes;
 pub(super) use write::write;

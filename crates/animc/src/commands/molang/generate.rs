@@ -198,8 +198,10 @@ fn install(subject: &Subject, request: &Request, args: &RigArgs, reporter: &Repo
     let scripts = installer.add(&mut builders, request)?;
     installer.remember(&mut builders)?;
     let (mut changes, mut warnings) = (args.force.changes(&[], args.read.allow_outside), Vec::new());
-    for (folder, pack) in folders.iter().zip(packs) {
-        changes.put(folder, Content::Folder(pack.finish(&mut warnings)?))?;
+    animc_addon::raise_versions(&mut packs)?;
+    for pack in packs {
+        let folder = pack.folder.root().map(Path::to_owned).unwrap_or_default();
+        changes.put(&folder, Content::Folder(pack.finish(&mut warnings)?))?;
     }
     let mut paths = changes.stale();
     paths.retain(|path| !path.ends_with(animc_files::record::FILE_NAME));

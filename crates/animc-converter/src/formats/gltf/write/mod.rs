@@ -17,6 +17,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::binary::Binary;
+use super::checksum::{UNSIGNED_GENERATOR, sign};
 use super::extras::{DEFAULT_ASPECT, LENS, NodeExtras, half_sensor_height};
 
 /// The focal length of a camera that has none, in mm.
@@ -34,7 +35,8 @@ struct Uses {
 pub(crate) fn write(asset: &Validated) -> Result<Written> {
     let rig = &asset.rig;
     let (mut binary, mut uses) = (Binary::default(), Uses::default());
-    let mut document = json!({"asset": {"version": "2.0", "generator": "animc"}, "scene": 0, "scenes": [{}]});
+    let mut document =
+        json!({"asset": {"version": "2.0", "generator": UNSIGNED_GENERATOR}, "scene": 0, "scenes": [{}]});
     let cameras = Vec::from_iter((0..rig.nodes.len()).filter(|&node| rig.nodes[node].role == Role::Camera));
     let mut nodes = nodes(asset, &cameras, &mut uses);
     if let Some(model) = &asset.model {
@@ -63,7 +65,7 @@ pub(crate) fn write(asset: &Validated) -> Result<Written> {
     ] {
         set_list(&mut document, key, list);
     }
-    let mut written = Written::new(Content::File(glb(&document, &packed.bytes)?));
+    let mut written = Written::new(Content::File(sign(glb(&document, &packed.bytes)?)));
     if worst.error > UNNOTICED.metres() {
         // A GLB has no tolerance to miss: nothing in it could hold the motion better.
         written.accuracy = Some(Accuracy::new(asset, worst, UNNOTICED.same_unit(worst.error)));
