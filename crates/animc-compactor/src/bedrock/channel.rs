@@ -129,7 +129,7 @@ impl<'a> Channel<'a> {
                     self.relinearise(
                         &mut region,
                         keys,
-                        &excess,
+                        excess,
                         if is_in_gap { share as f32 } else { excess.point.limit },
                     );
                 }

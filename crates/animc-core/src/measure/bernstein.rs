@@ -63,12 +63,12 @@ impl<const N: usize> Scheme<N> {
     #[inline(always)]
     pub fn control_matrices(&self, values: &[Wide; N]) -> [Wide; N] {
         let mut controls = *values;
-        for control in 1..N - 1 {
+        for (control, weights) in controls[1..N - 1].iter_mut().zip(&self.weights[1..]) {
             let mut sum = [Vec4::ZERO; 3];
-            for (&[x, y, z], &weight) in values.iter().zip(&self.weights[control]) {
+            for (&[x, y, z], &weight) in values.iter().zip(weights) {
                 sum = [sum[0] + x * weight, sum[1] + y * weight, sum[2] + z * weight];
             }
-            controls[control] = sum;
+            *control = sum;
         }
         controls
     }
