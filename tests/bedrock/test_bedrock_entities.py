@@ -161,3 +161,20 @@ def test_diff_compares_two_whole_packs(animc, tmp_path):
 def test_queries_and_numbers_are_checked(animc, tmp_path, molang, words):
     pack = write_pack(tmp_path, BODY, {"nod": NOD}, [{"nod": molang}])
     assert words in animc("validate", pack, "--strict", status=int(words != "no findings")).stdout
+
+
+def test_diff_compares_the_scripts_and_controllers_of_one_entity(animc, tmp_path):
+    def pack(name, animate=("nod",), state="default"):
+        return write_pack(tmp_path / name, BODY, {"nod": NOD}, animate, {"main": {"states": {state: {}}}})
+
+    def differences(other):
+        report = animc.json("diff", first, other, status=1)
+        assert not report["same"] and "worst" in report and "clips" in report
+        return report["differences"]
+
+    first, compacted, scripted = pack("a"), pack("b"), pack("c")
+    animc("compact", compacted, "--in-place")
+    assert animc.json("diff", first, compacted)["differences"] == []
+    animc("molang", "target", scripted, "--into", scripted, "--bone", BODY[0]["name"], "--at", "1,2,3")
+    assert differences(scripted) == differences(pack("d", [{"nod": "0.1"}])) == ["the entity's scripts differ"]
+    assert differences(pack("e", state="other")) == ["controller.animation.m.main is written differently"]

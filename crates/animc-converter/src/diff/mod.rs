@@ -13,7 +13,7 @@ use animc_files::Accuracy;
 use rayon::prelude::*;
 
 use self::motion::{ClipPair, Playing, Timing};
-pub use self::packs::{DefinitionComparison, PackComparison, compare_packs};
+pub use self::packs::{DefinitionComparison, PackComparison, compare_logic, compare_packs};
 use self::pairing::Pairs;
 use crate::{EulerClips, Family, Format};
 

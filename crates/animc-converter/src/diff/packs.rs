@@ -39,6 +39,43 @@ impl PackComparison {
     }
 }
 
+fn are_whole_packs(inputs: &[Input; 2], options: &ReadOptions) -> bool {
+    let is_pack = |input: &Input| input.format.is_bedrock() && (input.is_folder() || input.is_archive());
+    inputs.iter().all(is_pack) && options.bedrock.entity.is_none() && options.bedrock.geometry.is_none()
+}
+
+/// What differs in the scripts and controllers of two packs of one entity each. The entities are paired whatever
+/// they are called, and so is a controller that was only renamed.
+pub fn compare_logic(inputs: &[Input; 2], options: &ReadOptions) -> Result<Vec<String>> {
+    if !are_whole_packs(inputs, options) {
+        return Ok(Vec::new());
+    }
+    let open = |input| open_with_geometry(input, &options.bedrock, &mut ReadLog::default());
+    let libraries = [&open(&inputs[0])?.0, &open(&inputs[1])?.0];
+    if libraries.iter().any(|library| library.newest_entities().len() != 1) {
+        return Ok(Vec::new());
+    }
+    let pairs = counterparts(libraries, &options.bedrock)?;
+    let scripts = |side: usize| {
+        let entity = pairs.values().find(|pair| pair.subjects[side].as_ref().is_some_and(|it| it.entity.is_some()));
+        entity.and_then(|pair| pair.logic[side].as_ref())
+    };
+    let mut differences = Vec::new();
+    if scripts(0) != scripts(1) {
+        differences.push("the entity's scripts differ".to_owned());
+    }
+    let controllers = || pairs.iter().filter(|(_, pair)| pair.subjects.iter().all(Option::is_none));
+    for (name, pair) in controllers().filter(|(_, pair)| pair.logic[0] != pair.logic[1]) {
+        let is_renamed = |other: &Counterparts| other.logic[0] == pair.logic[1] && other.logic[1] == pair.logic[0];
+        if pair.is_in == [true; 2] {
+            differences.push(format!("{name} is written differently"));
+        } else if !controllers().any(|(_, other)| is_renamed(other)) {
+            differences.push(format!("{name} is only in {}", inputs[usize::from(pair.is_in[1])].path.display()));
+        }
+    }
+    Ok(differences)
+}
+
 /// Compares two packs whole, if one of them holds several entities or geometries and `options` chooses none.
 pub fn compare_packs(
     inputs: &[Input; 2],
@@ -46,8 +83,7 @@ pub fn compare_packs(
     tolerance: Length,
     shell: Length,
 ) -> Result<Option<PackComparison>> {
-    let is_pack = |input: &Input| input.format.is_bedrock() && (input.is_folder() || input.is_archive());
-    if !inputs.iter().all(is_pack) || options.bedrock.entity.is_some() || options.bedrock.geometry.is_some() {
+    if !are_whole_packs(inputs, options) {
         return Ok(None);
     }
     let open = |input| open_with_geometry(input, &options.bedrock, &mut ReadLog::default());

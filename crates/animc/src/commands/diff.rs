@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::diff::{Comparison, PackComparison, Side, compare, compare_packs};
+use animc_converter::diff::{Comparison, PackComparison, Side, compare, compare_logic, compare_packs};
 use animc_converter::formats::animc;
 use animc_converter::{Input, Loaded, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
@@ -85,9 +85,14 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         format: inputs[index].format,
         whole: index == 0 || !some_clips,
     };
-    let comparison = compare(side(0), side(1), tolerance, shell)?;
+    let mut comparison = compare(side(0), side(1), tolerance, shell)?;
+    let differences = if is_unedited { compare_logic(&inputs, &options)? } else { Vec::new() };
+    comparison.same &= differences.is_empty();
+    differences.iter().for_each(|difference| reporter.line(format_args!("{difference}")));
     print(&comparison, [&args.a, &args.b], reporter);
-    reporter.json(to_json(&comparison));
+    let mut report = to_json(&comparison);
+    report["differences"] = json!(differences);
+    reporter.json(report);
     Ok(if comparison.same { Status::Done } else { Status::Findings })
 }
 
