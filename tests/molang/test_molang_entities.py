@@ -329,3 +329,49 @@ def test_a_line_that_part_visibility_hides_gets_a_warning(animc, tmp_path):
     files = {"render_controllers/m.json": {"render_controllers": {"controller.render.m": controller}}}
     pack = write_pack(tmp_path, BONES, files=files, render_controllers=["controller.render.m"])
     assert "not drawn" in install(animc, pack, "line", *LINE).stderr
+
+
+@pytest.mark.parametrize("clock", [{}, {"anim_time_update": "q.anim_time + q.delta_time * 2"}], ids=["plain", "own"])
+def test_a_clip_outside_animate_counts_only_while_it_plays(animc, molang, tmp_path, clock):
+    pack = write_pack(tmp_path, BONES, {"walk": WALK | clock, "kick": KICK}, ["kick"])
+    install(animc, pack, "look-at", *LOOK, "--during", "walk")
+    assert "already" in install(animc, pack, "look-at", *LOOK, "--during", "walk").stdout
+    animc("validate", pack, "--strict")
+    assert max(degrees_off(entity.matrix("head"), POINT) for entity in frames(molang, pack)) < 0.01
+
+    # As `/playanimation` does, after the script. That is a frame late to learn of the start and of the stop.
+    file = load_json(pack / "entity/m.json")
+    file["minecraft:client_entity"]["description"]["scripts"]["animate"].append({"walk": "q.is_moving"})
+    (pack / "entity/m.json").write_text(json.dumps(file))
+    misses = [degrees_off(entity.matrix("head"), POINT) for entity in frames(molang, pack)]
+    assert [index for index, miss in enumerate(misses) if miss > 0.01] == [5, 15]
+
+
+def test_a_faint_look_at_leaves_the_pose_where_tracking_comes_and_goes(animc, molang, tmp_path):
+    clips = {"walk": WALK, "look": {"loop": True, "bones": {"head": TRACKING}}}
+    original, faint, full = (
+        write_pack(tmp_path / name, BONES, clips, ["walk", {"look": "q.is_moving"}]) for name in "abc"
+    )
+    install(animc, faint, "look-at", *LOOK, "--weight", "0.001")
+    install(animc, full, "look-at", *LOOK, "--weight", "1")
+    heads = [entity.matrix("head") for entity in frames(molang, original)]
+    for entity, head in zip(frames(molang, faint), heads, strict=True):
+        assert degrees_off(entity.matrix("head"), head[:3, 3] - 100 * head[:3, 2]) < 0.3
+    assert max(degrees_off(entity.matrix("head"), POINT) for entity in frames(molang, full)) < 0.01
+
+
+@pytest.mark.parametrize("is_relative", [False, True])
+def test_unknown_tracking_is_not_guessed_at(animc, molang, tmp_path, is_relative):
+    tracker = "animation.spider.look_at_target"
+    clip = {"loop": True, "bones": {"head": TRACKING if is_relative else {"rotation": TRACKING["rotation"]}}}
+    game = game_pack(tmp_path / "game")
+    (game / "animations/game.json").write_text(json.dumps({"format_version": "1.8.0", "animations": {tracker: clip}}))
+    pack = write_pack(tmp_path / "rp", BONES, {"walk": WALK}, ["walk", "look"], listed={"look": tracker})
+    hat = ["look-at", "--bone", "hat", "--at", "10,66,10"]
+    for arguments in (hat, ["look-at", *LOOK, "--weight", "0.5"]):
+        error = install(animc, pack, *arguments, status=2).stderr
+        assert tracker in error and "--base" in error
+    install(animc, pack, "look-at", *LOOK)
+    assert max(degrees_off(entity.matrix("head"), POINT) for entity in frames(molang, game, pack)) < 0.01
+    install(animc, pack, *hat, "--base", game)
+    assert max(degrees_off(entity.matrix("hat"), POINT) for entity in frames(molang, game, pack)) < 0.01

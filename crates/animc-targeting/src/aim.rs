@@ -95,6 +95,7 @@ fn rotation([yaw, pitch]: [f64; 2]) -> DMat3 {
 }
 
 /// A bone that some clip turns relative to the entity, as the game's head tracking does, is aimed in that way too.
+/// A script that fades leaves that to the clip, and aims along whichever axes hold in the frame.
 pub(super) fn look_at(
     builder: &mut ScriptBuilder,
     joint: usize,
@@ -102,7 +103,7 @@ pub(super) fn look_at(
     at: &Point,
     limits: [Option<Limit>; 2],
 ) -> Result<Gimbal> {
-    let is_relative = builder.is_ever_relative(joint)?;
+    let is_relative = builder.may_set_relative(joint)?;
     let gimbal = Gimbal::new(builder, joint, axis, is_relative);
     let point = builder.exact_point("at", at);
     let goals = turn_towards(builder, joint, &gimbal, &point, limits)?;
@@ -137,9 +138,14 @@ fn turn_towards(
     point: &Triple,
     limits: [Option<Limit>; 2],
 ) -> Result<[Term; 2]> {
-    let direction =
-        if gimbal.is_relative { builder.in_entity_space(joint, point) } else { builder.in_parent_space(joint, point) };
-    let wanted = gimbal.towards(&mut builder.code, &direction?);
+    let direction = if gimbal.is_relative {
+        builder.in_entity_space(joint, point)?
+    } else {
+        let seen = builder.in_parent_space(joint, point)?;
+        let ignored = builder.ignored_rotation(joint)?;
+        builder.code.rotate(&ignored, &seen)
+    };
+    let wanted = gimbal.towards(&mut builder.code, &direction);
     Ok([0, 1].map(|index| {
         let turn = &wanted[index] - gimbal.rest[index];
         let turn = if index == 0 && gimbal.rest[index].abs() > 1e-9 { turn.min_angle() } else { turn };

@@ -114,8 +114,8 @@ pub(super) fn assemble(
         script.hooks.iter().filter(|hook| hook.field == "blend_weight").flat_map(|it| [CLIP_COUNT, &it.variable]);
     let resets: BTreeSet<String> = turns.map(|variable| format!("{variable} = 0;")).collect();
     script.pre_animation = resets.into_iter().chain(lines(None)).collect();
-    let published =
-        script.hooks.iter().map(|hook| hook.variable.clone()).chain(probes.iter().map(|it| it.variable.bare()));
+    let hooked = script.hooks.iter().flat_map(|hook| [&hook.variable].into_iter().chain(&hook.also));
+    let published = hooked.cloned().chain(probes.iter().map(|it| it.variable.bare()));
     let mut seen = BTreeSet::new();
     let variables =
         published.chain(statements.iter().map(|it| it.variable.clone())).filter(|it| seen.insert(it.clone()));

@@ -42,6 +42,8 @@ pub(super) struct Hook {
     pub clip: String,
     pub field: &'static str,
     pub variable: String,
+    /// Another variable that it sets.
+    pub also: Option<String>,
     pub value: String,
 }
 
@@ -61,7 +63,7 @@ impl Hook {
             None => Formula::of(update, version)?,
         };
         let value = format!("{start}{formula}{end}");
-        Ok((Self { clip: animation.id.value.clone(), field: "anim_time_update", variable, value }, formula))
+        Ok((Self { clip: animation.id.value.clone(), field: "anim_time_update", variable, also: None, value }, formula))
     }
 
     /// The hook whose variable is above 0 in a frame in which the clip has played, and higher if it played later.
@@ -71,6 +73,7 @@ impl Hook {
             clip: animation.id.value.clone(),
             field: "blend_weight",
             variable,
+            also: None,
             value,
         };
         let own = animation.blend_weight.clone().unwrap_or(Expr::Number(1.0));
@@ -94,7 +97,18 @@ pub(super) struct Clip {
     pub length: f64,
     /// How the clip tells the script its time, if it must.
     pub hook: Option<Hook>,
+    /// Whether the clip comes and goes, so that its hook's variable is a stamp: it changes whenever the clip plays.
+    pub is_stamped: bool,
     clock: Term,
+}
+
+/// Takes out of an `anim_time_update` what [`Clip::stamped`] has put in.
+fn remove_stamp(update: &mut Expr) {
+    let Expr::Molang(text) = update else { return };
+    let Some((first, rest)) = text.value.split_once("; ") else { return };
+    if first.starts_with("v.animc_") && first.contains("_clip_stamp = ") {
+        text.value = rest.strip_prefix("return ").and_then(|it| it.strip_suffix(';')).unwrap_or(rest).to_owned();
+    }
 }
 
 /// A client entity that runs these scripts.
@@ -118,8 +132,10 @@ pub(super) fn playing(entity: CompiledEntity, animation: &Value) -> Result<Compi
 
 impl Clip {
     /// With no `time`, the script follows the clip's own clock.
-    pub fn new(during: During, time: Option<&Formula>) -> Result<Self> {
-        let mut clip = Self { length: during.animation.length(), during, hook: None, clock: Term::default() };
+    pub fn new(mut during: During, time: Option<&Formula>) -> Result<Self> {
+        during.animation.anim_time_update.iter_mut().for_each(remove_stamp);
+        let length = during.animation.length();
+        let mut clip = Self { length, during, hook: None, is_stamped: false, clock: Term::default() };
         if let Some(time) = time {
             return Ok(Self { clock: time.term(), ..clip });
         }
@@ -133,7 +149,8 @@ impl Clip {
         let is_ours = |expr: &&Expr| expr.as_molang().is_some_and(|text| text.as_str() == value);
         let Some(update) = animation.anim_time_update.as_ref().filter(|expr| !is_ours(expr)) else {
             clip.clock = Term::atom("q.life_time") - Term::atom(&variable);
-            clip.hook = Some(Hook { clip: animation.id.value.clone(), field: "anim_time_update", variable, value });
+            clip.hook =
+                Some(Hook { clip: animation.id.value.clone(), field: "anim_time_update", variable, also: None, value });
             return Ok(clip);
         };
         let (hook, update) = Hook::of_clock(animation, update, version).map_err(|_| {
@@ -145,6 +162,32 @@ impl Clip {
         clip.clock = update.term_with(&[("q.anim_time", &last), ("this", &last)]);
         clip.hook = (update.mentions("q.anim_time") || update.mentions("this")).then_some(hook);
         Ok(clip)
+    }
+
+    /// The clip, also telling the script whether it plays at all. The stamp counts its frames, within 32 bits.
+    pub fn stamped(self) -> Self {
+        let animation = &self.during.animation;
+        let update = match (&self.hook, &animation.anim_time_update) {
+            (Some(hook), _) => hook.value.clone(),
+            (None, Some(Expr::Molang(text))) if text.value.contains(';') => text.value.clone(),
+            (None, Some(Expr::Molang(text))) => format!("return {};", text.value),
+            (None, Some(other)) => format!("return {};", other.as_number().unwrap_or_default()),
+            (None, None) => "return q.anim_time + q.delta_time;".to_owned(),
+        };
+        let variable = Hook::variable(animation, "stamp");
+        let value = format!("{variable} = math.mod(({variable} ?? 0) + 1, 1000); {update}");
+        let also = self.hook.as_ref().map(|hook| hook.variable.clone());
+        let hook = Hook { clip: animation.id.value.clone(), field: "anim_time_update", variable, also, value };
+        Self { hook: Some(hook), is_stamped: true, ..self }
+    }
+
+    /// 1 if the clip played in the last frame, or is taken to play always, and else 0.
+    pub fn is_playing(&self, code: &mut Code) -> Term {
+        let Some(hook) = self.hook.as_ref().filter(|_| self.is_stamped) else { return 1.0.into() };
+        let last = code.variable("stamp");
+        let is_playing = code.input("playing", Term::atom(format!("({} != {last})", hook.variable)));
+        code.set(&last, &Term::atom(&hook.variable));
+        is_playing
     }
 
     /// What `q.anim_time` is in the clip.

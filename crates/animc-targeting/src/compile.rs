@@ -151,7 +151,8 @@ fn repeated_clips(
             )));
         }
         if !is_played && clips.iter().all(|clip| clip.during.animation.id.as_str() != id) {
-            clips.push(Clip::new(during, request.time.as_ref())?);
+            let clip = Clip::new(during, request.time.as_ref())?;
+            clips.push(if playlist.is_some() { clip.stamped() } else { clip });
         }
     }
     Ok(clips)

@@ -128,7 +128,16 @@ impl<'a> Playlist<'a> {
         self.clips.iter().flat_map(|clip| clip.tracks(bone)).any(|tracks| tracks.relative_to_entity)
     }
 
-    /// Whether one does so in every state, and none resets the bone.
+    /// The id of head tracking that no pack defines, and that may or may not do so: the game has both kinds.
+    pub fn unknown_tracker(&self, bone: &str) -> Option<&str> {
+        let mut placeholders = self.clips.iter().filter(|clip| clip.is_placeholder());
+        let tracker = placeholders.find(|clip| {
+            !clip.animation.id.eq_ignore_ascii_case(HEAD_TRACKING) && clip.tracks(bone).any(|it| it.relative_to_entity)
+        });
+        tracker.map(|clip| clip.animation.id.as_str())
+    }
+
+    /// Whether a clip does so in every state, and none resets the bone.
     pub fn is_always_relative(&self, bone: &str) -> bool {
         let is_reset = self.clips.iter().any(|clip| clip.animation.override_previous && clip.tracks(bone).count() > 0);
         let mut known = BTreeMap::new();
@@ -156,7 +165,8 @@ impl<'a> Playlist<'a> {
     }
 
     /// The content of [`PLACEHOLDERS`]. What is not defined might do anything, so its placeholder moves every channel
-    /// of the bones of `chain`. The game's head tracking also turns `tracked` and the head relative to the entity.
+    /// of the bones of `chain`. The game's head tracking turns the head relative to the entity. Other tracking may
+    /// do that to `tracked`, a head or a neck, which are marked for [`Self::unknown_tracker`].
     pub fn placeholders(&self, chain: &BTreeSet<String>, tracked: Option<&str>) -> Value {
         let mut animations = Map::new();
         for (index, &id) in self.undefined.iter().enumerate() {
@@ -165,15 +175,16 @@ impl<'a> Playlist<'a> {
             let mut bones = json!({});
             if id.eq_ignore_ascii_case(HEAD_TRACKING) {
                 bones["head"]["rotation"] = json!(["q.target_x_rotation - this", "q.target_y_rotation - this", 0]);
+                bones["head"]["relative_to"] = json!({ "rotation": "entity" });
             } else {
                 for bone in chain {
                     let [position, rotation] = [1.0, 30.0].map(|size| [0, 1, 2].map(|axis| wave(axis, size)));
                     bones[bone] = json!({ "position": position, "rotation": rotation, "scale": format!("1 + {}", wave(0, 0.02)) });
                 }
             }
-            if id.to_lowercase().contains("look_at_target") {
-                let other = tracked.filter(|_| !id.eq_ignore_ascii_case(HEAD_TRACKING)).map(str::to_lowercase);
-                for bone in ["head".to_owned()].into_iter().chain(other) {
+            if id.to_lowercase().contains("look_at_target") && !id.eq_ignore_ascii_case(HEAD_TRACKING) {
+                let heads = chain.iter().filter(|bone| bone.contains("head") || bone.contains("neck")).cloned();
+                for bone in heads.chain(tracked.map(str::to_lowercase)) {
                     bones[bone]["relative_to"] = json!({ "rotation": "entity" });
                 }
             }

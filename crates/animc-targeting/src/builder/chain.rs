@@ -1,12 +1,13 @@
 //! Forward and inverse transforms along a chain of posed bones, `relative_to` included.
 
 use animc_bedrock::files::ChannelKind;
-use animc_core::Result;
+use animc_core::{Diagnostic, Result};
 use glam::DVec3;
 
 use super::ScriptBuilder;
 use crate::clip::Hook;
 use crate::code::Rotation;
+use crate::playlist::Playlist;
 use crate::term::{Term, Triple};
 
 impl ScriptBuilder<'_> {
@@ -32,18 +33,31 @@ impl ScriptBuilder<'_> {
             && (rests_turned || self.parents_move(joint, ChannelKind::Rotation)?))
     }
 
+    /// Whether the script may itself turn a joint `relative_to` the entity. That holds in full at any weight, so a
+    /// script that fades may do so only where the entity always does.
+    pub fn may_set_relative(&mut self, joint: usize) -> Result<bool> {
+        let bone = self.name(joint);
+        let is_always = |list: &Playlist| list.is_always_relative(bone) && list.unknown_tracker(bone).is_none();
+        let is_seamless = self.weight.constant().is_some() || self.playlist.is_some_and(is_always);
+        Ok(is_seamless && self.is_ever_relative(joint)?)
+    }
+
     /// 1 while a joint turns relative to the entity, and else 0. `this` does not tell, so clips that come and go
     /// publish when they play.
     fn relative_flag(&mut self, joint: usize) -> Result<Term> {
-        if self.is_ever_relative(joint)? { Ok(self.published_flag(joint)) } else { Ok(Term::default()) }
+        if self.is_ever_relative(joint)? { self.published_flag(joint) } else { Ok(Term::default()) }
     }
 
     /// [`Self::relative_flag`], whether or not the joint's parents turn.
-    fn published_flag(&mut self, joint: usize) -> Term {
+    fn published_flag(&mut self, joint: usize) -> Result<Term> {
         let bone = self.name(joint);
-        let Some(playlist) = self.playlist.filter(|it| it.is_ever_relative(bone)) else { return Term::default() };
+        let Some(playlist) = self.playlist.filter(|it| it.is_ever_relative(bone)) else { return Ok(Term::default()) };
+        if let Some(id) = playlist.unknown_tracker(bone) {
+            let message = format!("{id} is not defined, and may or may not turn {bone:?} relative to the entity");
+            return Err(Diagnostic::new(message).with_cure("give the pack that defines it with --base"));
+        }
         if playlist.is_always_relative(bone) {
-            return 1.0.into();
+            return Ok(1.0.into());
         }
         // The turns of the last clips to have set it and to have reset the bone, or 0.
         let (mut set, mut reset) = (Term::default(), Term::default());
@@ -61,7 +75,7 @@ impl ScriptBuilder<'_> {
                     clip.animation.id
                 ));
                 if sets {
-                    return 1.0.into();
+                    return Ok(1.0.into());
                 }
                 continue;
             };
@@ -70,7 +84,7 @@ impl ScriptBuilder<'_> {
             *last = if last.constant().is_some() { turn } else { self.code.bind("turn", last.max(&turn)) };
             self.hooks.push(hook);
         }
-        self.code.bind("relative", (set - reset).clamp(0.0, 1.0))
+        Ok(self.code.bind("relative", (set - reset).clamp(0.0, 1.0)))
     }
 
     /// The rotation that a joint's parents hand down, outermost factor first, with its angles times `share`.
@@ -96,7 +110,7 @@ impl ScriptBuilder<'_> {
     /// [`Self::ignored_rotation`] of a knee, once the script has turned the hip to `hip_angles` and left the bones
     /// between them at rest.
     pub fn ignored_by_knee(&mut self, knee: usize, hip: usize, hip_angles: &Triple) -> Result<Vec<Rotation>> {
-        let flag = self.published_flag(knee);
+        let flag = self.published_flag(knee)?;
         if flag.constant() == Some(0.0) {
             return Ok(Vec::new());
         }

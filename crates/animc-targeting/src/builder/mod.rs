@@ -55,8 +55,8 @@ pub(super) struct ScriptBuilder<'a> {
     variant: usize,
     /// What the entity plays before the script.
     playlist: Option<&'a Playlist<'a>>,
-    /// The clips whose keys are repeated, and their times.
-    clips: Vec<(&'a Clip, Term)>,
+    /// The clips whose keys are repeated, their times, and whether they play.
+    clips: Vec<(&'a Clip, Term, Term)>,
     /// In the model, by label. All variants share them.
     points: BTreeMap<String, Triple>,
     scale: Triple,
@@ -88,7 +88,7 @@ impl<'a> ScriptBuilder<'a> {
         code.set(&running, &1.0.into());
         Self {
             hooks: clips.iter().filter_map(|clip| clip.hook.clone()).collect(),
-            clips: clips.iter().map(|clip| (clip, clip.time(&mut code))).collect(),
+            clips: clips.iter().map(|clip| (clip, clip.time(&mut code), clip.is_playing(&mut code))).collect(),
             heading: [Rotation::About(1, Term::atom("q.body_y_rotation")), Rotation::About(0, -pitch)],
             code,
             skeleton,
@@ -207,12 +207,17 @@ impl<'a> ScriptBuilder<'a> {
     /// What the repeated clips write to a channel.
     fn clip_motion(&mut self, joint: usize, kind: ChannelKind) -> Result<Triple> {
         let mut total = Triple::from(kind.neutral());
-        for (clip, time) in &self.clips {
+        let neutral = total.clone();
+        let faded = |value: Triple, share: &Term| match share.constant() {
+            Some(1.0) => value,
+            _ => value.minus(&neutral).scaled(share).plus(&neutral),
+        };
+        for (clip, time, is_playing) in &self.clips {
             let resets = |bone: &animc_bedrock::files::BoneTracks| self.skeleton.find(&bone.name) == Some(joint);
             if clip.during.animation.override_previous && clip.during.animation.bones.iter().any(resets) {
-                total = kind.neutral().into();
+                total = faded(total, &(-is_playing + 1.0));
             }
-            total = combine(kind, &total, &clip.channel(self.skeleton, joint, kind, time)?);
+            total = combine(kind, &total, &faded(clip.channel(self.skeleton, joint, kind, time)?, is_playing));
         }
         Ok(self.code.bind_triple(&format!("clip{}", short_name(kind)), &total))
     }

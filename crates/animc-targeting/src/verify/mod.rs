@@ -76,6 +76,8 @@ pub(super) fn verify(compiled: &Compiled, installed: Option<&Installed>) -> Resu
     }
     let message = format!("the script for {bone:?} is not within {} {unit}: {miss}{situation}", decimal(allowed, 6));
     let error = match &compiled.unfollowed[..] {
+        [] if is_angle => Diagnostic::new(message)
+            .with_cure("32-bit numbers give out over great distances and scales: bring them down"),
         [] => Diagnostic::new(message).with_cure(
             "32-bit numbers give out over great distances and scales: bring them down, or raise --tolerance",
         ),
@@ -150,9 +152,13 @@ fn play<'a>(
     let renderer =
         (compiled.variants.len() > 1).then(|| Renderer::new(installed.library, installed.entity)).transpose()?;
     trials.renderer = renderer;
-    for round in 0..if compiled.clips.is_empty() { 12 } else { 36 } {
+    for round in 0..if compiled.clips.is_empty() { 12 } else { 48 } {
         let speed = SPEEDS[round % SPEEDS.len()];
         trials.situation = format!(", at a speed of {speed}");
+        trials.plays_named_clips = compiled.clips.is_empty() || round % 4 != 2;
+        if !trials.plays_named_clips {
+            trials.situation += ", while the named clips do not play";
+        }
         trials.change_world(speed, round >= SPEEDS.len())?;
         for step in [FRAME, FRAME, 0.05, 0.1, 0.23, 0.41, 0.7] {
             trials.run(step)?;

@@ -36,6 +36,8 @@ pub(super) struct Trials<'a> {
     pub renderer: Option<Renderer<'a>>,
     /// What is being played, to follow the miss in a message.
     pub situation: String,
+    /// Whether the clips that come and go, as by `/playanimation`, are on.
+    pub plays_named_clips: bool,
     pub judged: usize,
     pub worst: f64,
     pub worst_situation: String,
@@ -65,6 +67,7 @@ impl<'a> Trials<'a> {
             others: &[],
             renderer: None,
             situation: String::new(),
+            plays_named_clips: true,
             judged: 0,
             worst: 0.0,
             worst_situation: String::new(),
@@ -240,6 +243,11 @@ impl<'a> Trials<'a> {
         let time = if away.is_some() { 0.0 } else { self.between(0.0, longest) };
         self.choose("clock", compiled.request.time.as_ref().and_then(|time| time.constant()), time);
         self.choose("weight", None, 1.0);
+        if compiled.clips.iter().any(|clip| clip.is_stamped) {
+            let weight = self.choose("playing", None, f64::from(self.plays_named_clips));
+            // Clips that play outside `animate` have no short name.
+            self.player.inputs.forced_weights.insert(String::new(), weight);
+        }
         self.choose("decay", None, 0.0);
         self.distance_moved += self.speed * FULL_SPEED * seconds;
         for name in ["q.modified_distance_moved", "q.walk_distance"] {
