@@ -74,3 +74,40 @@ def test_an_animal_is_no_humanoid(animc, corpus, tmp_path, name):
         in animc("convert", corpus / "mocap/cmu_02_01_120hz.glb", "--rig", animal, "-o", tmp_path, status=2).stderr
     )
     animc("convert", animal, "--rig", "player", "-o", tmp_path, status=2)
+
+
+def played(path, *names):
+    """For each name, the node's world matrices over the file's one clip."""
+    glb = Glb(path)
+    (clip,) = glb.clips.values()
+    world = glb.world(clip, np.linspace(0.05, 0.7, 14))
+    return [world[[node.get("name") for node in glb.nodes].index(name)] for name in names]
+
+
+def test_a_head_that_rests_turned_round_faces_ahead(animc, corpus, tmp_path):
+    robot = corpus / "authored/robot_expressive.glb"
+    animc("convert", robot, "--clip", "*Walking", "--rig", "player", "-o", tmp_path / "player.glb")
+    animc("convert", corpus / "mocap/cmu_02_01_120hz.glb", "--rig", robot, "-o", tmp_path / "robot.glb")
+    for file, names in [("player.glb", ["head", "body"]), ("robot.glb", ["Head", "Neck"])]:
+        head, below = (world[:, :3, 2] for world in played(tmp_path / file, *names))
+        cosines = (head * below).sum(axis=1) / np.linalg.norm(head, axis=1) / np.linalg.norm(below, axis=1)
+        assert cosines.min() > 0.7, file
+
+
+def test_hooves_that_hang_outside_the_legs_go_with_them(animc, corpus, tmp_path):
+    fox, horse = (corpus / "authored" / f"{name}.glb" for name in ["fox", "quaternius_horse"])
+    animc("convert", fox, "--clip", "Walk", "--rig", horse, "-o", tmp_path / "horse.glb")
+    for leg in ["Front{}Leg.L", "Front{}Leg.R", "Back{}Leg.L", "Back{}Leg.R"]:
+        hoof, ankle = played(tmp_path / "horse.glb", "IK" + leg.format(""), leg.format("Lower") + "_end")
+        assert np.ptp(hoof[:, 2, 3]) > 0.1
+        assert np.abs(hoof - ankle)[:, :3, 3].max() < 0.01
+
+
+@pytest.mark.parametrize("rig", ["player", "quaternius_horse.glb"])
+def test_short_forelegs_are_limbs_and_a_tail_is_none(animc, corpus, tmp_path, rig):
+    folder = corpus / "authored"
+    rig = rig if rig == "player" else folder / rig
+    error = animc("convert", folder / "quaternius_trex.glb", "--rig", rig, "-o", tmp_path / "x.glb", status=2).stderr
+    assert "no partner" in error
+    assert '"FrontLeg.L"' in error and '"FrontLeg.R"' in error
+    assert '"Back"' not in error

@@ -10,6 +10,8 @@ use super::{Method, TargetKind};
 
 /// A branch that has a mirror image, and is this long beside the whole rig, is a limb.
 const LIMB_SIZE: f64 = 0.2;
+/// So is one of this length that is named or shaped like a limb, as the arms of a tyrannosaur are.
+const SHORT_LIMB_SIZE: f64 = 0.05;
 const HELP: &str =
     "pair them with --map NODE=BONE, or leave one out with --map NODE=; `animc inspect --rig` shows the pairs";
 
@@ -107,14 +109,26 @@ fn lost_limbs(source: &Figure, pairing: &Pairing, is_lost: impl Fn(usize) -> boo
         return lost.map(|(limb, upper)| format!("{} ({})", source.rig.label(upper), LIMB_NAMES[limb])).collect();
     }
     let size = source.size();
-    let is_limb = |&node: &usize| {
-        let start = source.position(node);
+    let reach_of = |node: usize| {
         let points = branch(node).flat_map(|node| source.surface[node].iter().copied().chain([source.position(node)]));
-        let reach = points.map(|point| point.distance(start)).fold(0.0, f64::max);
-        let mirrors =
-            |&other: &usize| other != node && source.position(other).distance(start.with_x(-start.x)) < 0.25 * reach;
+        points.map(|point| point.distance(source.position(node))).fold(0.0, f64::max)
+    };
+    let is_limb = |&node: &usize| {
+        let (start, reach) = (source.position(node), reach_of(node));
+        let mirrors = |&other: &usize| {
+            let place = source.position(other);
+            let is_opposite = (0.25..4.0).contains(&(-place.x / start.x)) && (place.x - start.x).abs() > 0.01 * size;
+            is_opposite
+                && place.distance(start.with_x(-start.x)) < 0.25 * reach
+                && (0.7..1.0 / 0.7).contains(&(reach_of(other) / reach))
+        };
         let siblings = source.parent(node).map_or(&[][..], |parent| &source.children[parent]);
-        reach > LIMB_SIZE * size && start.x.abs() > 0.01 * size && siblings.iter().any(mirrors)
+        let joints: Vec<usize> = branch(node).filter(|&link| source.is_joint[link]).collect();
+        let is_named = joints.iter().any(|&link| source.labels[link].has_any("arm leg wing"));
+        let hangs = joints.len() > 2 && joints.iter().any(|&link| start.y - source.position(link).y > 0.5 * reach);
+        let is_on_head = source.rig.lineage(node).any(|link| source.labels[link].has_any("head ear"));
+        let shortest = if is_named || hangs && !is_on_head { SHORT_LIMB_SIZE } else { LIMB_SIZE };
+        reach > shortest * size && siblings.iter().any(mirrors)
     };
     let starts_loss =
         |&node: &usize| source.is_joint[node] && is_lost(node) && !source.parent(node).is_some_and(&is_lost);

@@ -8,6 +8,7 @@
 
 mod bone_map;
 mod contacts;
+mod detached;
 mod detect;
 mod figure;
 mod followers;

@@ -4,12 +4,17 @@
 //! A part's *neutral* is the rotation from the reference stance to its rest pose. Its rotation from rest, times its
 //! neutral, is its *orientation*, which means the same in every rig.
 
+use std::f64::consts::{PI, TAU};
+
 use glam::{DMat3, DQuat, DVec3};
 
 use super::figure::Figure;
 use super::humanoid::{ARMS, Humanoid, LEGS, Limb};
 use super::sampling::{Moment, Pose};
 use super::surface::outermost;
+
+/// No neck holds a head so far round, in radians.
+const LARGEST_YAW: f64 = 1.65;
 
 /// A point of the rest pose, with the node that carries it.
 pub(super) type Point = (usize, DVec3);
@@ -98,6 +103,7 @@ impl<'a> Stance<'a> {
         for (index, limb) in body.limbs.iter().enumerate() {
             limb.iter().for_each(|limb| stance.align_limb(index, limb));
         }
+        stance.align_head();
         stance.find_world();
         stance.find_contact_points();
         stance
@@ -166,6 +172,39 @@ impl<'a> Stance<'a> {
         }
         for &node in body.neck.iter().chain(&body.head).chain(&body.base) {
             self.neutrals[node] = Some(self.heading);
+        }
+    }
+
+    /// A head or a neck that the rig's own clips hold turned away from the chest rests turned, and they set it straight.
+    fn align_head(&mut self) {
+        const SAMPLES: usize = 8;
+        let (figure, body) = (self.figure, self.body);
+        let Some(&chest) = body.spine.last() else { return };
+        let mut poses = Vec::new();
+        for clip in figure.clips.iter().take(16) {
+            for sample in 0..SAMPLES {
+                let time = clip.start + clip.duration * sample as f64 / SAMPLES as f64;
+                poses.push(Pose::of(figure, clip, Moment::at(time), false));
+            }
+        }
+        let median = |mut values: Vec<f64>| {
+            values.sort_by(f64::total_cmp);
+            values.get(values.len() / 2).copied().unwrap_or(0.0)
+        };
+        for &node in body.neck.iter().chain(&body.head) {
+            // From 0 to a whole turn, so that those around a half turn lie together.
+            let mut yaws = Vec::new();
+            for pose in &poses {
+                let turn = self.orientation(pose, chest).inverse() * self.orientation(pose, node);
+                yaws.push((2.0 * libm::atan2(turn.y, turn.w)).rem_euclid(TAU));
+            }
+            let is_turned = |step: usize| {
+                median(yaws.iter().step_by(step).map(|yaw| PI - (yaw - PI).abs()).collect()) > LARGEST_YAW
+            };
+            // A head that starts straight and then turns round is meant to.
+            if is_turned(1) && is_turned(SAMPLES) {
+                self.neutrals[node] = Some(self.heading * DQuat::from_rotation_y(-median(yaws)));
+            }
         }
     }
 

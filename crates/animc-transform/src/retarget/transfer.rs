@@ -5,6 +5,7 @@ use animc_mixer::edit::retarget_pairs;
 use glam::DVec3;
 
 use super::contacts::Contacts;
+use super::detached;
 use super::figure::Figure;
 use super::ground::ground;
 use super::humanoid::LEGS;
@@ -34,6 +35,7 @@ pub(super) fn by_pairs(source: &Figure, target: &Figure, pairing: &Pairing, clip
     let (nodes, scale) = (&pairing.nodes, pairing.placement.scale);
     let mut made = copy(source, target, pairing, clip);
     if same_hierarchy(source, target, nodes) {
+        detached::carry(target, nodes, &mut made)?;
         return Ok(made);
     }
     let keeps_path = pairing.as_humanoids || coincide(source, target, nodes, scale);
@@ -66,6 +68,7 @@ pub(super) fn by_pairs(source: &Figure, target: &Figure, pairing: &Pairing, clip
     let times: Vec<f64> = moments.iter().map(|moment| moment.time).collect();
     let poses = moments.iter().map(|&moment| follow(Pose::of(source, clip, moment, false)));
     bake(target, &Vec::from_iter(nodes.iter().map(Option::is_some)), &times, poses, &mut made);
+    detached::carry(target, nodes, &mut made)?;
     Ok(made)
 }
 
