@@ -90,7 +90,9 @@ def test_the_script_in_the_docs_writes_a_dump(animc, root, tmp_path):
     moon.parent = add("planet")
     key(moon.parent, "rotation_euler", {1: (0, 0, 0), 10: (0, 0, 2)})
     save(tmp_path / "orbit.blend")
-    script = re.search(r"```python\n(.*?)```", (root / "docs" / "dump-format.md").read_text("utf-8"), re.DOTALL)[1]
+    script = re.search(
+        r"```python\n(.*?)```", (root / "docs" / "internals/dump-format.md").read_text("utf-8"), re.DOTALL
+    )[1]
     assert len(script.splitlines()) <= 20
     exec(script, {})
 

@@ -1,4 +1,4 @@
-"""Past each limit in docs/limits.md, the refusal names it and takes little memory."""
+"""Past each limit in docs/reference/limits.md, the refusal names it and takes little memory."""
 
 import json
 import resource

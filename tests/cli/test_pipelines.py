@@ -14,11 +14,11 @@ from cli_inputs import tree, write_glb
 
 # The pages whose shell examples run as they stand, in order, beside a copy of the samples.
 RUNNABLE_PAGES = [
-    "commands.md",
-    "retargeting.md",
-    pytest.param("walkthrough-animator.md", marks=pytest.mark.blender),
-    "walkthrough-ci.md",
-    "walkthrough-pack-builder.md",
+    "reference/commands.md",
+    "reference/retargeting.md",
+    pytest.param("guides/blender.md", marks=pytest.mark.blender),
+    "guides/ci.md",
+    "guides/aim-a-bone.md",
 ]
 
 
@@ -76,7 +76,7 @@ def test_the_commands_of_the_readme_run(run, root, samples, tmp_path):
 
 def test_the_action_downloads_its_release_and_marks_findings(run, examples, assets, animc, root, tmp_path):
     action = yaml.safe_load((root / "action.yml").read_text())
-    used = yaml.safe_load(examples("pipelines.md", "yaml")[0])["jobs"]["validate"]["steps"][-1]
+    used = yaml.safe_load(examples("reference/pipelines.md", "yaml")[0])["jobs"]["validate"]["steps"][-1]
     repository, ref = used["uses"].split("@")
     assert used["with"].keys() <= action["inputs"].keys()
     inputs = {name: spec["default"] for name, spec in action["inputs"].items()} | used["with"] | {"sarif": "out.sarif"}
@@ -105,7 +105,7 @@ def test_the_hook_stops_a_broken_pack(run, examples, assets, root, tmp_path, tmp
     run("git", "init", "--quiet", cwd=hooks)
     run("git", "add", ".", cwd=hooks)
     run("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "commit", "-qm", "Hooks", cwd=hooks)
-    config = yaml.safe_load(examples("pipelines.md", "yaml")[1])
+    config = yaml.safe_load(examples("reference/pipelines.md", "yaml")[1])
     config["repos"][0] |= {"repo": str(hooks), "rev": run("git", "rev-parse", "HEAD", cwd=hooks).stdout.strip()}
     # The other hook differs only in building the wheel first.
     built, on_path = yaml.safe_load((hooks / ".pre-commit-hooks.yaml").read_text())
@@ -125,7 +125,7 @@ def test_the_hook_stops_a_broken_pack(run, examples, assets, root, tmp_path, tmp
 
 
 def test_the_regolith_filter_builds_into_the_working_packs(run, examples, animc, root, samples, tmp_path):
-    config = json.loads(examples("pipelines.md", "json")[0])["regolith"]
+    config = json.loads(examples("reference/pipelines.md", "json")[0])["regolith"]
     (used,) = config["profiles"]["default"]["filters"]
     project, work = tmp_path / "project", tmp_path / "project/.regolith/tmp"
     shutil.copytree(root / "regolith/animc", project / "filters/animc")

@@ -158,7 +158,7 @@ def test_mistakes_are_explained(uses):
 
 
 def test_the_example_in_the_docs_runs(animc, java, root, samples, tmp_path):
-    page = (root / "docs/java-library.md").read_text()
+    page = (root / "docs/reference/java-library.md").read_text()
     source, printed = re.search(r"```java\n(import .*?)```.*?```text\n(.*?)```", page, re.S).groups()
     (tmp_path / "Jab.java").write_text(source)
     java.compile(tmp_path / "Jab.java")

@@ -113,7 +113,7 @@ def test_a_slip_is_named_and_writes_nothing(animc, samples, tmp_path, flags, sai
 def test_the_examples_of_the_page_run(animc, root, samples, opponent, tmp_path):
     for file in (samples / "boxer.glb", opponent / "build" / "opponent.animc", opponent / "timeline.txt"):
         shutil.copy(file, tmp_path)
-    commands = re.findall(r"^animc (blend .*)", (root / "docs" / "blend.md").read_text("utf-8"), re.MULTILINE)
+    commands = re.findall(r"^animc (blend .*)", (root / "docs" / "reference/blend.md").read_text("utf-8"), re.MULTILINE)
     assert len(commands) > 3
     for command in commands:
         assert json.loads(animc(*shlex.split(command), "--json", cwd=tmp_path).stdout)

@@ -112,13 +112,13 @@ def test_the_schema_takes_the_sample_and_refuses_slips(schema, samples):
 
 
 def test_the_page_names_every_key(schema, root):
-    page = (root / "docs" / "animc-toml.md").read_text("utf-8")
+    page = (root / "docs" / "reference/animc-toml.md").read_text("utf-8")
     tables = [table for name, table in schema["definitions"].items() if name not in ("Validate", "Override", "Budget")]
     keys = {key for table in [schema, *tables] for key in table.get("properties", {})}
     assert {key for key in keys if not re.search(rf"`\[*{key}\b", page)} == set()
 
 
-@pytest.mark.parametrize("page", ["animc-toml.md", "layers.md"])
+@pytest.mark.parametrize("page", ["reference/animc-toml.md", "reference/layers.md"])
 def test_the_examples_of_a_page_build_together(animc, project, root, page):
     blocks = re.findall(r"```toml\n(.*?)```", (root / "docs" / page).read_text("utf-8"), re.DOTALL)
     folder = project("\n".join(blocks))

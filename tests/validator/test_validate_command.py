@@ -74,7 +74,7 @@ def test_warnings_fail_only_when_asked_to(animc, addon):
 
 
 def test_the_settings_in_the_manual_work(animc, root, tmp_path):
-    [settings] = re.findall(r"```toml\n(.*?)```", (root / "docs/validate.md").read_text("utf-8"), re.DOTALL)
+    [settings] = re.findall(r"```toml\n(.*?)```", (root / "docs/reference/validate.md").read_text("utf-8"), re.DOTALL)
     (tmp_path / "animc.toml").write_text(settings)
     (tmp_path / "known.json").write_text('{"known_findings": []}')
     (tmp_path / "vendor/shared_rp").mkdir(parents=True)

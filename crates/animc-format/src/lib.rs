@@ -21,7 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `docs/animc-format.md` specifies the bytes.
+//! `docs/internals/animc-format.md` specifies the bytes.
 #![warn(missing_docs)]
 
 #[doc(hidden)]

@@ -1,7 +1,7 @@
 //! From clips to a character: masks, blend trees, layers with state machines, and zones that hit each other.
 //!
 //! A [`Graph`] describes a character, a [`Character`] binds it to a rig and clips, and each [`Player`] is one living
-//! instance. Advancing a player and asking for its pose or its contacts allocates nothing. `docs/graph-section.md`
+//! instance. Advancing a player and asking for its pose or its contacts allocates nothing. `docs/internals/graph-section.md`
 //! specifies the same rules for other runtimes.
 //!
 //! ```

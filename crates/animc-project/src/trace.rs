@@ -10,7 +10,7 @@ use crate::entity::facing_origin;
 /// The poses of nodes in one trace; each takes some hundred bytes while it is built.
 const MAX_POSES: f64 = 500_000.0;
 
-/// One item for each tick, as `docs/graph-section.md` describes them. `opponent` is where a twin stands.
+/// One item for each tick, as `docs/internals/graph-section.md` describes them. `opponent` is where a twin stands.
 pub fn trace<C: ClipSource>(
     character: &Character<C>,
     timeline: &Timeline,

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A script of parameters, as docs/graph-section.md describes it. */
+/** A script of parameters, as docs/internals/graph-section.md describes it. */
 final class Timeline {
     private static final double SLACK = 1e-4;
 

@@ -1,4 +1,4 @@
-//! The smallest `.animc` inside a tolerance. `docs/compression.md` explains the method.
+//! The smallest `.animc` inside a tolerance. `docs/internals/compression.md` explains the method.
 
 mod analysis;
 mod clip;

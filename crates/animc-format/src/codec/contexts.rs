@@ -1,4 +1,4 @@
-//! Which adaptive contexts each field of the stream uses. `docs/animc-format.md` lists the same numbers.
+//! Which adaptive contexts each field of the stream uses. `docs/internals/animc-format.md` lists the same numbers.
 
 /// A run of contexts. A unary code uses one for each of its bits, and the last for all bits after that.
 #[derive(Clone, Copy)]

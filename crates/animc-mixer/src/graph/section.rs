@@ -1,4 +1,4 @@
-//! The graph's section of an `.animc` file, as `docs/graph-section.md` specifies it.
+//! The graph's section of an `.animc` file, as `docs/internals/graph-section.md` specifies it.
 //!
 //! The records here are the file format, and stay as they are when the public types change. Trees and conditions are
 //! stored flat, each node before its inputs, so that decoding never recurses further than the limit on nesting.

@@ -14,7 +14,7 @@ fn a_graph_comes_back_as_it_was() {
     assert_eq!(read(&graph.to_section().unwrap()).unwrap(), graph);
 }
 
-/// The example in `docs/graph-section.md`.
+/// The example in `docs/internals/graph-section.md`.
 #[test]
 fn the_bytes_of_version_1_stay() {
     let mut graph = Graph::of_tree(vec![Parameter::new("x", 0.0, 1.0)], Tree::Clip(2));

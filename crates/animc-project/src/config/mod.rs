@@ -148,7 +148,9 @@ impl Source {
             (Some((_, kind)), Some(name)) => unknown_name(kind, name, quoted),
             _ => match message.split_once(values::HELP_MARK) {
                 Some((message, help)) => Diagnostic::new(message).with_cure(help),
-                None => Diagnostic::new(plain_words(message)).with_cure("docs/animc-toml.md describes every key"),
+                None => {
+                    Diagnostic::new(plain_words(message)).with_cure("docs/reference/animc-toml.md describes every key")
+                }
             },
         };
         self.locate(error.span().map_or(0, |span| span.start), diagnostic.with_code("config"))

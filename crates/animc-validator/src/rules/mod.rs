@@ -1,4 +1,4 @@
-//! The one table of rules, which feeds the findings, `animc explain`, SARIF and `docs/rules.md`.
+//! The one table of rules, which feeds the findings, `animc explain`, SARIF and `docs/reference/rules.md`.
 
 use std::sync::LazyLock;
 
@@ -74,7 +74,7 @@ impl Rule {
     }
 }
 
-/// The page `docs/rules.md`.
+/// The page `docs/reference/rules.md`.
 pub fn markdown() -> String {
     let mut page = "# Rules\n\nWhat [`animc validate`](validate.md) checks. An error is what the game refuses or what cannot work; the \
         rest are warnings.\n`animc explain CODE` prints one entry, and `animc explain --markdown` prints this page.\n"

@@ -52,6 +52,9 @@ fn levels_follow_the_last_setting_that_matches_the_path() {
 
 #[test]
 fn the_docs_page_is_current() {
-    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/rules.md")).unwrap();
-    assert!(page.replace("\r\n", "\n") == rules::markdown(), "run `animc explain --markdown > docs/rules.md`");
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/rules.md")).unwrap();
+    assert!(
+        page.replace("\r\n", "\n") == rules::markdown(),
+        "run `animc explain --markdown > docs/reference/rules.md`"
+    );
 }

@@ -1,4 +1,4 @@
-//! The dump as it is written; `docs/dump-format.md` says what each field means.
+//! The dump as it is written; `docs/internals/dump-format.md` says what each field means.
 
 use std::collections::BTreeMap;
 
@@ -186,7 +186,9 @@ pub fn parse<'a>(text: &'a str, warnings: &mut Vec<Diagnostic>) -> Result<Docume
     check_header(Some(&document.format), Some(document.version))?;
     warnings.extend(unknown.into_iter().map(|(key, pointer)| {
         let warning = Diagnostic::new(format!("the key {key:?} is unknown and ignored")).with_code("unknown-key");
-        warning.at_pointer(pointer).with_cure("check its spelling against docs/dump-format.md, or update animc")
+        warning
+            .at_pointer(pointer)
+            .with_cure("check its spelling against docs/internals/dump-format.md, or update animc")
     }));
     Ok(document)
 }

@@ -24,7 +24,7 @@ use self::world::WorldNode;
 use crate::input::Sniffer;
 use crate::{Input, ReadLog, ReadOptions};
 
-const SEE_THE_FORMAT: &str = "export it again, or mend the script that wrote it: see docs/dump-format.md";
+const SEE_THE_FORMAT: &str = "export it again, or mend the script that wrote it: see docs/internals/dump-format.md";
 
 pub(super) const SNIFFER: Sniffer = Sniffer::Content {
     signatures: &[],

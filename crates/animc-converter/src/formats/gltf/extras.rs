@@ -1,4 +1,4 @@
-//! What glTF has no place for, as it is kept under `extras.animc`. docs/gltf.md describes it.
+//! What glTF has no place for, as it is kept under `extras.animc`. docs/reference/gltf.md describes it.
 
 use std::collections::BTreeMap;
 

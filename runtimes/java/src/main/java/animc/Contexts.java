@@ -1,6 +1,6 @@
 package animc;
 
-/** The contexts of the range coder, as docs/animc-format.md lists them. */
+/** The contexts of the range coder, as docs/internals/animc-format.md lists them. */
 final class Contexts {
     /** Contexts that follow each other. A table has rows of {@code rowLength}. */
     record Run(int first, int length, int rowLength) {

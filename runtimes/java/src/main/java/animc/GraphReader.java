@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Reads the section {@code GRPH}, as docs/graph-section.md specifies it. */
+/** Reads the section {@code GRPH}, as docs/internals/graph-section.md specifies it. */
 final class GraphReader {
     private static final int VERSION = 1;
     private static final int MAX_BYTES = 4 << 20;

@@ -6,7 +6,7 @@ import animc.Graph.Tree;
 import java.util.Arrays;
 import java.util.List;
 
-/** The state machine of one layer, as docs/graph-section.md specifies it. */
+/** The state machine of one layer, as docs/internals/graph-section.md specifies it. */
 final class Machine {
     /** Makes clips end on the same tick in every runtime, however it rounds. */
     private static final double SLACK = 1e-4;

@@ -3,7 +3,7 @@ package animc;
 import animc.Contexts.Run;
 import java.nio.ByteBuffer;
 
-/** The adaptive binary range coder of docs/animc-format.md, and the numbers that are coded with it. */
+/** The adaptive binary range coder of docs/internals/animc-format.md, and the numbers that are coded with it. */
 final class RangeDecoder {
     /** How many bytes after the end read as 0. */
     private static final int PADDING = 4;

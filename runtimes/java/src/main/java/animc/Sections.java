@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.zip.CRC32;
 
-/** The container of docs/animc-format.md: sections by their tags, with every checksum checked. */
+/** The container of docs/internals/animc-format.md: sections by their tags, with every checksum checked. */
 final class Sections {
     private static final byte[] MAGIC = {(byte) 0x89, 'A', 'N', 'I', 'M', 'C', '\r', '\n'};
     private static final int VERSION = 1;
