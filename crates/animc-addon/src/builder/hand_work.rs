@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::recognise::is_in_subfolder;
+use super::is_in_subfolder;
 use super::{Kind, PackBuilder};
 use crate::switching::INTERACT_TEXT;
 

@@ -28,6 +28,10 @@ pub use manifest::{PackVersion, Side, is_own_manifest};
 
 /// The subfolder for scripts, and for a project's definitions.
 pub const SUBFOLDER: &str = "animc";
+
+fn is_in_subfolder(kind: Kind, name: &str) -> bool {
+    name.starts_with(&format!("{}/{SUBFOLDER}/", kind.row().folder))
+}
 /// The owner of what `animc molang` installs.
 const INSTALLER: &str = "molang";
 const TEXTS: &str = "texts/en_US.lang";

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::definitions::{steps, texts};
 use super::hand_work::is_point_declaration;
-use super::{Kind, PackBuilder, SUBFOLDER};
+use super::{Kind, PackBuilder, is_in_subfolder};
 
 const ANIMATION_FIELDS: &str =
     "loop animation_length anim_time_update bones timeline sound_effects particle_effects player_animation_library";
@@ -41,10 +41,6 @@ fn members<'a>(json: &'a Json, key: &str) -> impl Iterator<Item = &'a Json> {
 
 fn holds_text(json: &Json) -> bool {
     json.as_str().is_some() || json.members().iter().map(|member| &member.value).chain(json.items()).any(holds_text)
-}
-
-pub(super) fn is_in_subfolder(kind: Kind, name: &str) -> bool {
-    name.starts_with(&format!("{}/{SUBFOLDER}/", kind.row().folder))
 }
 
 impl PackBuilder {
