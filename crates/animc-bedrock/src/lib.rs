@@ -1,5 +1,6 @@
 //! Bedrock's pack files, spaces and player. Internal to animc: it may change freely.
 
+pub mod easing;
 pub mod files;
 pub mod pack;
 pub mod player;

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_core::{Asset, Diagnostic, Result};
+use animc_core::{Asset, Result};
 use animc_files::{files_under, is_hidden};
-use animc_transform::Source;
+use animc_reader::{ReadLog, Source};
 
 use crate::ReadOptions;
 
@@ -101,16 +101,3 @@ impl Input {
         files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
     }
 }
-
-/// What a reader has to tell besides the asset.
-#[derive(Clone, Debug, Default)]
-pub struct ReadLog {
-    /// Whatever was dropped or changed. One that names no file gets the input's name.
-    pub warnings: Vec<Diagnostic>,
-    /// The other files that were read, such as buffers and images. They are watched, and never overwritten.
-    pub files: Vec<PathBuf>,
-    pub euler: EulerClips,
-}
-
-/// By a clip's name: the rotations that the input itself plays as Euler angles, which quaternions only come near.
-pub type EulerClips = std::collections::BTreeMap<String, animc_core::measure::EulerTracks>;

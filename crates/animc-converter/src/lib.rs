@@ -18,9 +18,10 @@ mod targets;
 mod write_options;
 
 pub use animc_files::Destination;
+pub use animc_reader::{EulerClips, ReadLog};
 pub use compact::{compact, is_worth_compacting};
 pub use find::{find_inputs, is_pack};
-pub use input::{EulerClips, Family, Format, Input, ReadLog};
+pub use input::{Family, Format, Input};
 pub use own_output::is_own_output;
 pub use pipeline::{Document, Loaded, drawable, load, read, write};
 pub use read_options::{BedrockOptions, BlendOptions, ClipsFrom, ReadOptions};

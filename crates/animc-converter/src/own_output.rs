@@ -8,7 +8,7 @@ pub fn is_own_output(bytes: &[u8]) -> bool {
         return animc_format::File::open(bytes).is_ok();
     }
     if bytes.starts_with(b"glTF") {
-        return crate::formats::gltf::is_own_glb(bytes);
+        return animc_gltf::is_own_glb(bytes);
     }
     if bytes.starts_with(b"PK") {
         return animc_addon::is_own_archive(bytes);

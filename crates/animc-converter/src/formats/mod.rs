@@ -4,7 +4,7 @@ pub mod animc;
 pub mod bedrock;
 mod blend;
 mod dump;
-pub(crate) mod gltf;
+mod gltf;
 
 use animc_core::{Length, Result, Validated};
 use animc_files::names::Identifier;
@@ -84,7 +84,7 @@ impl OutputFormat {
         match self {
             Self::Animc => Output { name: "animc", is_file: true, tolerance: mm(1.0), write: animc::write },
             Self::Glb => {
-                Output { name: "glb", is_file: true, tolerance: None, write: |asset, _, _| gltf::write(asset) }
+                Output { name: "glb", is_file: true, tolerance: None, write: |asset, _, _| animc_gltf::write(asset) }
             }
             Self::Bedrock => Output { name: "bedrock", is_file: false, tolerance: px(0.1), write: bedrock::write },
             Self::Mcaddon => Output { name: "mcaddon", is_file: true, tolerance: px(0.1), write: bedrock::write },

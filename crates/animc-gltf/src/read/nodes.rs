@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::document::{self, Camera, Whole};
 use super::{Source, fault, lookup, over_limit};
-use crate::formats::gltf::extras::{DEFAULT_ASPECT, LENS, NodeExtras, half_sensor_height};
+use crate::extras::{DEFAULT_ASPECT, LENS, NodeExtras, half_sensor_height};
 
 /// Morph targets of one mesh.
 pub(super) const MAX_WEIGHTS: usize = 1024;

@@ -12,18 +12,14 @@ mod nodes;
 mod sampler;
 mod uri;
 
-use std::cell::RefCell;
-use std::path::Path;
-
 use animc_core::{Asset, Diagnostic, Result};
 use animc_files::text;
+use animc_reader::{LinkedFiles, ReadLog};
 
 use self::buffers::Buffers;
 use self::document::{Camera, Document, Mesh, Skin, Whole};
 use self::json::Json;
-use self::uri::Folder;
 use super::container;
-use crate::{Input, ReadLog, ReadOptions};
 
 /// A parsed document and its data.
 struct Source<'a> {
@@ -35,18 +31,16 @@ struct Source<'a> {
     cameras: Vec<Camera>,
 }
 
-pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<animc_transform::Source> {
-    let chunks = container::split(&input.bytes)?;
+/// Reads a file, and its meshes and materials if `with_model`.
+pub fn read(bytes: &[u8], files: &LinkedFiles, with_model: bool, log: &mut ReadLog) -> Result<animc_transform::Source> {
+    let chunks = container::split(bytes)?;
     let text = text::decode(chunks.json)?;
-    let json = Json { text: &text, in_glb: container::is_glb(&input.bytes) };
+    let json = Json { text: &text, in_glb: container::is_glb(bytes) };
     let document: Document = json.parse(&text)?;
     let warnings = &mut log.warnings;
     extensions::check(&document, warnings)?;
 
-    let opened = RefCell::default();
-    let path = input.path.parent().unwrap_or(Path::new(""));
-    let buffers =
-        Buffers::new(&document, chunks.binary, Folder { path, allow_outside: options.allow_outside, opened: &opened });
+    let buffers = Buffers::new(&document, chunks.binary, files);
     let source = Source {
         json,
         document: &document,
@@ -55,8 +49,8 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
         skins: json.list(document.skins, "skins", warnings),
         cameras: json.list(document.cameras, "cameras", warnings),
     };
-    let asset = read_asset(&source, options.model, warnings);
-    log.files.append(&mut opened.borrow_mut());
+    let asset = read_asset(&source, with_model, warnings);
+    log.files.extend(files.opened());
     asset
 }
 

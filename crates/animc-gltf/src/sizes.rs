@@ -2,17 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use animc_core::{Asset, Result};
 use serde_json::Value;
 
-use crate::Input;
-use crate::input::Sizes;
-
-pub(crate) fn sizes(input: &Input, _: &Asset) -> Result<Sizes> {
-    Ok((glb_parts(&input.bytes).unwrap_or_default(), "meshes, skins and the rest"))
-}
-
-fn glb_parts(bytes: &[u8]) -> Option<Vec<(String, u64)>> {
+/// The bytes of the JSON, the animation and the images. `None` for a file that is no GLB.
+pub fn glb_sizes(bytes: &[u8]) -> Option<Vec<(String, u64)>> {
     let length = u32::from_le_bytes(*bytes.strip_prefix(b"glTF")?.get(8..)?.first_chunk()?);
     let document: Value = serde_json::from_slice(bytes.get(20..)?.get(..length as usize)?).ok()?;
     fn items(list: &Value) -> impl Iterator<Item = &Value> {

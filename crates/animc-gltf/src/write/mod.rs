@@ -32,7 +32,8 @@ struct Uses {
     visibility: bool,
 }
 
-pub(crate) fn write(asset: &Validated) -> Result<Written> {
+/// The asset as one GLB file.
+pub fn write(asset: &Validated) -> Result<Written> {
     let rig = &asset.rig;
     let (mut binary, mut uses) = (Binary::default(), Uses::default());
     let mut document =

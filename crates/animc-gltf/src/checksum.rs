@@ -19,7 +19,7 @@ pub(super) fn sign(mut glb: Vec<u8>) -> Vec<u8> {
 }
 
 /// Whether a GLB is as animc wrote it. One of version 0.1 has no checksum, and is known by its exact start.
-pub(crate) fn is_own_glb(glb: &[u8]) -> bool {
+pub fn is_own_glb(glb: &[u8]) -> bool {
     let Some(rest) = glb.get(HEADERS..).and_then(|json| json.strip_prefix(START)) else { return false };
     rest.starts_with(b"\"},") || (glb.len() >= DIGITS.end && sign(glb.to_vec()) == glb)
 }

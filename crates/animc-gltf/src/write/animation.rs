@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::binary::{Binary, Usage};
 use super::keys::{Keys, Stored};
 use super::{Uses, lens_to_fov, named, with_extras};
-use crate::formats::gltf::extras::{ClipExtras, EventExtras, LENS, SamplerExtras, ScalarExtras, Span};
+use crate::extras::{ClipExtras, EventExtras, LENS, SamplerExtras, ScalarExtras, Span};
 
 /// How much longer than its keys a clip must be to get keys at its ends.
 const SPAN_SLACK: f64 = 1e-5;

@@ -1,26 +1,31 @@
 use animc_core::{
-    Asset, Clip, Cube, Curve, Event, EventKind, Face, Interpolation, LoopMode, Model, Node, Result, Rig, Role,
-    Tangents, Texture, Transform, Validated,
+    Asset, Clip, Cube, Curve, Diagnostic, Event, EventKind, Face, Interpolation, LoopMode, Model, Node, Result, Rig,
+    Role, Tangents, Texture, Transform, Validated,
 };
 use animc_files::Content;
+use animc_reader::{LinkedFiles, ReadLog};
+use animc_transform::Transforms;
 use glam::{DQuat, DVec2, DVec3};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::write;
-use crate::{Input, Loaded, ReadOptions};
+use super::{read, write};
 
 fn to_glb(asset: &Validated) -> Vec<u8> {
     let Content::File(bytes) = write(asset).unwrap().content else { panic!("a GLB is one file") };
     bytes
 }
 
+struct Loaded {
+    asset: Validated,
+    warnings: Vec<Diagnostic>,
+}
+
 fn from_glb(bytes: Vec<u8>) -> Result<Loaded> {
-    crate::load(
-        &Input { path: "test.glb".into(), format: crate::formats::named("gltf").unwrap(), bytes },
-        &ReadOptions { model: true, ..ReadOptions::default() },
-        &Default::default(),
-    )
+    let mut log = ReadLog::default();
+    let source = read(&bytes, &LinkedFiles::beside("test.glb".as_ref(), false), true, &mut log)?;
+    let (asset, _) = Transforms::default().apply(source, &mut log.warnings)?;
+    Ok(Loaded { asset, warnings: log.warnings })
 }
 
 fn round_trip(asset: &Validated) -> Validated {

@@ -3,10 +3,11 @@
 use std::cell::{Cell, OnceCell};
 
 use animc_core::{Diagnostic, Result};
+use animc_reader::LinkedFiles;
 use meshoptimizer_rs::{Error as MeshoptError, Workspace, codec};
 
 use super::document::{Document, Meshopt, Whole};
-use super::uri::Folder;
+use super::uri;
 use super::{fault, lookup};
 
 /// How much a document may load from other files and decompress, in all.
@@ -15,17 +16,17 @@ const MAX_LOADED_BYTES: usize = 512 << 20;
 pub(super) struct Buffers<'a> {
     pub document: &'a Document<'a>,
     binary: Option<&'a [u8]>,
-    folder: Folder<'a>,
+    files: &'a LinkedFiles,
     loaded: Vec<OnceCell<Result<Vec<u8>>>>,
     decompressed: Vec<OnceCell<Result<Vec<u8>>>>,
     allowance: Cell<usize>,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document<'a>, binary: Option<&'a [u8]>, folder: Folder<'a>) -> Self {
+    pub fn new(document: &'a Document<'a>, binary: Option<&'a [u8]>, files: &'a LinkedFiles) -> Self {
         let loaded = vec![OnceCell::new(); document.buffers.len()];
         let decompressed = vec![OnceCell::new(); document.buffer_views.len()];
-        Self { document, binary, folder, loaded, decompressed, allowance: Cell::new(MAX_LOADED_BYTES) }
+        Self { document, binary, files, loaded, decompressed, allowance: Cell::new(MAX_LOADED_BYTES) }
     }
 
     /// The bytes of a view, and its stride if it has one. `owner` gives the pointer of what names it.
@@ -44,7 +45,7 @@ impl<'a> Buffers<'a> {
 
     /// The content of an image's URI.
     pub fn file(&self, uri: &str) -> Result<Vec<u8>> {
-        let bytes = self.folder.load(uri, self.allowance.get() + 1)?;
+        let bytes = uri::load(self.files, uri, self.allowance.get() + 1)?;
         self.spend(bytes.len())?;
         Ok(bytes)
     }
@@ -77,7 +78,7 @@ impl<'a> Buffers<'a> {
         };
         let loaded = self.loaded[index.get()].get_or_init(|| {
             self.spend(buffer.byte_length.get())?;
-            self.folder.load(&uri.0, buffer.byte_length.get())
+            uri::load(self.files, &uri.0, buffer.byte_length.get())
         });
         loaded.as_deref().map_err(|error| error.clone().at_pointer(pointer()))
     }

@@ -11,7 +11,7 @@ use gltf::json::validation::Checked;
 use super::accessor::Accessor;
 use super::document::Sampler;
 use super::{Source, fault, over_limit};
-use crate::formats::gltf::extras::{SamplerExtras, WIDEST_JUMP};
+use crate::extras::{SamplerExtras, WIDEST_JUMP};
 
 /// Reads samplers, decoding each list of times once and counting keys against the limit.
 pub(super) struct Samplers<'a> {

@@ -8,7 +8,7 @@ use super::document::{Animation, Camera, Target, Whole};
 use super::nodes::{MAX_WEIGHTS, Nodes, find_node, weight_name};
 use super::sampler::{Keys, Samplers};
 use super::{Source, fault, lookup, over_limit};
-use crate::formats::gltf::extras::{ClipExtras, LENS};
+use crate::extras::{ClipExtras, LENS};
 
 /// What a channel drives.
 #[derive(Clone, Copy)]
