@@ -1,5 +1,7 @@
 //! Bedrock's pack files, spaces and player. Internal to animc: it may change freely.
 
+pub mod atlas;
+pub mod boxes;
 pub mod easing;
 pub mod files;
 pub mod pack;

@@ -139,12 +139,18 @@ impl Skeleton {
     /// For each joint, a bound in px on how far from its pivot lies anything that it carries: the corners of cubes,
     /// locators, and points `shell` px from each pivot.
     pub fn reaches(&self, geometry: &Geometry, shell: f64) -> Vec<f64> {
-        let mut reaches = vec![shell; self.joints.len()];
-        for (index, joint) in self.joints.iter().enumerate().rev() {
+        let own = |joint: &Joint| {
             let bone = &geometry.bones[joint.bone];
             let corners = bone.cubes.iter().flat_map(|cube| bone.cube_corners(cube)).map(DVec3::length);
             let locators = bone.locators.iter().map(|locator| locator.offset.distance(joint.pivot) + shell);
-            reaches[index] = corners.chain(locators).fold(reaches[index], f64::max);
+            corners.chain(locators).fold(shell, f64::max)
+        };
+        self.with_children(self.joints.iter().map(own).collect())
+    }
+
+    /// Widens the reach of what each joint carries itself by that of the joints below it.
+    pub fn with_children(&self, mut reaches: Vec<f64>) -> Vec<f64> {
+        for (index, joint) in self.joints.iter().enumerate().rev() {
             if let Some(parent) = joint.parent {
                 reaches[parent] = reaches[parent].max(reaches[index] + self.pivot_from_parent(index).length());
             }

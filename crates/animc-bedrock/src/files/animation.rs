@@ -240,7 +240,8 @@ impl Channel {
 }
 
 impl Key {
-    fn plain(post: Vector, span: Span) -> Self {
+    /// A linear key at time 0.
+    pub fn plain(post: Vector, span: Span) -> Self {
         Self { time: 0.0, post, pre: None, post_only: false, smooth: false, time_span: span, span }
     }
 

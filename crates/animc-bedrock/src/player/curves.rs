@@ -71,7 +71,7 @@ impl AnimationCurves {
         for ((joint, _), tracks) in channels {
             let kind = tracks[0].kind;
             let curve = match tracks[..] {
-                [track] if track.is_numeric() => track.to_curve(),
+                [track] if track.has_exact_curve() => track.to_curve(),
                 _ => sampled_sum(&tracks, clip.duration),
             };
             let curve = ChannelMap::new(skeleton, joint, kind, weight).curve(curve);

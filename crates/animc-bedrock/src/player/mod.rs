@@ -26,7 +26,7 @@ pub use curves::{AnimationCurves, ChannelMap};
 pub use frame::Cue;
 pub use inputs::Inputs;
 pub use render::{Layer, Renderer, matches_bone};
-pub use track::Track;
+pub use track::{Interpolator, Segment, Track};
 
 use crate::files::Entity;
 use crate::pack::{Found, Library};

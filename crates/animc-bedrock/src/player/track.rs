@@ -1,5 +1,8 @@
 //! One channel of one bone, ready to be sampled.
 
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use animc_core::{Curve, Interpolation, Result, Tangents};
 use animc_files::json::Problem;
 use animc_molang::{Host, Memory, Program, Value};
@@ -67,6 +70,19 @@ struct Key {
     jumps: bool,
 }
 
+/// A way from one key to the next that editors have, and the game has not.
+#[derive(Clone, Debug)]
+pub enum Segment {
+    /// The earlier key's value stays until the later key.
+    Hold,
+    Custom(Arc<dyn Interpolator>),
+}
+
+pub trait Interpolator: Debug + Send + Sync {
+    /// The value after the share `along` of the time from one key to the next.
+    fn value(&self, start: DVec3, end: DVec3, along: f64) -> DVec3;
+}
+
 /// The keys of a channel in rising time.
 #[derive(Clone, Debug)]
 pub struct Track {
@@ -75,6 +91,8 @@ pub struct Track {
     keys: Vec<Key>,
     /// Whether a spline borrows keys from its other end.
     wraps: bool,
+    /// For each key, what replaces the way on from it. May be empty.
+    segments: Vec<Option<Segment>>,
 }
 
 impl Track {
@@ -90,7 +108,22 @@ impl Track {
             keys.push(Key { jumps: pre.constant() != post.constant(), pre, post, smooth: key.smooth });
         }
         let (times, wraps) = (sorted.iter().map(|key| key.time).collect(), looping && keys.len() >= 3);
-        Ok((!keys.is_empty()).then_some(Self { kind: channel.kind, times, keys, wraps }))
+        Ok((!keys.is_empty()).then_some(Self { kind: channel.kind, times, keys, wraps, segments: Vec::new() }))
+    }
+
+    /// The same track with other ways on from some of its keys, in the order of [`Self::times`].
+    #[must_use]
+    pub fn with_segments(self, segments: Vec<Option<Segment>>) -> Self {
+        Self { segments, ..self }
+    }
+
+    fn segment_to(&self, next: usize) -> Option<&Segment> {
+        self.segments.get(next.checked_sub(1)?)?.as_ref()
+    }
+
+    /// Whether [`Self::to_curve`] can hold it.
+    pub fn has_exact_curve(&self) -> bool {
+        self.is_numeric() && !self.segments.iter().any(|segment| matches!(segment, Some(Segment::Custom(_))))
     }
 
     pub fn times(&self) -> &[f64] {
@@ -134,13 +167,15 @@ impl Track {
         value.unwrap_or_default()
     }
 
-    /// A numeric track as a curve that plays the same at every instant.
+    /// A track that [`Self::has_exact_curve`], as a curve that plays the same at every instant.
     pub fn to_curve(&self) -> Curve<DVec3> {
         let mut curve = Curve::linear(Vec::with_capacity(self.keys.len()), Vec::with_capacity(self.keys.len()));
         let has_splines = self.keys.iter().any(|key| key.smooth);
         let mut tangents = Vec::new();
         for (index, (key, &time)) in self.keys.iter().zip(&self.times).enumerate() {
-            let sides = if key.jumps { &[&key.pre, &key.post][..] } else { &[&key.post] };
+            let is_held = matches!(self.segment_to(index), Some(Segment::Hold));
+            let arrival = if is_held { &self.keys[index - 1].post } else { &key.pre };
+            let sides = if key.jumps || is_held { &[arrival, &key.post][..] } else { &[&key.post] };
             for side in sides {
                 curve.times.push(time);
                 curve.values.push(side.constant().unwrap_or(self.kind.neutral()));
@@ -186,6 +221,11 @@ impl Track {
         let Some(to) = keys.get(next) else { return run(&from.post, 0.0) };
         let along = ((time - self.times[next - 1]) / (self.times[next] - self.times[next - 1])).clamp(0.0, 1.0);
         let (start, end) = (run(&from.post, along)?, run(&to.pre, along)?);
+        match self.segment_to(next) {
+            Some(Segment::Hold) => return Ok(start),
+            Some(Segment::Custom(interpolator)) => return Ok(interpolator.value(start, end, along)),
+            None => {}
+        }
         let step = end - start;
         if !(from.smooth || to.smooth) {
             return Ok(start + step * along);

@@ -1,14 +1,15 @@
 //! Bedrock's Euler-linear keys, splines and Molang as the model's curves.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use animc_bedrock::Skeleton;
-use animc_bedrock::files::{Animation, ChannelKind, Geometry, ShortName};
+use animc_bedrock::files::{Animation, ChannelKind, Entity, ShortName};
 use animc_bedrock::pack::Found;
 use animc_bedrock::player::{BoundAnimation, ChannelMap, CompiledEntity, Cue, Player, Renderer, Track};
 use animc_bedrock::space::{angles_to_gltf, file_to_gltf};
-use animc_core::measure::{DEFAULT_SHELL, EulerTracks};
+use animc_bedrock::{Offsets, Skeleton};
+use animc_core::measure::EulerTracks;
 use animc_core::{
     Clip, Curve, Diagnostic, Event, EventKind, KeyValue, LoopMode, PIXELS_PER_METRE, Result, Rig, Role, Transform,
     angle_between,
@@ -20,7 +21,6 @@ use glam::{DQuat, DVec3};
 use super::fit::{Budget, Refiner, Sample, decimate};
 use super::layers::{History, record};
 use super::start;
-use super::subject::Subject;
 use super::timing::{self, DEFAULT_LENGTH, LONGEST};
 use crate::BedrockOptions;
 
@@ -30,17 +30,25 @@ const PRECISION: f64 = 0.001;
 const MAX_ANGLE: f64 = 15.0;
 
 #[derive(Default)]
-pub(super) struct Baked<'a> {
+pub(crate) struct Baked<'a> {
     pub clip: Clip,
     /// The rotations that its keys only come near.
     pub euler: EulerTracks,
-    pub layers: History<'a>,
+    pub(super) layers: History<'a>,
     pub warnings: Vec<Diagnostic>,
     pub unset: BTreeSet<String>,
 }
 
-pub(super) struct Baker<'a> {
-    subject: &'a Subject<'a>,
+/// What changes each pose after the animation has played, such as inverse kinematics.
+pub(crate) struct Constraint<'a> {
+    /// Those that it may change.
+    pub joints: Vec<usize>,
+    pub apply: &'a (dyn Fn(&mut [Offsets]) + Sync),
+}
+
+pub(crate) struct Baker<'a> {
+    pub constraint: Option<Constraint<'a>>,
+    entity: Option<&'a Entity>,
     compiled: &'a CompiledEntity,
     rig: &'a Rig,
     first_joint: usize,
@@ -79,21 +87,19 @@ impl Precision {
 }
 
 impl<'a> Baker<'a> {
+    /// `reaches` are those of [`Skeleton::reaches`].
     pub fn new(
-        subject: &'a Subject<'a>,
-        geometry: &Geometry,
+        entity: Option<&'a Entity>,
+        reaches: &[f64],
         compiled: &'a CompiledEntity,
         (rig, first_joint): (&'a Rig, usize),
         renderer: Option<&'a Renderer<'a>>,
         options: &'a BedrockOptions,
     ) -> Self {
-        let precisions = compiled
-            .skeleton()
-            .reaches(geometry, DEFAULT_SHELL.px())
-            .into_iter()
-            .map(|reach| Precision { relative: (PRECISION / reach).max(1e-6) });
+        let precisions = reaches.iter().map(|reach| Precision { relative: (PRECISION / reach).max(1e-6) });
         Self {
-            subject,
+            constraint: None,
+            entity,
             compiled,
             rig,
             first_joint,
@@ -159,6 +165,10 @@ impl<'a> Baker<'a> {
             *is_scripted |=
                 weight.is_none() || is_doubled || bone.relative_to_entity || !bone.tracks.iter().all(Track::is_numeric);
         }
+        let constrained = self.constraint.as_ref().map_or(&[][..], |constraint| &constraint.joints);
+        for &joint in constrained {
+            by_joint.entry(joint).or_default().0 = true;
+        }
         let scripted: Vec<usize> =
             by_joint.iter().filter(|(_, (is_scripted, _))| *is_scripted).map(|(&joint, _)| joint).collect();
         let (duration, looping) = self.timing(&bound, !scripted.is_empty(), baked)?;
@@ -175,12 +185,12 @@ impl<'a> Baker<'a> {
                 .iter()
                 .try_for_each(|track| self.bake_numeric(joint, track, weight.unwrap_or(1.0), &mut baked.clip))?;
         }
-        let relative: BTreeSet<usize> =
-            bound.bones.iter().filter(|bone| bone.relative_to_entity).map(|bone| bone.joint).collect();
-        for (&joint, (_, tracks)) in by_joint.iter().filter(|(joint, _)| !relative.contains(joint)) {
+        let relative = bound.bones.iter().filter(|bone| bone.relative_to_entity).map(|bone| bone.joint);
+        let overruled: BTreeSet<usize> = relative.chain(constrained.iter().copied()).collect();
+        for (&joint, (_, tracks)) in by_joint.iter().filter(|(joint, _)| !overruled.contains(joint)) {
             let rotations: Vec<_> = tracks.iter().filter(|track| track.kind == ChannelKind::Rotation).collect();
             if let ([track], Some(weight)) = (&rotations[..], weight)
-                && track.is_numeric()
+                && track.has_exact_curve()
                 && track.times().iter().all(|time| (0.0..=duration).contains(time))
             {
                 let map = ChannelMap::new(self.skeleton(), joint, track.kind, weight);
@@ -322,7 +332,11 @@ impl<'a> Baker<'a> {
         baked: &mut Baked<'a>,
     ) -> Result<Vec<(f64, Cue)>> {
         let pose = |player: &Player| -> Vec<Transform> {
-            joints.iter().map(|&joint| self.skeleton().gltf_transform(joint, player.offsets())).collect()
+            let mut offsets = Cow::Borrowed(player.offsets());
+            if let Some(constraint) = &self.constraint {
+                (constraint.apply)(offsets.to_mut());
+            }
+            joints.iter().map(|&joint| self.skeleton().gltf_transform(joint, &offsets)).collect()
         };
         let lies_between = |from: &Vec<Transform>, to: &Vec<Transform>, fraction: f64, value: &Vec<Transform>| {
             (0..joints.len()).all(|at| self.precisions[joints[at]].transform(&from[at], &to[at], fraction, &value[at]))
@@ -364,9 +378,9 @@ impl<'a> Baker<'a> {
 
     /// Short names become the ids that the entity gives them.
     fn event(&self, time: f64, cue: &Cue) -> Event {
-        let table = match (self.subject.entity, cue.kind) {
-            (Some(entity), EventKind::Sound) => &entity.item.sounds[..],
-            (Some(entity), EventKind::Particle) => &entity.item.particles[..],
+        let table = match (self.entity, cue.kind) {
+            (Some(entity), EventKind::Sound) => &entity.sounds[..],
+            (Some(entity), EventKind::Particle) => &entity.particles[..],
             _ => &[],
         };
         let payload = ShortName::find(table, &cue.payload).map_or(cue.payload.as_str(), |entry| &entry.target);

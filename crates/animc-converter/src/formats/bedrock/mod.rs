@@ -20,6 +20,7 @@ use animc_bedrock::player::{CompiledEntity, NOT_FINITE, Player, Renderer};
 use animc_bedrock::space::{model_to_gltf, model_to_gltf_matrix, world_to_model};
 use animc_bedrock::{ENTITY_SCALE, Library, Pack, Skeleton};
 use animc_core::limits::MAX_CLIPS;
+use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Asset, Diagnostic, Node, Result, Rig, Role, Transform};
 use animc_files::name_list;
 use animc_transform::Source;
@@ -28,7 +29,7 @@ use rayon::prelude::*;
 
 use crate::input::Sniffer;
 use crate::{BedrockOptions, Input, ReadLog, ReadOptions};
-use bake::{Baked, Baker};
+pub(crate) use bake::{Baked, Baker};
 pub use decimate::decimate;
 use layers::{Drawing, Visibility};
 pub(crate) use pairs::{Counterparts, counterparts};
@@ -85,7 +86,9 @@ pub(crate) fn read_subject(
     let with_model = with_model && geometry.bones.iter().any(|bone| !bone.cubes.is_empty());
     let rendered = subject.entity.filter(|_| with_model && subject.is_whole);
     let renderer = rendered.map(|entity| Renderer::new(library, entity)).transpose()?;
-    let baker = Baker::new(subject, geometry, &compiled, (&rig, first_joint), renderer.as_ref(), options);
+    let reaches = skeleton.reaches(geometry, DEFAULT_SHELL.px());
+    let entity = subject.entity.map(|entity| entity.item);
+    let baker = Baker::new(entity, &reaches, &compiled, (&rig, first_joint), renderer.as_ref(), options);
     let mut baked: Vec<Result<Baked>> =
         subject.animations.par_iter().map(|(name, found)| baker.animation(name, *found)).collect();
     if let Some(entity) = subject.entity.filter(|_| options.live) {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use animc_bedrock::Library;
+use animc_bedrock::atlas::{pack_shelves, size_of};
 use animc_bedrock::files::ShortName;
-use animc_core::limits::MAX_TEXTURE_SIDE;
 use animc_core::{Diagnostic, Result, Texture};
 use animc_files::image::decode_image;
 use animc_files::read_file;
@@ -60,7 +60,8 @@ pub(super) fn atlas(
             stated.map(|side| side.filter(|&side| side >= 1.0).map_or(64, |side| side.min(1024.0) as u32));
         pages.push((key, page.unwrap_or_else(|| Texture::plain(width, height, NO_TEXTURE))));
     }
-    let (texture, places) = pack_shelves(pages.into_iter().map(|page| page.1).collect())?;
+    let (texture, places) = pack_shelves(pages.into_iter().map(|page| page.1).collect())
+        .map_err(|error| error.with_cure("read one geometry, with --geometry"))?;
     Ok(Atlas { texture, pages: page_of.into_iter().map(|page| places[page]).collect() })
 }
 
@@ -79,40 +80,6 @@ fn alpha_over(top: &Texture, below: &Texture) -> Texture {
         texel[3] = alpha.round() as u8;
     }
     both
-}
-
-fn size_of(texture: &Texture) -> DVec2 {
-    DVec2::new(texture.width.into(), texture.height.into())
-}
-
-/// Shelf packing: the pages go left to right in rows. Gives the top left and the size of each.
-fn pack_shelves(pages: Vec<Texture>) -> Result<(Texture, Vec<(DVec2, DVec2)>)> {
-    let area: f64 = pages.iter().map(|page| size_of(page).element_product()).sum();
-    let row_length = pages.iter().map(|page| page.width).fold(area.sqrt() as u32, u32::max);
-    let (mut left, mut top, mut width, mut height) = (0, 0, 1, 1);
-    let mut corners = Vec::new();
-    for page in &pages {
-        if left + page.width > row_length {
-            (left, top) = (0, height);
-        }
-        corners.push((left, top));
-        left += page.width;
-        (width, height) = (width.max(left), height.max(top + page.height));
-    }
-    if width.max(height) > MAX_TEXTURE_SIDE {
-        let error =
-            Diagnostic::new(format!("the entity's textures together are over {MAX_TEXTURE_SIDE} texels a side"));
-        return Err(error.with_code("limit").with_cure("read one geometry, with --geometry"));
-    }
-    let (mut atlas, mut places) = (Texture::plain(width, height, [0; 4]), Vec::new());
-    for (page, (left, top)) in pages.iter().zip(corners) {
-        for (row, texels) in page.rgba.chunks(page.width as usize * 4).enumerate() {
-            let start = ((top as usize + row) * width as usize + left as usize) * 4;
-            atlas.rgba[start..start + texels.len()].copy_from_slice(texels);
-        }
-        places.push((DVec2::new(left.into(), top.into()), size_of(page)));
-    }
-    Ok((atlas, places))
 }
 
 /// The texture that a render controller has `drawn`, or else the entity's, or an image named like the geometry's file,
