@@ -15,6 +15,7 @@ use crate::addon::{Addon, Geometry};
 use crate::archive::{Files, unzip, zip};
 use crate::builder::{Kind, PackBuilder, PackVersion, Side, is_own_manifest};
 use crate::companion::companion_of;
+use crate::installed::earlier_packs;
 use crate::switching::{self, Numbers, SwitchedClip};
 use crate::versions::{self, not_higher};
 
@@ -26,8 +27,8 @@ pub struct Packs {
     is_resources_only: bool,
     /// The behavior pack on disk that goes with a lone resource pack. It is kept in step, and no more.
     pub(crate) companion: PackBuilder,
-    /// The archive that these packs replace, and what it holds.
-    replaced: Option<(Vec<u8>, Box<Packs>)>,
+    /// The archive that these packs replace, and what it holds. Deployed packs have no archive.
+    replaced: Option<(Option<Vec<u8>>, Box<Packs>)>,
 }
 
 impl Packs {
@@ -42,15 +43,19 @@ impl Packs {
         packs.add(addon).map(|()| packs)
     }
 
-    /// New packs for the archive at `path`. If there is one, its versions and its clips' numbers carry on.
+    /// New packs for the archive at `path`. If there is one, or a deployed pack, its versions and its clips' numbers
+    /// carry on.
     pub fn for_archive(path: Option<&Path>, owner: &str) -> Self {
         let open = || PackBuilder::open(None, owner, OnEdit::Replace);
         let bytes = path.filter(|path| path.is_file()).and_then(|path| read_file(path).ok());
-        let replaced = bytes.and_then(|bytes| unzip(&bytes).map(|files| (bytes, Box::new(Self::unpacked(&files)))));
+        let archived = bytes.and_then(|bytes| unzip(&bytes).map(|files| (Some(bytes), Self::unpacked(&files))));
+        let deployed =
+            || path.and_then(earlier_packs).map(|[resources, behavior]| (None, Self::new(resources, behavior)));
+        let replaced = archived.or_else(deployed).map(|(bytes, packs)| (bytes, Box::new(packs)));
         Self { replaced, ..Self::new(open(), open()) }
     }
 
-    fn unpacked(files: &Files) -> Self {
+    pub(crate) fn unpacked(files: &Files) -> Self {
         let mut packs = Self::default();
         for (prefix, manifest) in
             files.iter().filter_map(|(name, bytes)| Some((name.strip_suffix("manifest.json")?, bytes)))
@@ -252,7 +257,10 @@ impl Packs {
         self.behavior.keep_script_uuid(&old.behavior.manifest())?;
         let version_of = |pack: &PackBuilder| PackVersion::of(&pack.manifest()["header"]["version"]);
         let old = version_of(&old.resources).max(version_of(&old.behavior));
-        let differs = self.clone().zipped(stem, old, &mut Vec::new())? != old_bytes;
+        let differs = match old_bytes {
+            Some(old_bytes) => self.clone().zipped(stem, old, &mut Vec::new())? != old_bytes,
+            None => false,
+        };
         let version = asked.or(if differs { old.map(PackVersion::next) } else { old });
         warnings.extend(asked.and_then(|asked| not_higher(asked, old.filter(|_| differs))));
         self.zipped(stem, version, warnings)

@@ -4,6 +4,7 @@
 //! turns it into files in memory. Nothing here writes an output to disk.
 
 mod compact;
+mod deploy;
 mod detect;
 pub mod diff;
 mod find;
@@ -20,6 +21,7 @@ mod write_options;
 pub use animc_files::Destination;
 pub use animc_reader::{EulerClips, ReadLog};
 pub use compact::{compact, is_worth_compacting};
+pub use deploy::{check_deployable, write_and_deploy};
 pub use find::{find_inputs, is_pack};
 pub use input::{Family, Format, Input};
 pub use own_output::is_own_output;

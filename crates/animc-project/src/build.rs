@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use animc_addon::PackVersion;
+use animc_addon::{Deployed, Deployment, Game, PackVersion};
 use animc_core::{Diagnostic, Result};
-use animc_files::Content;
-use animc_files::OnEdit;
+use animc_files::{Content, Folder, OnEdit, read_file};
 
 use crate::cache::Cache;
 use crate::config;
@@ -14,6 +13,8 @@ use crate::{Entity, Loader, Output, Project, animc, bedrock};
 #[derive(Debug)]
 pub struct Build {
     pub outputs: Vec<Output>,
+    /// The changes to the game, whose folder is the last of the outputs.
+    pub deployed: Option<Deployed>,
     /// To be written after the outputs.
     pub cache: Option<(PathBuf, Content)>,
 }
@@ -25,13 +26,27 @@ pub struct BuildOptions {
     pub into: Option<PathBuf>,
     pub pack_version: Option<PackVersion>,
     pub on_edit: OnEdit,
+    /// The game to deploy to.
+    pub game: Option<Game>,
 }
 
 impl BuildOptions {
+    /// Follows the project's `deploy`. The same file serves machines that have no game, so there it gives a warning.
+    pub fn deploy_if_asked(&mut self, project: &Project) -> Option<Diagnostic> {
+        if !project.config.output.deploy || self.game.is_some() || self.into.is_some() {
+            return None;
+        }
+        match Game::find() {
+            Ok(game) => self.game = Some(game),
+            Err(error) => return Some(error),
+        }
+        None
+    }
+
     /// The packs and archives that a build reads before it replaces them.
     pub fn packs(&self, project: &Project) -> Vec<PathBuf> {
-        let mut packs = Vec::new();
-        for unit in units(project, self.into.clone()).unwrap_or_default() {
+        let mut packs = Vec::from_iter(self.game.iter().map(|game| game.folder.clone()));
+        for unit in units(project, self).unwrap_or_default() {
             let Unit::Bedrock(forms) = unit else { continue };
             for (form, path) in forms {
                 match form {
@@ -69,9 +84,14 @@ pub fn build(loader: &mut Loader, options: &BuildOptions) -> Result<Build> {
     let output = &project.config.output;
     let version = options.pack_version.or(output.pack_version.map(|text| text.0));
     let on_edit = if options.on_edit == OnEdit::Stop && output.keep_edits { OnEdit::Keep } else { options.on_edit };
-    for unit in units(project, options.into.clone())? {
-        let key =
-            cache.as_ref().map_or(0, |cache| cache.key((settings(project, &unit), loader.options(), version, on_edit)));
+    let units = units(project, options)?;
+    let deployment = match &options.game {
+        Some(game) => Some(Deployment::plan(game, &bedrock::identifiers(project)?, &project.source.path)),
+        None => None,
+    };
+    for unit in &units {
+        let settings = (settings(project, unit), unit.paths().len(), loader.options(), version, on_edit);
+        let key = cache.as_ref().map_or(0, |cache| cache.key(settings));
         if let Some(record) = cache.as_mut().and_then(|cache| cache.reuse(key)) {
             loader.files.extend(record.inputs.keys().cloned());
             let kept = unit.paths().into_iter().zip(record.results.iter().cloned());
@@ -85,7 +105,7 @@ pub fn build(loader: &mut Loader, options: &BuildOptions) -> Result<Build> {
             continue;
         }
         let (mut members, mut inputs) = (Vec::new(), Vec::new());
-        let wanted = if let Unit::Animc(index, _) = unit { index..index + 1 } else { 0..entities.len() };
+        let wanted = if let Unit::Animc(index, _) = *unit { index..index + 1 } else { 0..entities.len() };
         for index in wanted {
             let known = loader.files.len();
             let (entity, files) = match entities[index].take() {
@@ -97,11 +117,14 @@ pub fn build(loader: &mut Loader, options: &BuildOptions) -> Result<Build> {
             entities[index] = Some((entity, files));
         }
         let known = loader.files.len();
-        let (contents, reports) = match &unit {
+        let (contents, reports) = match unit {
             Unit::Animc(..) => {
                 animc::write(&members[0], loader).map(|(content, report)| (vec![content], vec![report]))?
             }
-            Unit::Bedrock(forms) => bedrock::write(&members, forms, version, on_edit, loader)?,
+            Unit::Bedrock(forms) => {
+                let forms = carrying_on(forms, deployment.as_ref(), project);
+                bedrock::write(&members, &forms, version, on_edit, loader)?
+            }
         };
         inputs.extend_from_slice(&loader.files[known..]);
         let mut made = Vec::new();
@@ -120,10 +143,63 @@ pub fn build(loader: &mut Loader, options: &BuildOptions) -> Result<Build> {
         }
         outputs.extend(made);
     }
-    Ok(Build { outputs, cache: cache.map(Cache::into_content) })
+    let mut deployed = None;
+    if let (Some(deployment), Some(cache)) = (&deployment, &mut cache) {
+        let unpack = |archive: &[u8]| deployment.unpack(archive, version, on_edit);
+        deployed = Some(deploy(project, &mut outputs, cache, unpack)?);
+    }
+    Ok(Build { outputs, deployed, cache: cache.map(Cache::into_content) })
 }
 
-fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
+/// Where the add-on is kept: among the outputs, or else in the cache.
+fn addon_path(project: &Project) -> PathBuf {
+    project.config.output.mcaddon.as_ref().map_or_else(|| Cache::addon_path(project), |path| project.path_of(path))
+}
+
+/// The forms, with the deployed packs as what the add-on replaces unless the user has a file of it.
+fn carrying_on(
+    forms: &[(bedrock::Form, PathBuf)],
+    deployment: Option<&Deployment>,
+    project: &Project,
+) -> Vec<(bedrock::Form, PathBuf)> {
+    let mut forms = forms.to_vec();
+    let Some(earlier) = deployment.and_then(Deployment::earlier) else { return forms };
+    for (form, path) in &mut forms {
+        if matches!(form, bedrock::Form::Archive) && (project.config.output.mcaddon.is_none() || !path.exists()) {
+            path.clone_from(&earlier);
+        }
+    }
+    forms
+}
+
+/// Unpacks the add-on, and lists the game as an output. An add-on that is no output of the project's goes to the cache.
+fn deploy(
+    project: &Project,
+    outputs: &mut Vec<Output>,
+    cache: &mut Cache,
+    unpack: impl FnOnce(&[u8]) -> Result<Deployed>,
+) -> Result<Deployed> {
+    let path = addon_path(project);
+    let index = outputs.iter().position(|output| output.path == path).unwrap_or_default();
+    let Output { content, reports, .. } = &outputs[index];
+    let archive = if let Some(Content::File(made)) = content { made.clone() } else { read_file(&path)? };
+    let deployed = unpack(&archive)?;
+    let content = content.as_ref().map(|_| Content::Folder(Folder::default()));
+    outputs.push(Output {
+        path: deployed.game.folder.clone(),
+        content,
+        is_known: true,
+        bytes: deployed.bytes(),
+        reports: reports.clone(),
+    });
+    if project.config.output.mcaddon.is_none() {
+        outputs.remove(index);
+        cache.addon = Some(archive);
+    }
+    Ok(deployed)
+}
+
+fn units(project: &Project, options: &BuildOptions) -> Result<Vec<Unit>> {
     let (config, output) = (&project.config, &project.config.output);
     let refuse = |message: &str, help: &str| Diagnostic::new(message).with_cure(help).in_file(&project.source.path);
     if config.entity.is_empty() {
@@ -136,7 +212,7 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
             None => error,
         })?;
     }
-    if let Some(folder) = into {
+    if let Some(folder) = options.into.clone() {
         return Ok(vec![Unit::Bedrock(vec![(bedrock::Form::Folder, folder)])]);
     }
     let mut units = Vec::new();
@@ -145,9 +221,11 @@ fn units(project: &Project, into: Option<PathBuf>) -> Result<Vec<Unit>> {
             units.push(Unit::Animc(index, project.path_of(folder).join(format!("{name}.animc"))));
         }
     }
-    let forms = [(bedrock::Form::Archive, &output.mcaddon), (bedrock::Form::Folder, &output.bedrock)];
-    let forms: Vec<_> =
-        forms.into_iter().filter_map(|(form, path)| Some((form, project.path_of(path.as_ref()?)))).collect();
+    let mut forms = Vec::new();
+    if output.mcaddon.is_some() || options.game.is_some() {
+        forms.push((bedrock::Form::Archive, addon_path(project)));
+    }
+    forms.extend(output.bedrock.iter().map(|folder| (bedrock::Form::Folder, project.path_of(folder))));
     units.extend((!forms.is_empty()).then_some(Unit::Bedrock(forms)));
     if units.is_empty() {
         let help = "add [output] with animc = \"build\" or mcaddon = \"build/pack.mcaddon\"";

@@ -15,6 +15,8 @@ use crate::{Output, Project, Report};
 
 const FOLDER: &str = ".animc-cache";
 const FILE: &str = "build.json";
+/// The add-on of a project that deploys one, and has none among its outputs.
+const ADDON: &str = "deploy.mcaddon";
 
 #[derive(Debug)]
 pub(crate) struct Cache {
@@ -22,6 +24,8 @@ pub(crate) struct Cache {
     opened: SystemTime,
     old: BTreeMap<u64, Record>,
     new: BTreeMap<u64, Record>,
+    /// What to write to [`Self::addon_path`].
+    pub addon: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,7 +50,11 @@ impl Cache {
     pub fn open(project: &Project) -> Self {
         let folder = project.path_of(FOLDER);
         let old = read_file(&folder.join(FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Self { folder, opened: SystemTime::now(), old: old.unwrap_or_default(), new: BTreeMap::new() }
+        Self { folder, opened: SystemTime::now(), old: old.unwrap_or_default(), new: BTreeMap::new(), addon: None }
+    }
+
+    pub fn addon_path(project: &Project) -> PathBuf {
+        project.path_of(FOLDER).join(ADDON)
     }
 
     /// Stands for the settings of an output, in this project and with this very program.
@@ -94,7 +102,11 @@ impl Cache {
     /// The folder to write once the outputs are written.
     pub fn into_content(self) -> (PathBuf, Content) {
         let files = [(FILE, serde_json::to_vec(&self.new).unwrap_or_default()), (".gitignore", b"*\n".to_vec())];
-        let files = files.into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).collect();
+        let files = files
+            .into_iter()
+            .chain(self.addon.map(|bytes| (ADDON, bytes)))
+            .map(|(name, bytes)| (name.to_owned(), bytes))
+            .collect();
         (self.folder, Content::Folder(Folder { files, ..Folder::default() }))
     }
 }

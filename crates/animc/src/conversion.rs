@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use animc_addon::Deployed;
 use animc_converter::{OutputFormat, is_own_output};
 use animc_core::{Asset, Diagnostic, Result};
 use animc_files::{Content, Written};
 use animc_transform::Report;
 use serde_json::{Value, json};
 
+use crate::deploy::DeployReport;
 use crate::disk::{self, Changes};
 use crate::plan::Job;
 use crate::report::{Reporter, accuracy_json, path_json, size};
@@ -17,6 +19,7 @@ pub struct Conversion {
     line: String,
     entry: Value,
     warnings: Vec<Diagnostic>,
+    deployed: Option<DeployReport>,
 }
 
 /// Adds the kind of output, its count of clips and what the transforms measured.
@@ -29,25 +32,48 @@ pub fn add_kind(written: &mut Written, target: OutputFormat, asset: &Asset, repo
 
 impl Conversion {
     /// Adds what was written to `changes`, and keeps what there is to say about it.
-    pub fn stage(job: &Job, input_bytes: u64, written: Written, changes: &mut Changes) -> Result<Self> {
+    pub fn stage(job: &Job, input_bytes: u64, mut written: Written, changes: &mut Changes) -> Result<Self> {
         let output_bytes = written.content.bytes();
+        let content = std::mem::replace(&mut written.content, Content::File(Vec::new()));
         if job.is_named {
-            changes.put(&job.output, written.content)?;
+            changes.put(&job.output, content)?;
         } else {
-            changes.put_unnamed(&job.output, written.content, is_own_output)?;
+            changes.put_unnamed(&job.output, content, is_own_output)?;
         }
         let mut beside: Vec<PathBuf> = Vec::new();
-        for (suffix, content) in written.beside {
+        for (suffix, content) in std::mem::take(&mut written.beside) {
             let path = disk::beside(&job.output, &suffix);
             changes.put_unnamed(&path, content, is_own_output)?;
             beside.push(path);
         }
-        if let Some((path, folder)) = written.companion {
+        if let Some((path, folder)) = written.companion.take() {
             changes.put(&path, Content::Folder(folder))?;
             beside.push(path);
         }
+        Ok(Self::describe(job, &job.output.display().to_string(), [input_bytes, output_bytes], &beside, written))
+    }
 
-        let (input, output) = (job.input.display(), job.output.display());
+    /// What there is to say of an input that goes only into the game.
+    pub fn of_deployed(job: &Job, input_bytes: u64, written: Written, deployed: &Deployed) -> Self {
+        Self::describe(job, "the game", [input_bytes, deployed.bytes()], &[], written)
+    }
+
+    /// Adds the packs in the game to `changes` too.
+    pub fn deploy(&mut self, deployed: Deployed, changes: &mut Changes) -> Result<()> {
+        let report = DeployReport::stage(deployed, changes)?;
+        self.entry["deployed"] = report.entry.clone();
+        self.deployed = Some(report);
+        Ok(())
+    }
+
+    fn describe(
+        job: &Job,
+        output: &str,
+        [input_bytes, output_bytes]: [u64; 2],
+        beside: &[PathBuf],
+        written: Written,
+    ) -> Self {
+        let input = job.input.display();
         let mut parts = vec![format!("{input} {} -> {output} {}", size(input_bytes), size(output_bytes))];
         parts.extend(beside.iter().map(|path| path.display().to_string()));
         parts.extend(written.summary);
@@ -64,13 +90,16 @@ impl Conversion {
         });
         written.details.into_iter().for_each(|(key, value)| entry[key] = value);
         let warnings = written.warnings.into_iter().map(|warning| warning.in_file(&job.input)).collect();
-        Ok(Self { line: parts.join(", "), entry, warnings })
+        Self { line: parts.join(", "), entry, warnings, deployed: None }
     }
 
     /// Prints the warnings and the closing line, and gives the entry for `--json`.
     pub fn report(self, reporter: &Reporter) -> Value {
         reporter.warn_all(&self.warnings);
         reporter.line(self.line);
+        if let Some(deployed) = self.deployed {
+            deployed.print(reporter);
+        }
         self.entry
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod commands;
 mod conversion;
+mod deploy;
 mod disk;
 mod flags;
 mod plan;

@@ -15,6 +15,7 @@ use crate::report::Reporter;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
     pub input: PathBuf,
+    /// The game's folder, if the input is only deployed.
     pub output: PathBuf,
     /// What the output is called where nothing else names it.
     pub stem: String,
@@ -135,13 +136,27 @@ pub fn convert_jobs(
     let mut jobs = without_clashes(name_jobs(&sources, output, target, reporter), reporter);
     if let Some(pack) = output.filter(|&output| !is_file && is_pack(output)) {
         jobs.iter_mut().for_each(|job| pack.clone_into(&mut job.output));
-        tell_identifiers_apart(&mut jobs, reporter)?;
+        tell_identifiers_apart(&mut jobs, "this pack", reporter)?;
     }
     Ok(jobs)
 }
 
+/// Gives each source the game's `folder` as its only output.
+pub fn deploy_jobs(sources: Vec<Source>, folder: &Path, reporter: &Reporter) -> Result<Vec<Job>> {
+    let job = |source: Source| Job {
+        stem: Input::stem_of(&source.path),
+        input: source.path,
+        output: folder.to_owned(),
+        is_named: true,
+    };
+    let mut jobs =
+        Vec::from_iter(without_earlier_outputs(sources, Some(folder), OutputFormat::Mcaddon).into_iter().map(job));
+    tell_identifiers_apart(&mut jobs, "the game", reporter)?;
+    Ok(jobs)
+}
+
 /// In one pack, a model would replace an earlier one with the same identifier, so it gets a number.
-fn tell_identifiers_apart(jobs: &mut [Job], reporter: &Reporter) -> Result<()> {
+fn tell_identifiers_apart(jobs: &mut [Job], place: &str, reporter: &Reporter) -> Result<()> {
     let id_of = |job: &Job| Identifier::choose(None, &job.stem).map(|name| name.id().to_owned());
     let ids = jobs.iter().map(id_of).collect::<Result<Vec<_>>>()?;
     let mut taken = BTreeSet::new();
@@ -149,7 +164,7 @@ fn tell_identifiers_apart(jobs: &mut [Job], reporter: &Reporter) -> Result<()> {
         if !taken.insert(id.clone()) {
             let mut numbered = (2..).map(|number| format!("{id}_{number}"));
             job.stem = numbered.find(|other| !ids.contains(other) && taken.insert(other.clone())).unwrap_or_default();
-            let message = format!("another input is {id} in this pack, so this one is called {}", job.stem);
+            let message = format!("another input is {id} in {place}, so this one is called {}", job.stem);
             reporter.warn(&Diagnostic::new(message).with_cure("convert it alone, with --name").in_file(&job.input));
         }
     }

@@ -23,7 +23,7 @@ use animc_files::{Content, OnEdit};
 use animc_targeting::{Installer, Subject};
 use serde_json::Value;
 
-use crate::config::Name;
+use crate::config::{self, Name};
 use crate::{Entity, Loader, Project, Report};
 use character::{Character, KeyCache};
 use program::Program;
@@ -43,7 +43,7 @@ pub(crate) fn write(
     on_edit: OnEdit,
     loader: &mut Loader,
 ) -> Result<(Vec<Content>, Vec<Report>)> {
-    let (project, ids) = (loader.project(), identifiers(entities, loader.project())?);
+    let (project, ids) = (loader.project(), identifiers(loader.project())?);
     let source = &project.source;
     let (mut fitted, mut module) = (KeyCache::default(), Module::default());
     let (mut addons, mut reports, mut targets) = (Vec::new(), Vec::new(), Vec::new());
@@ -99,22 +99,25 @@ pub(crate) fn write(
     Ok((contents, reports))
 }
 
-fn identifiers(entities: &[Entity], project: &Project) -> Result<Vec<Identifier>> {
+/// The identifier of each entity.
+pub(crate) fn identifiers(project: &Project) -> Result<Vec<Identifier>> {
+    let entities = &project.config.entity;
     let mut ids: Vec<Identifier> = Vec::new();
-    for entity in entities {
-        let base =
-            |own: &&Entity| entities.iter().find(|base| own.written.extends.as_deref() == Some(&base.name.value));
-        let given = std::iter::successors(Some(entity), base).find_map(|own| own.written.id.as_ref());
+    for (name, entity) in entities.iter() {
+        let base = |own: &&config::Entity| {
+            entities.iter().find(|(base, _)| own.extends.as_deref() == Some(&base.value)).map(|(_, base)| base)
+        };
+        let given = std::iter::successors(Some(entity), base).find_map(|own| own.id.as_ref());
         let parse =
             |id: &Name| Identifier::choose(Some(id), "").map_err(|error| project.source.locate(id.offset, error));
         let id = match given.map(parse).transpose()? {
-            Some(id) if entity.written.id.is_some() => id,
-            Some(base) => parse(&Name { value: format!("{}:{}", base.namespace(), entity.name.value), ..entity.name })?,
-            None => Identifier::choose(None, &entity.name)?,
+            Some(id) if entity.id.is_some() => id,
+            Some(base) => parse(&Name { value: format!("{}:{}", base.namespace(), name.value), ..*name })?,
+            None => Identifier::choose(None, name)?,
         };
         // Files are named by the part after the colon.
         if let Some(other) = ids.iter().find(|other| other.id() == id.id()) {
-            let place = entity.written.id.as_ref().unwrap_or(&entity.name);
+            let place = entity.id.as_ref().unwrap_or(name);
             let message = format!("{id} is named like {other}");
             return Err(project.source.fault(place, message, "give each entity an id of its own"));
         }

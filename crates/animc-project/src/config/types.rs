@@ -46,6 +46,9 @@ pub struct Output {
     pub mcaddon: Option<String>,
     /// A folder whose packs RP and BP get the same files, beside any of your own.
     pub bedrock: Option<String>,
+    /// Whether a build also puts the packs into the game's development folders, where the game is installed.
+    #[serde(default)]
+    pub deploy: bool,
     /// The version of the Bedrock packs, like "1.2.0". By default it goes up by one whenever they change.
     pub pack_version: Option<Text<animc_addon::PackVersion>>,
     /// Whether files and definitions in the packs that were changed by hand stay, in place of stopping the build.

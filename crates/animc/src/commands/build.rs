@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_addon::PackVersion;
+use animc_addon::{Game, PackVersion};
 use animc_converter::is_own_output;
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::{Content, Folder};
 use animc_project::{Build, BuildOptions, Loader, Mixture, Output, Project, Report, config};
 use serde_json::{Value, json};
 
+use crate::deploy::DeployReport;
 use crate::disk::{Changes, Lock};
 use crate::flags::{OverwriteArgs, ReadArgs};
 use crate::report::{Reporter, Status, counted, path_json, size};
@@ -18,6 +19,7 @@ use crate::watch;
 #[command(after_help = "Examples:
   animc build                    the animc.toml in this folder or above it
   animc build samples/opponent   the one in that folder
+  animc build --deploy --watch   into the game, at each save
   animc build --check            exit 1 if an output is stale")]
 pub struct Args {
     /// The project file or its folder [default: the nearest animc.toml, from here upwards]
@@ -27,6 +29,10 @@ pub struct Args {
     /// Build again whenever the project or one of its files is saved
     #[arg(long)]
     watch: bool,
+
+    /// Also put the packs into Bedrock Edition's development folders, or those under COM_MOJANG
+    #[arg(long, conflicts_with = "into")]
+    deploy: bool,
 
     /// Write nothing, and exit 1 if an output is missing or stale
     #[arg(long)]
@@ -41,7 +47,7 @@ pub struct Args {
     pack_version: Option<PackVersion>,
 
     /// Print the JSON schema of animc.toml, for editors
-    #[arg(long, conflicts_with_all = ["project", "watch", "check", "into"])]
+    #[arg(long, conflicts_with_all = ["project", "watch", "check", "into", "deploy"])]
     schema: bool,
 
     #[command(flatten)]
@@ -64,15 +70,19 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     watch::repeat(args.watch, reporter, |watched| {
         watched.push(path.clone());
         let project = Project::open(&path)?;
-        let output = &project.config.output;
-        let wants_model =
-            args.into.is_some() || output.with_model || output.mcaddon.is_some() || output.bedrock.is_some();
-        let mut loader = Loader::new(&project, args.read.options(wants_model)?);
-        let options = BuildOptions {
+        let mut options = BuildOptions {
             into: args.into.clone(),
             pack_version: args.pack_version,
             on_edit: args.overwrite.on_edit(),
+            game: args.deploy.then(Game::find).transpose()?,
         };
+        if !args.check {
+            reporter.warn_all(options.deploy_if_asked(&project).as_slice());
+        }
+        let output = &project.config.output;
+        let has_packs =
+            args.into.is_some() || options.game.is_some() || output.mcaddon.is_some() || output.bedrock.is_some();
+        let mut loader = Loader::new(&project, args.read.options(has_packs || output.with_model)?);
         let _lock = Lock::take(&options.packs(&project), reporter);
         let build = animc_project::build(&mut loader, &options);
         watched.append(&mut loader.files);
@@ -102,6 +112,11 @@ fn finish(mut build: Build, mut changes: Changes, check: bool, reporter: &Report
             }
         }
     }
+    let mut deployed = None;
+    if let (Some(packs), Some(game)) = (build.deployed, places.last_mut()) {
+        *game = Vec::from_iter(packs.packs.iter().map(|(path, _)| path.clone()));
+        deployed = Some(DeployReport::stage(packs, &mut changes)?);
+    }
     let stale = changes.stale();
     if !check {
         build.cache.map_or(Ok(()), |(folder, content)| changes.put(&folder, content))?;
@@ -125,6 +140,10 @@ fn finish(mut build: Build, mut changes: Changes, check: bool, reporter: &Report
         entries.push(output_json(output, status, made));
     }
     reporter.json(json!({ "outputs": entries }));
+    if let Some(deployed) = deployed.filter(|_| !check) {
+        deployed.print(reporter);
+        reporter.json(json!({ "deployed": deployed.entry }));
+    }
     Ok(if check && !stale.is_empty() { Status::Findings } else { Status::Done })
 }
 

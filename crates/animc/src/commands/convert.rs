@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use animc_addon::Game;
 use animc_converter::formats::animc;
-use animc_converter::{Family, Input, ReadLog, ReadOptions, WriteOptions};
+use animc_converter::{Destination, Family, Input, ReadLog, ReadOptions, WriteOptions};
 use animc_core::{Diagnostic, Result};
 use animc_files::Pattern;
 use animc_targeting::Point;
@@ -12,7 +13,7 @@ use animc_transform::Transforms;
 
 use crate::conversion::{Conversion, add_kind};
 use crate::disk::Lock;
-use crate::flags::{EditArgs, OverwriteArgs, ReadArgs, WriteArgs};
+use crate::flags::{EditArgs, ReadArgs, WriteArgs};
 use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
 use crate::{batch, watch};
@@ -21,6 +22,7 @@ use crate::{batch, watch};
 #[command(after_help = "Examples:
   animc convert boxer.blend                  writes boxer.animc beside it
   animc convert boxer.glb -o boxer.mcaddon   an add-on to open in Bedrock Edition
+  animc convert boxer.blend --deploy --watch into the game, at each save
   animc convert models -o out --to glb       every input in a folder")]
 pub struct Args {
     /// .blend, .glb, .gltf, .dump.json or .animc files, Bedrock packs, or folders of them
@@ -34,6 +36,15 @@ pub struct Args {
     /// Convert again whenever an input is saved
     #[arg(long)]
     watch: bool,
+
+    /// Put the add-on into Bedrock Edition's development folders, or those under COM_MOJANG. Without -o or --to, nothing
+    /// else is written
+    #[arg(long)]
+    deploy: bool,
+
+    /// The file that the input was made from, by which the game's packs know it
+    #[arg(long, value_name = "FILE", requires = "deploy", hide = true)]
+    deploy_source: Option<PathBuf>,
 
     #[command(flatten)]
     write: WriteArgs,
@@ -66,46 +77,60 @@ struct Settings {
     write: WriteOptions,
     /// The files that the flags name.
     files: Vec<PathBuf>,
+    game: Option<Game>,
+}
+
+impl Args {
+    fn is_only_deployed(&self) -> bool {
+        self.deploy && self.output.is_none() && !self.write.has_format()
+    }
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     // The files that each input was last converted from.
     let mut converted: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
-        let write = WriteOptions { targets: args.targets.clone(), ..args.write.options(args.output.as_deref())? };
+        let output = args.output.as_deref();
+        let write = if args.deploy { args.write.deploy_options(output)? } else { args.write.options(output)? };
+        let write = WriteOptions { targets: args.targets.clone(), ..write };
+        let game = args.deploy.then(Game::find).transpose()?;
         let read = args.read.options(write.needs_model() || args.edit.needs_model())?;
         let mut log = ReadLog::default();
         let mut transforms = args.write.transforms(args.edit.transforms(), &write, &read, &mut log)?;
         transforms.edits.strip_root_motion.clone_from(&args.strip_root_motion);
         args.write.check_map(transforms.rig.is_some())?;
-        let settings = Settings { read, transforms, write, files: log.files };
+        let settings = Settings { read, transforms, write, files: log.files, game };
         reporter.warn_all(&log.warnings);
         reporter.warn_all(&args.write.unused(settings.write.format));
-        let mut jobs = plan_jobs(args, &settings.write, reporter)?;
+        let mut jobs = plan_jobs(args, &settings, reporter)?;
         watched.extend(args.inputs.iter().chain(jobs.iter().map(|job| &job.input)).cloned());
         converted.retain(|_, files| !files.iter().any(|file| changed.iter().any(|path| path.starts_with(file))));
         jobs.retain(|job| !converted.contains_key(&job.input));
 
         // Jobs that merge into one pack take turns, each seeing what the last wrote.
-        let parallel = jobs.iter().map(|job| &job.output).collect::<BTreeSet<_>>().len() == jobs.len();
+        let parallel = !args.deploy && jobs.iter().map(|job| &job.output).collect::<BTreeSet<_>>().len() == jobs.len();
         let mut entries = Vec::new();
         let report = |job: &Job, (conversion, files): (Conversion, Vec<PathBuf>)| {
             entries.push(conversion.report(reporter));
             watched.extend(files.iter().cloned());
             converted.insert(job.input.clone(), files);
         };
-        batch::run(&jobs, parallel, reporter, |job| convert(job, &settings, &args.write.overwrite, reporter), report);
+        batch::run(&jobs, parallel, reporter, |job| convert(job, &settings, args, reporter), report);
         reporter.json(serde_json::json!({ "conversions": entries }));
         Ok(Status::Done)
     })
 }
 
-fn plan_jobs(args: &Args, options: &WriteOptions, reporter: &Reporter) -> Result<Vec<Job>> {
+fn plan_jobs(args: &Args, settings: &Settings, reporter: &Reporter) -> Result<Vec<Job>> {
+    let options = &settings.write;
     let sources = plan::sources(&args.inputs, reporter);
     if sources.is_empty() {
         return Ok(Vec::new());
     }
-    let jobs = plan::convert_jobs(sources, args.output.as_deref(), options.format, reporter)?;
+    let jobs = match &settings.game {
+        Some(game) if args.is_only_deployed() => plan::deploy_jobs(sources, &game.folder, reporter)?,
+        _ => plan::convert_jobs(sources, args.output.as_deref(), options.format, reporter)?,
+    };
     if jobs.len() > 1 && options.name.is_some() {
         return Err(Diagnostic::new(format!("--name would give {} outputs the same identifier", jobs.len()))
             .with_cure("convert them one at a time, or leave --name out"));
@@ -114,12 +139,8 @@ fn plan_jobs(args: &Args, options: &WriteOptions, reporter: &Reporter) -> Result
 }
 
 /// Converts one input, and gives the files that it read.
-fn convert(
-    job: &Job,
-    settings: &Settings,
-    overwrite: &OverwriteArgs,
-    reporter: &Reporter,
-) -> Result<(Conversion, Vec<PathBuf>)> {
+fn convert(job: &Job, settings: &Settings, args: &Args, reporter: &Reporter) -> Result<(Conversion, Vec<PathBuf>)> {
+    let overwrite = &args.write.overwrite;
     let input = Input::open(&job.input)?;
     let destination = || job.destination(overwrite.on_edit(), !settings.transforms.edits.clips.is_empty());
     let transforms = animc_converter::drawable(&settings.transforms, &settings.write, &destination())?;
@@ -138,14 +159,31 @@ fn convert(
         let nothing = Diagnostic::new("nothing is animated, so the output holds only the rest pose");
         warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
     }
-    let _lock = Lock::take(&job.merged_output(write.format), reporter);
-    let mut written = animc_converter::write(&asset, &write, &destination())?;
+    let mut locked = job.merged_output(write.format);
+    locked.extend(settings.game.iter().map(|game| game.folder.clone()));
+    let _lock = Lock::take(&locked, reporter);
+    let (mut written, deployed) = match &settings.game {
+        Some(game) => {
+            let existing = destination().existing.filter(|_| !args.is_only_deployed());
+            let destination = Destination { existing, ..destination() };
+            let source = args.deploy_source.as_ref().unwrap_or(&job.input);
+            let (written, deployed) = animc_converter::write_and_deploy(&asset, &write, &destination, game, source)?;
+            (written, Some(deployed))
+        }
+        None => (animc_converter::write(&asset, &write, &destination())?, None),
+    };
     written.warnings.splice(0..0, warnings);
     add_kind(&mut written, write.format, &asset, &loaded.report);
 
     let files = [&loaded.files[..], &settings.files].concat();
     let mut changes = overwrite.changes(&files, settings.read.allow_outside);
-    let conversion = Conversion::stage(job, input_bytes, written, &mut changes)?;
+    let mut conversion = match &deployed {
+        Some(deployed) if args.is_only_deployed() => Conversion::of_deployed(job, input_bytes, written, deployed),
+        _ => Conversion::stage(job, input_bytes, written, &mut changes)?,
+    };
+    if let Some(deployed) = deployed {
+        conversion.deploy(deployed, &mut changes)?;
+    }
     changes.commit()?;
     Ok((conversion, files))
 }

@@ -66,8 +66,24 @@ pub struct WriteArgs {
 impl WriteArgs {
     /// The options for writing to `output`, whose extension stands in for `--to`.
     pub fn options(&self, output: Option<&Path>) -> Result<WriteOptions> {
+        self.options_for(self.target(output)?)
+    }
+
+    /// Whether `--to` was given.
+    pub fn has_format(&self) -> bool {
+        self.to.is_some()
+    }
+
+    /// The options for `--deploy`, which makes an add-on unless `--to` or the extension of `output` says otherwise.
+    pub fn deploy_options(&self, output: Option<&Path>) -> Result<WriteOptions> {
+        let is_chosen = self.has_format() || output.is_some_and(|path| !plan::names_a_folder(path));
+        let options = self.options_for(if is_chosen { self.target(output)? } else { OutputFormat::Mcaddon })?;
+        animc_converter::check_deployable(&options).map(|()| options)
+    }
+
+    fn options_for(&self, format: OutputFormat) -> Result<WriteOptions> {
         let (mut bedrock, datapack) = (self.bedrock.options(), self.datapack.options()?);
-        let mut options = self.animc.options(self.target(output)?);
+        let mut options = self.animc.options(format);
         if matches!(options.format, OutputFormat::Bedrock | OutputFormat::Mcaddon) {
             if self.rig.is_given() && bedrock.profile == Some(Profile::Emotecraft) {
                 return Err(
