@@ -11,13 +11,17 @@ mod cache;
 pub mod checks;
 pub mod config;
 mod entity;
+mod kinds;
 mod output;
+mod setup;
 mod trace;
 mod verifier;
 
 pub use build::{Build, BuildOptions, build};
 pub use config::Project;
 pub use entity::{Entity, Loader};
-pub use output::{Output, Report};
+pub use kinds::{KindReport, Plan};
+pub use output::{Output, Report, packs_of};
+pub use setup::{Converted, Setup};
 pub use trace::trace;
 pub use verifier::{MixError, Mixture};

@@ -1,15 +1,15 @@
 //! What the outputs of a build share: their options, their report, and the search for a bound that holds in mixes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::{Diagnostic, Length, Result};
-use animc_files::Content;
+use animc_files::{Accuracy, Content, Folder};
 use animc_transform::cubes::LookMatch;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Effort;
-use crate::{Entity, MixError, Project};
+use crate::{Entity, KindReport, MixError, Project};
 
 /// Mixed poses are measured at some moments only, so they must leave this share of the tolerance unused.
 const HEADROOM: f64 = 0.1;
@@ -34,14 +34,36 @@ pub struct Report {
     pub tolerance: String,
     /// The worst error of a clip played alone, in metres.
     pub clips: f64,
+    /// The clip, the node and the second of that error.
+    pub worst_at: Option<(String, String, f64)>,
     pub gaps: Vec<MixError>,
     pub look: Option<LookMatch>,
+    pub kind: Option<KindReport>,
 }
 
 impl Report {
     pub(crate) fn new(entity: &Entity, tolerance: Length, clips: f64, gaps: Vec<MixError>) -> Self {
-        Self { entity: entity.name.value.clone(), tolerance: tolerance.to_string(), clips, gaps, look: entity.look }
+        let (name, kind) = (entity.name.value.clone(), entity.plan.as_ref().map(|plan| plan.report.clone()));
+        Self { entity: name, tolerance: tolerance.to_string(), clips, worst_at: None, gaps, look: entity.look, kind }
     }
+
+    pub(crate) fn accuracy(&self, tolerance: Length) -> Option<Accuracy> {
+        let (clip, node, time) = self.worst_at.clone()?;
+        Some(Accuracy { error: tolerance.same_unit(self.clips), tolerance, clip, node, time })
+    }
+}
+
+/// A folder of packs is written pack by pack, since it may hold the other outputs too.
+pub fn packs_of(path: &Path, content: Content) -> Vec<(PathBuf, Content)> {
+    let Content::Folder(whole) = content else { return vec![(path.to_owned(), content)] };
+    let part = |pack: &str| {
+        let inside = |name: &String| Some(name.strip_prefix(pack)?.strip_prefix('/')?.to_owned());
+        let files = whole.files.iter().filter_map(|(name, bytes)| Some((inside(name)?, bytes.clone()))).collect();
+        let removed = whole.removed.iter().filter_map(inside).collect();
+        let conflicts = whole.conflicts.iter().filter_map(inside).collect();
+        (path.join(pack), Content::Folder(Folder { files, removed, conflicts }))
+    };
+    ["RP", "BP"].map(part).into()
 }
 
 pub(crate) fn write_options(project: &Project, target: OutputFormat) -> WriteOptions {

@@ -17,6 +17,8 @@ use crate::report::{Reporter, accuracy_json, path_json, size};
 #[derive(Debug)]
 pub struct Conversion {
     line: String,
+    /// A table to print under the line.
+    pub rows: Vec<Vec<String>>,
     entry: Value,
     warnings: Vec<Diagnostic>,
     deployed: Option<DeployReport>,
@@ -90,13 +92,14 @@ impl Conversion {
         });
         written.details.into_iter().for_each(|(key, value)| entry[key] = value);
         let warnings = written.warnings.into_iter().map(|warning| warning.in_file(&job.input)).collect();
-        Self { line: parts.join(", "), entry, warnings, deployed: None }
+        Self { line: parts.join(", "), rows: Vec::new(), entry, warnings, deployed: None }
     }
 
     /// Prints the warnings and the closing line, and gives the entry for `--json`.
     pub fn report(self, reporter: &Reporter) -> Value {
         reporter.warn_all(&self.warnings);
         reporter.line(self.line);
+        reporter.table("<<", &self.rows);
         if let Some(deployed) = self.deployed {
             deployed.print(reporter);
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use animc_addon::{Addon, Packs, Skeleton};
 use animc_compactor::bedrock::{Animated, Bounds, Mixing, as_written};
 use animc_converter::{OutputFormat, WriteOptions};
-use animc_core::measure::Playback;
+use animc_core::measure::{MaxError, Playback};
 use animc_core::{Clip, Diagnostic, LoopMode, Result};
 use animc_files::Pattern;
 use animc_files::names::{self, Identifier};
@@ -21,7 +21,7 @@ use super::program::Program;
 use crate::blend::select_bones;
 use crate::output::{tighten, write_options};
 use crate::verifier::{GraphVerifier, Output};
-use crate::{Entity, MixError, Mixture, Project, Report, config};
+use crate::{Entity, MixError, Mixture, Project, Report, config, kinds};
 
 /// Keys that were fitted for an earlier entity. A variant takes them for the clips that it has in common with it.
 #[derive(Default)]
@@ -70,7 +70,15 @@ impl<'a> Character<'a> {
         for (part, own) in [("components", components), ("component_groups", component_groups), ("events", events)] {
             own.iter().for_each(|(name, value)| behavior[part][name] = value.clone());
         }
-        Ok((addon, Report::new(entity, tolerance, worst_clip, gaps)))
+        if let Some(plan) = &entity.plan {
+            kinds::finish(plan, &mut addon);
+        }
+        let mut report = Report::new(entity, tolerance, worst_clip.error, gaps);
+        if worst_clip.clip < entity.asset.clips.len() {
+            let MaxError { clip, node, time, .. } = worst_clip;
+            report.worst_at = Some((entity.asset.clip_label(clip), entity.asset.rig.label(node), time));
+        }
+        Ok((addon, report))
     }
 
     fn mix_errors(&self, verifier: &GraphVerifier<'_>, keys: &ClipKeys) -> Result<Vec<MixError>> {
@@ -108,7 +116,7 @@ impl<'a> Character<'a> {
     }
 
     /// The keys, and the worst error of a clip alone.
-    fn fit(&self, options: &WriteOptions, fitted: &mut KeyCache) -> Result<(ClipKeys, f64)> {
+    fn fit(&self, options: &WriteOptions, fitted: &mut KeyCache) -> Result<(ClipKeys, MaxError)> {
         let (asset, rest) = (&self.entity.asset, Clip::default());
         let mixing = if self.entity.graph.layers.is_empty() { Mixing::Alone } else { Mixing::Layered };
         let played = self.played_clips();
@@ -123,7 +131,8 @@ impl<'a> Character<'a> {
         let animated = self.skeleton.animate(&asset.rig, &new, options.precision(), mixing)?;
         fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
         let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
-        let worst = found.clone().map(|(_, animated)| animated.worst.error).fold(0.0, f64::max);
+        let errors = found.clone().map(|(index, animated)| MaxError { clip: index.unwrap_or(0), ..animated.worst });
+        let worst = errors.reduce(MaxError::max).unwrap_or_default();
         let mut keys: ClipKeys = found.map(|(index, animated)| (index, animated.keys.clone())).collect();
         self.filter_angles(&mut keys);
         Ok((keys, worst))
@@ -168,7 +177,10 @@ impl<'a> Character<'a> {
 
     fn losses(&self, keys: &ClipKeys) -> impl Iterator<Item = Diagnostic> {
         let clips = self.entity.asset.clips.iter().enumerate();
-        let (played, unplayed): (Vec<_>, Vec<_>) = clips.partition(|(index, _)| keys.contains_key(&Some(*index)));
+        let (played, mut unplayed): (Vec<_>, Vec<_>) = clips.partition(|(index, _)| keys.contains_key(&Some(*index)));
+        // A kind plays the clips that it has roles for, and says which.
+        let edited = &self.entity.written.clips;
+        unplayed.retain(|(_, clip)| self.entity.plan.is_none() || edited.names().any(|name| name == clip.name));
         let has_scalars = |clip: &Clip| {
             let mut curves = clip.tracks.values().flat_map(|tracks| tracks.scalars.values());
             curves.any(|curve| curve.constant_value().is_none())

@@ -64,7 +64,9 @@ pub(crate) fn write(
             );
         }
         addons.iter().for_each(|earlier| share(earlier, &mut addon));
-        if !entity.graph.layers.is_empty() || !entity.graph.zones.is_empty() {
+        // The layers of a kind run on the client alone, unless a script wants to follow them.
+        let is_followed = entity.plan.is_none() || entities.iter().any(|other| !other.written.scripts.is_empty());
+        if is_followed && !entity.graph.layers.is_empty() || !entity.graph.zones.is_empty() {
             module.add(entity, &id.to_string(), &inputs).map_err(about)?;
         }
         addons.push(addon);

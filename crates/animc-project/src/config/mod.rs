@@ -1,5 +1,6 @@
 //! Reads `animc.toml`, without touching the files that it names.
 
+mod kind;
 mod types;
 mod values;
 mod variants;
@@ -13,8 +14,9 @@ use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
-use toml::de::DeValue;
+use toml::de::{DeTable, DeValue};
 
+pub use kind::{Kind, Temper};
 pub use types::*;
 pub use values::{At, Name, NameOr, Table, Text};
 
@@ -48,16 +50,35 @@ impl Project {
     }
 
     pub fn parse(path: PathBuf, text: String) -> Result<Self> {
-        let source = Source { path, text };
-        let mut document = toml::de::DeTable::parse(&source.text).map_err(|error| source.explain_syntax(&error))?;
-        document.get_ref().values().try_for_each(|value| source.check_numbers(value))?;
-        variants::expand(document.get_mut(), &source)?;
-        let config = Config::deserialize(toml::de::Deserializer::from(document));
-        Ok(Self { config: config.map_err(|error| source.explain(&error))?, source })
+        Self::of(Source { path, text, is_implied: false })
+    }
+
+    /// The project that flags imply for the `input`. Its paths are relative to the current folder.
+    pub(crate) fn implied(input: PathBuf, text: String) -> Result<Self> {
+        Self::of(Source { path: input, text, is_implied: true })
+    }
+
+    fn of(source: Source) -> Result<Self> {
+        Ok(Self { config: source.config(source.document()?)?, source })
+    }
+
+    /// The entity at this place, laid over the `keys` of its kind. An error in those points at `offset`.
+    pub(crate) fn entity_over(&self, index: usize, keys: &toml::Table, offset: usize) -> Result<Entity> {
+        let (source, text) = (&self.source, keys.to_string());
+        let base = DeTable::parse(&text).map_err(|error| source.locate(offset, Diagnostic::new(error.message())))?;
+        let mut document = source.document()?;
+        let name = self.config.entity[index].0.as_str();
+        variants::underlay(document.get_mut(), name, base.into_inner(), offset, source)?;
+        Ok(source.config(document)?.entity.0.swap_remove(index).1)
     }
 
     /// A path that the file gives. Either slash parts it, so that a project works on every system.
     pub fn path_of(&self, relative: &str) -> PathBuf {
+        if self.source.is_implied {
+            // TOML has no place for a name that is not Unicode.
+            let is_input = self.source.path.to_string_lossy() == relative;
+            return if is_input { self.source.path.clone() } else { relative.into() };
+        }
         self.source.path.parent().unwrap_or(Path::new("")).join(relative.replace('\\', "/"))
     }
 }
@@ -67,13 +88,34 @@ impl Project {
 pub struct Source {
     pub path: PathBuf,
     text: String,
+    /// Whether flags gave the text. Then `path` is their input.
+    is_implied: bool,
 }
 
 impl Source {
+    pub(crate) fn is_implied(&self) -> bool {
+        self.is_implied
+    }
+
+    /// The text as tables, with each variant laid over its base.
+    fn document(&self) -> Result<Spanned<DeTable<'_>>> {
+        let mut document = DeTable::parse(&self.text).map_err(|error| self.explain_syntax(&error))?;
+        document.get_ref().values().try_for_each(|value| self.check_numbers(value))?;
+        variants::expand(document.get_mut(), self)?;
+        Ok(document)
+    }
+
+    fn config(&self, document: Spanned<DeTable<'_>>) -> Result<Config> {
+        Config::deserialize(toml::de::Deserializer::from(document)).map_err(|error| self.explain(&error))
+    }
+
     /// Places an error at a byte of this file, unless it is about another file.
     pub fn locate(&self, offset: usize, error: Diagnostic) -> Diagnostic {
         if error.file().is_some() {
             return error;
+        }
+        if self.is_implied {
+            return error.in_file(&self.path);
         }
         in_keys(error).in_file(&self.path).at(text::place(&self.text, offset))
     }
@@ -176,8 +218,14 @@ fn plain_words(message: &str) -> String {
 
 /// The writers' help texts speak of the flags of `convert`, which a project gives as keys.
 fn in_keys(error: Diagnostic) -> Diagnostic {
-    const KEYS: [(&str, &str); 3] =
-        [("--keep NAME", "keep = [\"NAME\"]"), ("--tolerance", "[tolerance]"), ("--with-model", "with_model")];
+    const KEYS: &[(&str, &str)] = &[
+        ("--keep NAME", "keep = [\"NAME\"]"),
+        ("--tolerance", "[tolerance]"),
+        ("--with-model", "with_model"),
+        ("--kind mob", "kind = \"mob\""),
+        ("--role ROLE=CLIP", "roles.ROLE = \"CLIP\""),
+        ("--height 2m", "height = \"2m\""),
+    ];
     let reword = |help: &str| KEYS.iter().fold(help.to_owned(), |help, (flag, key)| help.replace(flag, key));
     match error.cure().map(reword) {
         Some(help) => error.with_cure(help),

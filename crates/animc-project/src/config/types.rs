@@ -9,6 +9,7 @@ use animc_transform::cubes::Look;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::kind::{Kind, Temper};
 use super::values::{At, Name, NameOr, Table, Text};
 use crate::checks::{Budget, Validate};
 
@@ -84,11 +85,18 @@ pub enum Effort {
 pub struct Entity {
     /// Makes this a variant: it has all of that entity but its id, with these keys laid over it.
     pub extends: Option<Name>,
-    /// What a variant does not inherit, like "zones.waist".
+    /// What it does not take from its base or its kind, like "zones.waist".
     #[serde(default)]
     pub without: Vec<String>,
     /// The file with the rig, the model and the clips: anything that animc reads.
     pub source: Option<Origin>,
+    /// What it is in Bedrock Edition. A kind gives it keys, such as layers and behavior, and its own are laid over those.
+    pub kind: Option<At<Kind>>,
+    /// The clip of each role of its kind, where names do not tell. "" leaves the role empty.
+    #[serde(default)]
+    pub roles: Table<Name>,
+    /// Whom a mob attacks. By default it is neutral if it has an attack clip, and else passive.
+    pub temper: Option<At<Temper>>,
     /// The character that plays the source's clips in place of its own: anything that animc reads, "player" or
     /// "player-slim".
     pub rig: Option<Origin>,
@@ -157,6 +165,14 @@ pub struct File {
     pub scale: Option<At<f64>>,
     /// The way that its front points: "+z", "-z", "+x" or "-x".
     pub facing: Option<Text<Facing>>,
+    /// The only clips to take from it. Names may hold * and ?.
+    #[serde(default)]
+    pub clips: Vec<String>,
+    /// Those of its clips that loop, which glTF cannot say. Names may hold * and ?.
+    #[serde(default, rename = "loop")]
+    pub looping: Vec<String>,
+    /// Takes the travel along the ground out of all its clips: of the bone with this name, or with `true` of the one that travels.
+    pub strip_root_motion: Option<NameOr<bool>>,
     /// An image for its UVs, in place of its own.
     pub texture: Option<Name>,
     /// Of a .blend: what becomes a clip.

@@ -38,12 +38,67 @@ fn merged<'a>(all: &DeTable<'a>, own: &DeTable<'a>, chain: &mut Vec<String>, sou
     }
     let mut table = merged(all, inherited, chain, source)?;
     table.remove("id");
-    let dropped = own.get("without").and_then(|list| list.get_ref().as_array());
-    for (path, offset) in dropped.into_iter().flatten().filter_map(text) {
+    let has_kind = table.contains_key("kind") || own.contains_key("kind");
+    let mut left = Vec::new();
+    for item in dropped(own) {
+        let Some((path, offset)) = text(item) else { continue };
+        match remove(&mut table, path) {
+            Err(_) if has_kind => left.push(item.clone()),
+            result => result.map_err(|error| source.locate(offset, error))?,
+        }
+    }
+    left.extend(dropped(&table).cloned());
+    overlay(&mut table, own, false);
+    // What the bases do not have is for the kind's keys to have.
+    if let Some(DeValue::Array(list)) = table.get_mut("without").map(Spanned::get_mut).filter(|_| has_kind) {
+        *list = left.into_iter().collect();
+    }
+    Ok(table)
+}
+
+/// Lays the entity `name` over `base`, whose values all get the place `offset`.
+pub(super) fn underlay<'a>(
+    document: &mut DeTable<'a>,
+    name: &str,
+    base: DeTable<'a>,
+    offset: usize,
+    source: &Source,
+) -> Result<()> {
+    let Some(DeValue::Table(entities)) = document.get_mut("entity").map(Spanned::get_mut) else { return Ok(()) };
+    let Some(DeValue::Table(own)) = entities.get_mut(name).map(Spanned::get_mut) else { return Ok(()) };
+    let mut table = placed_table(base, offset);
+    for (path, offset) in dropped(own).filter_map(text) {
         remove(&mut table, path).map_err(|error| source.locate(offset, error))?;
     }
+    // As for an entity of no kind, a component is replaced whole.
+    if let Some(parts) = own.get("behavior").and_then(|behavior| behavior.get_ref().as_table()) {
+        for (part, entries) in parts {
+            for entry in entries.get_ref().as_table().into_iter().flat_map(keys) {
+                remove(&mut table, &format!("behavior.{}.{entry}", part.get_ref())).ok();
+            }
+        }
+    }
     overlay(&mut table, own, false);
-    Ok(table)
+    *own = table;
+    Ok(())
+}
+
+fn placed_table(table: DeTable<'_>, offset: usize) -> DeTable<'_> {
+    let entries = table.into_iter();
+    entries.map(|(key, value)| (Spanned::new(offset..offset, key.into_inner()), placed(value, offset))).collect()
+}
+
+fn placed(value: Spanned<DeValue<'_>>, offset: usize) -> Spanned<DeValue<'_>> {
+    let value = match value.into_inner() {
+        DeValue::Table(table) => DeValue::Table(placed_table(table, offset)),
+        DeValue::Array(items) => DeValue::Array(items.into_iter().map(|item| placed(item, offset)).collect()),
+        plain => plain,
+    };
+    Spanned::new(offset..offset, value)
+}
+
+fn dropped<'a, 'b>(table: &'a DeTable<'b>) -> impl Iterator<Item = &'a Spanned<DeValue<'b>>> {
+    table.get("without").and_then(|list| list.get_ref().as_array()).into_iter().flatten()
 }
 
 fn text<'a>(value: &'a Spanned<DeValue<'_>>) -> Option<(&'a str, usize)> {

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use animc_converter::{ClipsFrom, Document, Input, ReadOptions};
 use animc_core::{Asset, Clip, Diagnostic, Result, Rig, Validated};
-use animc_files::text;
+use animc_files::{Pattern, text};
 use animc_mixer::{Character, Graph, Timeline};
 use animc_transform::cubes::{LookMatch, MAX_BUDGET, check_atlas_size};
 use animc_transform::retarget::player::{self, Player};
@@ -23,12 +23,16 @@ use animc_transform::{Edits, Transforms};
 pub use zones::facing_origin;
 
 use crate::config::{self, At, Name, NameOr, Origin, Project, Source, Table};
+use crate::kinds::{self, Plan};
 
 /// A character of the project, ready to play or to write.
 #[derive(Clone, Debug)]
 pub struct Entity {
     pub name: Name,
+    /// Laid over the keys of its kind.
     pub written: config::Entity,
+    /// What its kind made of it.
+    pub plan: Option<Plan>,
     /// With the edited clips, and with the model if it was asked for.
     pub asset: Validated,
     pub from_blender: bool,
@@ -96,9 +100,10 @@ impl<'a> Loader<'a> {
             let message = format!("the entity {name:?} has no source");
             source.fault(name, message, "give it one, like source = \"model.blend\"")
         })?;
+        kinds::check(written, source)?;
         // A retarget needs the character's shape, even for an output that holds none.
         let retargets = written.rig.is_some() || written.clips.iter().any(|(_, clip)| clip.source.is_some());
-        let needs_model = retargets || written.height.is_some() || written.ground;
+        let needs_model = retargets || written.height.is_some() || written.ground || written.kind.is_some();
         let mut own = self.open(written.rig.as_ref().unwrap_or(file), written.scale.as_ref(), needs_model)?;
         let mut from_blender = own.from_blender;
         // Before its cubes are made, so that they are fitted to the clips that it will play.
@@ -110,9 +115,18 @@ impl<'a> Loader<'a> {
             character.clips = self.retarget(motion, target, &written.map)?;
             own.source.asset = character.validate().map_err(about)?;
         }
+        let notes = kinds::place(written, &own.source, &mut own.edits);
         let (mut asset, look) = self.transform(own, written)?;
 
         clips::apply(written, &mut asset, self)?;
+        let mut asset = asset.validate().map_err(about)?.into_inner();
+        let mut plan = kinds::plan(written, &mut asset, source, &mut self.warnings)?;
+        let mut whole = None;
+        if let Some((plan, kind)) = plan.as_mut().zip(written.kind.as_ref()) {
+            plan.report.notes.splice(0..0, notes);
+            whole = Some(self.project.entity_over(index, &plan.keys, kind.offset)?);
+        }
+        let written = whole.as_ref().unwrap_or(written);
         asset.model.take_if(|_| needs_model && !self.options.model);
         paint::apply(written, &mut asset, self)?;
         let mut asset = asset.validate().map_err(about)?.into_inner();
@@ -125,7 +139,7 @@ impl<'a> Loader<'a> {
             Timeline::parse(&self.read_text(file)?, &graph).map_err(|error| error.in_file(self.project.path_of(file)))
         });
         let (asset, timeline) = (asset.validate().map_err(about)?, timeline.transpose()?);
-        Ok(Entity { name: name.clone(), written: written.clone(), asset, from_blender, look, graph, timeline })
+        Ok(Entity { name: name.clone(), written: written.clone(), plan, asset, from_blender, look, graph, timeline })
     }
 
     /// A file, or a built-in player, with the edits that make it face +Z and `size` times as large.
@@ -139,6 +153,13 @@ impl<'a> Loader<'a> {
                 given.lay_over(&mut options);
                 options.texture = given.texture.as_ref().map(|file| self.existing(file)).transpose()?;
                 options.bedrock.bases.extend(given.base.iter().map(|base| self.project.path_of(base)));
+                edits.clips = given.clips.iter().map(Pattern::new).collect();
+                edits.looping = given.looping.iter().map(Pattern::new).collect();
+                edits.strip_root_motion = match &given.strip_root_motion {
+                    Some(NameOr::Name(bone)) => Some(Some(Pattern::new(bone))),
+                    Some(NameOr::Other(true)) => Some(None),
+                    _ => None,
+                };
                 edits.facing = given.facing.map(|facing| facing.0).unwrap_or_default();
                 (given.file.clone(), given.scale.as_ref())
             }
@@ -206,7 +227,8 @@ impl<'a> Loader<'a> {
     fn existing(&mut self, file: &Name) -> Result<PathBuf> {
         let path = self.project.path_of(file);
         self.files.push(path.clone());
-        if !path.exists() {
+        // The reader says what is wrong with a path that a flag gave.
+        if !path.exists() && !self.project.source.is_implied() {
             let message = format!("there is no file {}", path.display());
             return Err(self.project.source.fault(file, message, "paths are relative to this file"));
         }
@@ -223,7 +245,7 @@ impl config::Entity {
         transforms.cubes.atlas_size = self.atlas_size.as_ref().map(check).transpose()?;
         transforms.cubes.max_cubes = self.max_cubes.as_ref().map(|count| count.value);
         transforms.cubes.look = self.look.map(|look| look.0);
-        transforms.edits.ground = self.ground;
+        transforms.edits.ground |= self.ground;
         if let Some(height) = self.height {
             // The source's unit no longer matters.
             transforms.edits.height = Some(height.0);

@@ -34,6 +34,10 @@ impl BoneMap {
         self.0.push((node.to_owned(), bone.to_owned()));
     }
 
+    pub fn pairs(&self) -> &[(String, String)] {
+        &self.0
+    }
+
     /// For each bone of `to`, its node of `rig`: by this map, and then by name.
     ///
     /// # Errors

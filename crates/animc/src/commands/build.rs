@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use animc_addon::{Game, PackVersion};
 use animc_converter::is_own_output;
 use animc_core::{Diagnostic, Length, Result};
-use animc_files::{Content, Folder};
-use animc_project::{Build, BuildOptions, Loader, Mixture, Output, Project, Report, config};
+use animc_project::{Build, BuildOptions, Loader, Mixture, Output, Project, Report, config, packs_of};
 use serde_json::{Value, json};
 
 use crate::deploy::DeployReport;
@@ -64,7 +63,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         return Ok(Status::Done);
     }
     let path = args.project.clone().or_else(|| Project::find(Path::new(""))).ok_or_else(|| {
-        Diagnostic::new("there is no animc.toml in this folder or above it").with_cure("give its path, or write one")
+        Diagnostic::new("there is no animc.toml in this folder or above it")
+            .with_cure("give its path, or write one with `animc init FILE`")
     })?;
     let path = if path.is_dir() { path.join(config::FILE_NAME) } else { path };
     watch::repeat(args.watch, reporter, |watched| {
@@ -102,7 +102,7 @@ fn finish(mut build: Build, mut changes: Changes, check: bool, reporter: &Report
     let made: Vec<bool> = build.outputs.iter().map(|output| output.content.is_some()).collect();
     let mut places = Vec::new();
     for output in &mut build.outputs {
-        let parts = output.content.take().map_or(Vec::new(), |content| parts(&output.path, content));
+        let parts = output.content.take().map_or(Vec::new(), |content| packs_of(&output.path, content));
         places.push(Vec::from_iter(parts.iter().map(|(path, _)| path.clone())));
         for (path, content) in parts {
             if output.is_known {
@@ -136,6 +136,10 @@ fn finish(mut build: Build, mut changes: Changes, check: bool, reporter: &Report
         let is_repeated = build.outputs.get(index + 1).is_some_and(|next| next.reports == output.reports);
         if made && !check && !is_repeated {
             reporter.table("<<><", &output.reports.iter().flat_map(rows).collect::<Vec<_>>());
+            for (report, kind) in output.reports.iter().filter_map(|report| Some((report, report.kind.as_ref()?))) {
+                reporter.line(format_args!("{}, as {}:", report.entity, kind.kind.name()));
+                reporter.table("<<", &kind.rows());
+            }
         }
         entries.push(output_json(output, status, made));
     }
@@ -145,19 +149,6 @@ fn finish(mut build: Build, mut changes: Changes, check: bool, reporter: &Report
         reporter.json(json!({ "deployed": deployed.entry }));
     }
     Ok(if check && !stale.is_empty() { Status::Findings } else { Status::Done })
-}
-
-/// A folder of packs is written pack by pack, since it may hold the other outputs too.
-fn parts(path: &Path, content: Content) -> Vec<(PathBuf, Content)> {
-    let Content::Folder(whole) = content else { return vec![(path.to_owned(), content)] };
-    let part = |pack: &str| {
-        let inside = |name: &String| Some(name.strip_prefix(pack)?.strip_prefix('/')?.to_owned());
-        let files = whole.files.iter().filter_map(|(name, bytes)| Some((inside(name)?, bytes.clone()))).collect();
-        let removed = whole.removed.iter().filter_map(inside).collect();
-        let conflicts = whole.conflicts.iter().filter_map(inside).collect();
-        (path.join(pack), Content::Folder(Folder { files, removed, conflicts }))
-    };
-    ["RP", "BP"].map(part).into()
 }
 
 fn tolerance(report: &Report) -> Length {
@@ -185,7 +176,9 @@ fn rows(report: &Report) -> Vec<Vec<String>> {
 
 fn output_json(output: &Output, status: &str, made: bool) -> Value {
     let entities = output.reports.iter().map(|report| {
-        json!({"name": report.entity, "tolerance": tolerance(report).metres(), "clip_error": report.clips, "gaps": report.gaps, "look": report.look})
+        let mut entry = json!({"name": report.entity, "tolerance": tolerance(report).metres(), "clip_error": report.clips, "gaps": report.gaps, "look": report.look});
+        report.kind.iter().flat_map(|kind| kind.json()).for_each(|(key, value)| entry[key] = value);
+        entry
     });
     json!({
         "output": path_json(&output.path),

@@ -1,27 +1,30 @@
 //! `animc convert`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use animc_addon::Game;
 use animc_converter::formats::animc;
 use animc_converter::{Destination, Family, Input, ReadLog, ReadOptions, WriteOptions};
 use animc_core::{Diagnostic, Result};
 use animc_files::Pattern;
+use animc_project::{Converted, KindReport, Setup};
 use animc_targeting::Point;
 use animc_transform::Transforms;
 
 use crate::conversion::{Conversion, add_kind};
 use crate::disk::Lock;
-use crate::flags::{EditArgs, ReadArgs, WriteArgs};
+use crate::flags::{EditArgs, KindArgs, ReadArgs, WriteArgs};
 use crate::plan::{self, Job};
 use crate::report::{Reporter, Status};
 use crate::{batch, watch};
 
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("kind", |kind| kind.conflicts_with_all(["targets", "profile"])))]
 #[command(after_help = "Examples:
   animc convert boxer.blend                  writes boxer.animc beside it
   animc convert boxer.glb -o boxer.mcaddon   an add-on to open in Bedrock Edition
+  animc convert fox.glb --kind mob           a mob that walks, fights and dies
   animc convert boxer.blend --deploy --watch into the game, at each save
   animc convert models -o out --to glb       every input in a folder")]
 pub struct Args {
@@ -45,6 +48,9 @@ pub struct Args {
     /// The file that the input was made from, by which the game's packs know it
     #[arg(long, value_name = "FILE", requires = "deploy", hide = true)]
     deploy_source: Option<PathBuf>,
+
+    #[command(flatten)]
+    kind: KindArgs,
 
     #[command(flatten)]
     write: WriteArgs,
@@ -71,13 +77,19 @@ fn target(text: &str) -> Result<(String, Option<Point>)> {
 }
 
 /// The flags, resolved.
-struct Settings {
+#[allow(clippy::large_enum_variant, reason = "one is made in a run")]
+enum Settings {
+    Plain(Plain),
+    /// For any input.
+    Kind(Setup),
+}
+
+struct Plain {
     read: ReadOptions,
     transforms: Transforms,
     write: WriteOptions,
     /// The files that the flags name.
     files: Vec<PathBuf>,
-    game: Option<Game>,
 }
 
 impl Args {
@@ -86,23 +98,42 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
-    // The files that each input was last converted from.
-    let mut converted: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
-    watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
+impl Settings {
+    fn new(args: &Args, reporter: &Reporter) -> Result<Self> {
         let output = args.output.as_deref();
+        if args.kind.kind.is_some() {
+            let mut setup = args.kind.setup(Path::new(""), &args.edit, args.read.options(true)?);
+            args.write.add_to(&mut setup, output)?;
+            setup.transforms.edits.strip_root_motion.clone_from(&args.strip_root_motion);
+            return Ok(Self::Kind(setup));
+        }
         let write = if args.deploy { args.write.deploy_options(output)? } else { args.write.options(output)? };
         let write = WriteOptions { targets: args.targets.clone(), ..write };
-        let game = args.deploy.then(Game::find).transpose()?;
         let read = args.read.options(write.needs_model() || args.edit.needs_model())?;
         let mut log = ReadLog::default();
         let mut transforms = args.write.transforms(args.edit.transforms(), &write, &read, &mut log)?;
         transforms.edits.strip_root_motion.clone_from(&args.strip_root_motion);
         args.write.check_map(transforms.rig.is_some())?;
-        let settings = Settings { read, transforms, write, files: log.files, game };
         reporter.warn_all(&log.warnings);
-        reporter.warn_all(&args.write.unused(settings.write.format));
-        let mut jobs = plan_jobs(args, &settings, reporter)?;
+        Ok(Self::Plain(Plain { read, transforms, write, files: log.files }))
+    }
+
+    fn write(&self) -> &WriteOptions {
+        match self {
+            Self::Plain(plain) => &plain.write,
+            Self::Kind(setup) => &setup.write,
+        }
+    }
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
+    // The files that each input was last converted from.
+    let mut converted: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    watch::repeat_on_changes(args.watch, reporter, |watched, changed| {
+        let settings = Settings::new(args, reporter)?;
+        let game = args.deploy.then(Game::find).transpose()?;
+        reporter.warn_all(&args.write.unused(settings.write().format));
+        let mut jobs = plan_jobs(args, settings.write(), game.as_ref(), reporter)?;
         watched.extend(args.inputs.iter().chain(jobs.iter().map(|job| &job.input)).cloned());
         converted.retain(|_, files| !files.iter().any(|file| changed.iter().any(|path| path.starts_with(file))));
         jobs.retain(|job| !converted.contains_key(&job.input));
@@ -115,19 +146,22 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
             watched.extend(files.iter().cloned());
             converted.insert(job.input.clone(), files);
         };
-        batch::run(&jobs, parallel, reporter, |job| convert(job, &settings, args, reporter), report);
+        let work = |job: &Job| match &settings {
+            Settings::Plain(plain) => convert(job, plain, game.as_ref(), args, reporter),
+            Settings::Kind(setup) => convert_kind(job, setup, game.as_ref(), args, reporter),
+        };
+        batch::run(&jobs, parallel, reporter, work, report);
         reporter.json(serde_json::json!({ "conversions": entries }));
         Ok(Status::Done)
     })
 }
 
-fn plan_jobs(args: &Args, settings: &Settings, reporter: &Reporter) -> Result<Vec<Job>> {
-    let options = &settings.write;
+fn plan_jobs(args: &Args, options: &WriteOptions, game: Option<&Game>, reporter: &Reporter) -> Result<Vec<Job>> {
     let sources = plan::sources(&args.inputs, reporter);
     if sources.is_empty() {
         return Ok(Vec::new());
     }
-    let jobs = match &settings.game {
+    let jobs = match game {
         Some(game) if args.is_only_deployed() => plan::deploy_jobs(sources, &game.folder, reporter)?,
         _ => plan::convert_jobs(sources, args.output.as_deref(), options.format, reporter)?,
     };
@@ -139,7 +173,13 @@ fn plan_jobs(args: &Args, settings: &Settings, reporter: &Reporter) -> Result<Ve
 }
 
 /// Converts one input, and gives the files that it read.
-fn convert(job: &Job, settings: &Settings, args: &Args, reporter: &Reporter) -> Result<(Conversion, Vec<PathBuf>)> {
+fn convert(
+    job: &Job,
+    settings: &Plain,
+    game: Option<&Game>,
+    args: &Args,
+    reporter: &Reporter,
+) -> Result<(Conversion, Vec<PathBuf>)> {
     let overwrite = &args.write.overwrite;
     let input = Input::open(&job.input)?;
     let destination = || job.destination(overwrite.on_edit(), !settings.transforms.edits.clips.is_empty());
@@ -160,9 +200,9 @@ fn convert(job: &Job, settings: &Settings, args: &Args, reporter: &Reporter) -> 
         warnings.push(nothing.with_code("no-animation").with_cure("export it with its animations"));
     }
     let mut locked = job.merged_output(write.format);
-    locked.extend(settings.game.iter().map(|game| game.folder.clone()));
+    locked.extend(game.map(|game| game.folder.clone()));
     let _lock = Lock::take(&locked, reporter);
-    let (mut written, deployed) = match &settings.game {
+    let (mut written, deployed) = match game {
         Some(game) => {
             let existing = destination().existing.filter(|_| !args.is_only_deployed());
             let destination = Destination { existing, ..destination() };
@@ -185,5 +225,36 @@ fn convert(job: &Job, settings: &Settings, args: &Args, reporter: &Reporter) -> 
         conversion.deploy(deployed, &mut changes)?;
     }
     changes.commit()?;
+    Ok((conversion, files))
+}
+
+/// As [`convert`], through the project that the flags imply.
+fn convert_kind(
+    job: &Job,
+    setup: &Setup,
+    game: Option<&Game>,
+    args: &Args,
+    reporter: &Reporter,
+) -> Result<(Conversion, Vec<PathBuf>)> {
+    let setup = Setup { input: job.input.clone(), stem: job.stem.clone(), ..setup.clone() };
+    let input_bytes = Input::open(&job.input)?.size();
+    let output = Some(job.output.as_path()).filter(|_| !args.is_only_deployed());
+    let mut locked = output.map_or(Ok(Vec::new()), |output| setup.packs(output))?;
+    locked.extend(game.map(|game| game.folder.clone()));
+    let _lock = Lock::take(&locked, reporter);
+    let (overwrite, source) = (&args.write.overwrite, args.deploy_source.as_ref().unwrap_or(&job.input));
+    let Converted { written, path, deployed, report, files } =
+        setup.convert(output, game.map(|game| (game, source.as_path())), overwrite.on_edit())?;
+
+    let mut changes = overwrite.changes(&files, setup.read.allow_outside);
+    let mut conversion = match &deployed {
+        Some(deployed) if output.is_none() => Conversion::of_deployed(job, input_bytes, written, deployed),
+        _ => Conversion::stage(&Job { output: path, ..job.clone() }, input_bytes, written, &mut changes)?,
+    };
+    if let Some(deployed) = deployed {
+        conversion.deploy(deployed, &mut changes)?;
+    }
+    changes.commit()?;
+    conversion.rows = report.kind.as_ref().map(KindReport::rows).unwrap_or_default();
     Ok((conversion, files))
 }

@@ -7,6 +7,7 @@ mod completions;
 mod convert;
 mod diff;
 mod explain;
+mod init;
 mod inspect;
 mod molang;
 mod preview;
@@ -35,6 +36,8 @@ pub enum Command {
     Molang(molang::Args),
     /// Bake a mix of clips into a new clip
     Blend(blend::Args),
+    /// Write an animc.toml for a file, as the place to go on from
+    Init(init::Args),
     /// Build what animc.toml describes
     Build(build::Args),
     /// Show the motion as a web page, a contact sheet or a GIF
@@ -58,6 +61,7 @@ impl Command {
             Self::Diff(args) => diff::run(args, reporter),
             Self::Molang(args) => molang::run(args, reporter),
             Self::Blend(args) => blend::run(args, reporter),
+            Self::Init(args) => init::run(args, reporter),
             Self::Build(args) => build::run(args, reporter),
             Self::Preview(args) => preview::run(args, reporter),
             Self::Completions(args) => Ok(completions::run(args, reporter)),

@@ -4,12 +4,14 @@ pub mod bedrock_read;
 pub mod bedrock_write;
 pub mod blender;
 pub mod datapack;
+mod kind;
 mod look;
 mod overwrite;
 mod read;
 mod rig;
 mod write;
 
+pub use kind::KindArgs;
 pub use look::LookArgs;
 pub use overwrite::{ForceArgs, OverwriteArgs};
 pub use read::{EditArgs, ReadArgs};

@@ -64,7 +64,7 @@ pub struct EditArgs {
 
     /// The way that the source's front points, to be turned to +z; Blender's -Y is +z
     #[arg(long, value_name = "+z|-z|+x|-x", allow_hyphen_values = true)]
-    facing: Option<Facing>,
+    pub facing: Option<Facing>,
 
     /// Scale the model to this height, like 2m or 32px
     #[arg(long, value_name = "LEN", conflicts_with = "scale")]

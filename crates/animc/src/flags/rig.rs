@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use animc_addon::GivenRig;
 use animc_converter::{ReadLog, ReadOptions, rig};
-use animc_core::Result;
+use animc_core::{Diagnostic, Result};
+use animc_project::Setup;
 use animc_transform::retarget::{BoneMap, Target};
 
 #[derive(Debug, clap::Args)]
@@ -45,6 +46,17 @@ impl RigArgs {
         let mut map = BoneMap::default();
         self.map.iter().try_for_each(|pair| map.add(pair))?;
         Ok(map)
+    }
+
+    /// Gives a project the rig and the pairs.
+    pub fn add_to(&self, setup: &mut Setup) -> Result<()> {
+        if self.rig_geometry.is_some() || self.rig_exact {
+            let error = Diagnostic::new("--rig-geometry and --rig-exact are for animating a geometry of your own");
+            return Err(error.with_cure("leave them out: here the rig's model is written too"));
+        }
+        setup.rig.clone_from(&self.rig);
+        setup.transforms.map = self.map()?;
+        Ok(())
     }
 
     /// The geometry that a Bedrock writer animates, if the rig is one.

@@ -8,6 +8,7 @@ use animc_converter::{AnimcOptions, OutputFormat, ReadLog, ReadOptions, WriteOpt
 use animc_core::measure::DEFAULT_SHELL;
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::Pattern;
+use animc_project::Setup;
 use animc_transform::Transforms;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -66,7 +67,7 @@ pub struct WriteArgs {
 impl WriteArgs {
     /// The options for writing to `output`, whose extension stands in for `--to`.
     pub fn options(&self, output: Option<&Path>) -> Result<WriteOptions> {
-        self.options_for(self.target(output)?)
+        self.options_for(self.target(output, None)?)
     }
 
     /// Whether `--to` was given.
@@ -77,7 +78,7 @@ impl WriteArgs {
     /// The options for `--deploy`, which makes an add-on unless `--to` or the extension of `output` says otherwise.
     pub fn deploy_options(&self, output: Option<&Path>) -> Result<WriteOptions> {
         let is_chosen = self.has_format() || output.is_some_and(|path| !plan::names_a_folder(path));
-        let options = self.options_for(if is_chosen { self.target(output)? } else { OutputFormat::Mcaddon })?;
+        let options = self.options_for(if is_chosen { self.target(output, None)? } else { OutputFormat::Mcaddon })?;
         animc_converter::check_deployable(&options).map(|()| options)
     }
 
@@ -96,6 +97,19 @@ impl WriteArgs {
         }
         options.animc.with_model = self.with_model;
         Ok(WriteOptions { name: self.name.clone(), bedrock, datapack, ..options })
+    }
+
+    /// Gives the project of a `--kind` what these flags say.
+    pub fn add_to(&self, setup: &mut Setup, output: Option<&Path>) -> Result<()> {
+        let format = self.target(output, Some(OutputFormat::Mcaddon))?;
+        if !matches!(format, OutputFormat::Bedrock | OutputFormat::Mcaddon) {
+            let error = Diagnostic::new(format!("--kind makes a Bedrock add-on, not {} output", format.name()));
+            return Err(error.with_cure("end -o in .mcaddon, or give --to bedrock for the packs as folders"));
+        }
+        let (name, bedrock) = (self.name.clone(), self.bedrock.options());
+        setup.write = WriteOptions { name, bedrock, ..self.animc.options(format) };
+        setup.transforms.edits.looping.clone_from(&self.looping);
+        self.rig.add_to(setup)
     }
 
     /// The transforms that lead to an output with these options. `log` gets the files that the flags name.
@@ -143,8 +157,8 @@ impl WriteArgs {
         own.chain(bedrock).chain(datapack).map(warning).collect()
     }
 
-    fn target(&self, output: Option<&Path>) -> Result<OutputFormat> {
-        let implied = (self.rig.is_given() || self.bedrock.has_profile()).then_some(OutputFormat::Bedrock);
+    fn target(&self, output: Option<&Path>, implied: Option<OutputFormat>) -> Result<OutputFormat> {
+        let implied = implied.or((self.rig.is_given() || self.bedrock.has_profile()).then_some(OutputFormat::Bedrock));
         let Some(output) = output.filter(|&path| !plan::names_a_folder(path)) else {
             return Ok(self.to.or(implied).unwrap_or_default());
         };

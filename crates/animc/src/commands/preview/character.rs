@@ -8,7 +8,7 @@ use animc_core::{Asset, Clip, Diagnostic, Result};
 use animc_files::Pattern;
 use animc_mixer::{Character, Graph, Player, SECTION_TAG, Timeline, ZoneKind, bake};
 use animc_preview::{Subject, Target, Zone};
-use animc_project::{Entity, Loader, Project};
+use animc_project::{Entity, Loader, Project, Setup};
 use animc_targeting::Point;
 
 use crate::report::Reporter;
@@ -31,6 +31,16 @@ pub fn of_project(
     files.append(&mut loader.files);
     reporter.warn_all(&loader.warnings);
     subject(&entity?).map_err(|error| error.in_file(path))
+}
+
+/// The entity that `--kind` makes of an input. Adds all that it reads to `files`.
+pub fn of_kind(setup: &Setup, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Subject> {
+    let project = setup.project()?;
+    let mut loader = setup.loader(&project);
+    let entity = loader.entity(0);
+    files.append(&mut loader.files);
+    reporter.warn_all(&loader.warnings);
+    subject(&entity?).map_err(|error| error.in_file(&setup.input))
 }
 
 fn choose(project: &Project, wanted: Option<String>) -> Result<usize> {

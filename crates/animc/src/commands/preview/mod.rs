@@ -16,13 +16,14 @@ use serde_json::json;
 
 use self::subject::{Aim, Opened};
 use crate::disk;
-use crate::flags::{EditArgs, ForceArgs, ReadArgs};
+use crate::flags::{EditArgs, ForceArgs, KindArgs, ReadArgs};
 use crate::report::{Reporter, Status, accuracy_json, counted, path_json, size};
 use crate::watch;
 
 const FRAME_SIDES: std::ops::RangeInclusive<u16> = 32..=1280;
 
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("kind", |kind| kind.conflicts_with("against")))]
 #[command(after_help = "Examples:
   animc preview boxer.blend --open --watch
   animc preview boxer.glb --against boxer.mcaddon   where the add-on strays from its source
@@ -77,6 +78,9 @@ pub struct Args {
 
     #[command(flatten)]
     force: ForceArgs,
+
+    #[command(flatten)]
+    kind: KindArgs,
 
     #[command(flatten)]
     edit: EditArgs,
@@ -168,6 +172,14 @@ fn output_path(args: &Args) -> PathBuf {
 fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Scene> {
     let mut options = args.read.options(true)?;
     options.bedrock.live = args.against.is_none();
+    if args.kind.kind.is_some() {
+        let mut subject =
+            character::of_kind(&args.kind.setup(&args.input, &args.edit, args.read.options(true)?), files, reporter)?;
+        for aim in &args.targets {
+            subject.targets.push(aim.on(&subject.asset.rig)?);
+        }
+        return Ok(Scene { subject, against: None, markers: !args.no_markers });
+    }
     let mut open = |path: &Path, transforms: &Transforms| subject::open(path, &options, transforms, files, reporter);
     let Opened { mut subject, format, euler } = open(&args.input, &args.edit.transforms())?;
     for aim in &args.targets {
