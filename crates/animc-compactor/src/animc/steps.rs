@@ -18,9 +18,10 @@ pub(super) fn choose(state: &mut FrameState, draft: &mut Draft, settings: &Setti
     for joint in &state.joints {
         depths.push(joint.parent.map_or(0.0, |parent| depths[parent]) + f64::from(u8::from(joint.tracks[1].is_some())));
     }
-    // The more joints cancel each other's errors at the frames, the more is left over between the frames.
+    // The more joints cancel each other's errors at the frames, the more is left over between the frames, and a
+    // gap that cannot be mended costs a whole new search.
     let long = (depths.into_iter().fold(0.0, f64::max) / LONG_CHAIN).max(1.0);
-    let settings = &Settings { stiffness: settings.stiffness * long * long.sqrt(), ..*settings };
+    let settings = &Settings { stiffness: settings.stiffness * long * long, ..*settings };
     set_steps(state, draft, settings);
     for _ in 0..settings.rounds {
         balance(state, draft, settings);
