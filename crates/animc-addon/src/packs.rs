@@ -1,5 +1,6 @@
 //! The two packs of an add-on.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use animc_bedrock::pack::FOLDERS;
@@ -9,7 +10,7 @@ use animc_files::image::encode_png;
 use animc_files::names::Identifier;
 use animc_files::record::{self, Record, number_clips};
 use animc_files::{Folder, OnEdit, read_file, warning_listing};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::addon::{Addon, Geometry};
 use crate::archive::{Files, unzip, zip};
@@ -112,7 +113,9 @@ impl Packs {
         }
         let home = self.resources.file_name(Kind::Animation, identifier.id());
         let earlier = self.resources.earlier_animations(&identifier, |id| addon.animations.contains_key(id))?;
+        let mut conditions = repeat_conditions(&addon.animations);
         self.resources.add_definitions(Kind::Animation, &home, std::mem::take(&mut addon.animations))?;
+        conditions.retain(|id, _| self.resources.has_generated(Kind::Animation, id));
         if addon.animations_only {
             let tables = ["sound_effects", "particle_effects"].map(|table| addon.client[table].as_object());
             let effects = tables.into_iter().flatten().flatten();
@@ -122,7 +125,7 @@ impl Packs {
                 .extend(warning_listing(entries, "your client entity must name these sounds and particles"));
             return Ok(());
         }
-        let clips = self.add_switcher(&mut addon)?;
+        let clips = self.add_switcher(&mut addon, conditions)?;
         add_client_side(&mut self.resources, &mut addon, earlier.keys())?;
         let is_switched = || {
             self.server_entity(&identifier).map(|entity| !switching::numbers_of_events(&identifier, &entity).is_empty())
@@ -162,33 +165,36 @@ impl Packs {
     }
 
     /// Gives `addon` a controller for its clips and those of earlier exports, whose animations are in the pack by now.
-    fn add_switcher(&mut self, addon: &mut Addon) -> Result<Vec<SwitchedClip>> {
+    /// `conditions` has the [`repeat_conditions`] that are known without parsing the animations again.
+    fn add_switcher(
+        &mut self,
+        addon: &mut Addon,
+        mut conditions: BTreeMap<String, String>,
+    ) -> Result<Vec<SwitchedClip>> {
         if addon.switched.is_empty() {
             return Ok(Vec::new());
         }
         let identifier = addon.identifier.clone();
         let mut numbers = self.replaced.as_ref().map_or(&*self, |(_, packs)| packs).clip_numbers(&identifier)?;
         number_clips(&mut numbers, &addon.switched.iter().map(|(short, _)| short.clone()).collect::<Vec<_>>());
-        let earlier = self.resources.earlier_animations(&identifier, |_| false)?;
         let switchers = self.switchers(&identifier)?;
-        let mut animations = self.resources.definitions(Kind::Animation, &identifier.animation(""))?;
         let mut clips = Vec::new();
         for (short, &number) in &numbers {
             let id =
                 addon.client["animations"][short].as_str().map_or_else(|| identifier.animation(short), str::to_owned);
-            let repeats = match (addon.switched.iter().find(|(known, _)| known == short), earlier.get(&id)) {
-                (Some((_, repeats)), _) => *repeats,
-                (None, Some(_)) => {
+            let repeats = match addon.switched.iter().find(|(known, _)| known == short) {
+                Some((_, repeats)) => *repeats,
+                None if self.resources.keeps_animation(&identifier, &id) => {
                     switchers.iter().any(|old| old["states"][format!("{short}_again")]["animations"][0] == **short)
                 }
-                (None, None) => continue,
+                None => continue,
             };
-            // A project's entities share their animations.
-            if !animations.contains_key(&id) {
-                animations
-                    .extend(self.resources.definitions(Kind::Animation, id.trim_end_matches(|last| last != '.'))?);
+            // It is an earlier export's, the user's version, or that of another entity of the project.
+            if repeats && !conditions.contains_key(&id) {
+                let family = id.trim_end_matches(|last| last != '.');
+                conditions.extend(repeat_conditions(&self.resources.definitions(Kind::Animation, family)?));
             }
-            let repeat = animations.get(&id).filter(|_| repeats).map(switching::repeat_condition);
+            let repeat = conditions.get(&id).filter(|_| repeats).cloned();
             addon.client["animations"][short] = id.into();
             clips.push(SwitchedClip { short: short.clone(), number, repeat });
         }
@@ -363,4 +369,9 @@ fn icon(texture: &Texture) -> Texture {
     let step = glam::DVec2::new(texture.width.into(), texture.height.into()) / f64::from(SIDE);
     let texel = |at: u32| texture.texel(step * glam::DVec2::new((at % SIDE).into(), (at / SIDE).into()));
     Texture { width: SIDE, height: SIDE, rgba: (0..SIDE * SIDE).flat_map(texel).collect() }
+}
+
+/// When each of these animations has ended, by id.
+fn repeat_conditions(animations: &Map<String, Value>) -> BTreeMap<String, String> {
+    animations.iter().map(|(id, animation)| (id.clone(), switching::repeat_condition(animation))).collect()
 }

@@ -1,6 +1,7 @@
 //! Adding, replacing and removing definitions, and keeping their record.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use animc_core::{Diagnostic, Result};
 use animc_files::json::{Editor, Json, print};
@@ -12,6 +13,11 @@ use super::{INSTALLER, Kind, PackBuilder, additions};
 
 pub(super) fn steps(path: &[String]) -> Vec<&str> {
     path.iter().map(String::as_str).collect()
+}
+
+/// Only for use within one run.
+fn quick_hash(bytes: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
 }
 
 /// The text of each definition in a file.
@@ -59,7 +65,10 @@ impl PackBuilder {
             }
             match old {
                 Some(_) => self.folder.edit_json(&name, |file| file.set_members(kind.row().key, admitted))?,
-                None => self.folder.put_json(&name, &kind.file(admitted.into())),
+                None => {
+                    let places = admitted.keys().map(|id| (kind, id.clone())).collect();
+                    self.put_fresh(&name, places, &kind.file(admitted.into()));
+                }
             }
         }
         Ok(())
@@ -73,9 +82,7 @@ impl PackBuilder {
         let Some(name) = self.holder(kind, &id) else {
             let name = self.free_name(home)?;
             *slot = self.admit(kind, &id, slot.take(), &name, None).unwrap_or_default();
-            let text = print(&ours);
-            self.fresh.insert(name.clone(), ((kind, id), fingerprint(text.as_bytes())));
-            self.folder.put(&name, text);
+            self.put_fresh(&name, vec![(kind, id)], &ours);
             return Ok(());
         };
         let admitted = self.admit(kind, &id, slot.take(), &name, Some(&self.folder.read_json(&name)?));
@@ -90,6 +97,17 @@ impl PackBuilder {
             }
             file.replace(&steps(&kind.path(file.root(), &id)), &definition)
         })
+    }
+
+    fn put_fresh(&mut self, name: &str, places: Vec<(Kind, String)>, file: &Value) {
+        let text = print(file);
+        self.fresh.insert(name.to_owned(), (places, quick_hash(text.as_bytes())));
+        self.folder.put(name, text);
+    }
+
+    /// Whether this run has written `id`, and has not left the user's version in its place.
+    pub fn has_generated(&self, kind: Kind, id: &str) -> bool {
+        self.generated.contains_key(&(kind, id.to_owned()))
     }
 
     /// `home`, or else a numbered form of that name which no file has.
@@ -174,12 +192,15 @@ impl PackBuilder {
         let names: Vec<String> =
             self.folder.output.files.keys().filter(|name| name.ends_with(".json")).cloned().collect();
         for name in names {
-            if let Some((place, printed)) = self.fresh.remove(&name)
-                && printed == fingerprint(&self.folder.output.files[&name])
-                && !self.folder.record.additions.contains_key(&place.0.record_key(&place.1))
-                && let Some(generated) = self.generated.remove(&place)
+            if let Some((places, printed)) = self.fresh.remove(&name)
+                && printed == quick_hash(&self.folder.output.files[&name])
+                && places.iter().all(|(kind, id)| !self.folder.record.additions.contains_key(&kind.record_key(id)))
             {
-                self.folder.note(&place.0.record_key(&place.1), fingerprint(generated.as_bytes()));
+                for place in places {
+                    if let Some(generated) = self.generated.remove(&place) {
+                        self.folder.note(&place.0.record_key(&place.1), fingerprint(generated.as_bytes()));
+                    }
+                }
                 continue;
             }
             let Ok(new) = self.folder.read_json(&name) else { continue };

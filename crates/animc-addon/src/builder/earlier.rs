@@ -21,6 +21,11 @@ impl PackBuilder {
         Ok(animations)
     }
 
+    /// Whether `id` is among [`Self::earlier_animations`].
+    pub fn keeps_animation(&self, model: &Identifier, id: &str) -> bool {
+        !self.is_project && id.starts_with(&model.animation("")) && self.holder(Kind::Animation, id).is_some()
+    }
+
     /// Adds the one geometry of `file`. `earlier` are the ids of the animations that were made for the one it replaces.
     pub fn add_geometry(&mut self, home: &str, mut file: Value, earlier: Vec<String>) -> Result<()> {
         let description = &mut file[Kind::Geometry.row().key][0]["description"];

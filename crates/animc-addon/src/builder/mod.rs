@@ -49,8 +49,8 @@ pub struct PackBuilder {
     taken: BTreeSet<String>,
     /// The definitions of this run, as they were generated. Text takes a tenth of the memory of a tree.
     generated: BTreeMap<(Kind, String), String>,
-    /// New files of one definition, with their fingerprints. While they stay as they are, they need no parsing.
-    fresh: BTreeMap<String, ((Kind, String), String)>,
+    /// New files, with their definitions and their hashes. While they stay as they are, they need no parsing.
+    fresh: BTreeMap<String, (Vec<(Kind, String)>, u64)>,
     /// What the UUIDs derive from, if the manifest is a new one.
     uuid_key: Option<String>,
 }
