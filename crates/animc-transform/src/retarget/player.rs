@@ -92,9 +92,10 @@ pub fn emote_bones() -> Vec<Bone> {
             add(bones, &format!("{side}_arm_bend"), arm, [5.0 * x, 18.0, 0.0], limb(6.0 * x, 4.0, [12.0, 18.0], uv));
         add(bones, &format!("{side}_item"), bend, [6.0 * x, 12.0, 2.0], None);
     }
+    // The mod turns a leg about a point 0.1 px from the middle of the game's box.
     for (side, x, _, uv) in SIDES {
-        let leg = add(bones, &format!("{side}_leg"), body, [2.0 * x, 12.0, 0.0], limb(2.0 * x, 4.0, [6.0, 12.0], uv));
-        add(bones, &format!("{side}_leg_bend"), leg, [2.0 * x, 6.0, 0.0], limb(2.0 * x, 4.0, [0.0, 6.0], uv));
+        let leg = add(bones, &format!("{side}_leg"), body, [2.0 * x, 12.0, 0.0], limb(1.9 * x, 4.0, [6.0, 12.0], uv));
+        add(bones, &format!("{side}_leg_bend"), leg, [2.0 * x, 6.0, 0.0], limb(1.9 * x, 4.0, [0.0, 6.0], uv));
     }
     std::mem::take(bones)
 }
