@@ -37,6 +37,16 @@ pub fn decimate(
     tolerance: Length,
     shell: Length,
 ) -> Result<(Written, [usize; 2])> {
+    // On one worker from start to end, the search reuses the memory that parsing has freed: each thread has its own heap.
+    rayon::scope(|_| decimate_files(input, options, tolerance, shell))
+}
+
+fn decimate_files(
+    input: &Input,
+    options: &BedrockOptions,
+    tolerance: Length,
+    shell: Length,
+) -> Result<(Written, [usize; 2])> {
     let geometry = options.geometry.as_deref();
     let (mut library, own) = open_with_geometry(input, options, &mut ReadLog::default())?;
     let channels = library.take_animation_json().map(|(source, json)| (source, written_keys(&json))).collect();
