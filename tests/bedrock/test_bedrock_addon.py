@@ -165,7 +165,7 @@ def test_names_become_legal_and_unique_and_are_reported(animc, tmp_path):
         for clip in clips:
             scene.sway(index, clip, seconds=0.25)
     source = scene.save(tmp_path / "My Thing.glb")
-    done = animc("convert", source, "--to", "bedrock", "-o", tmp_path / "pack", "--json")
+    done = animc("convert", source, "--to", "bedrock", "-o", tmp_path / "pack", "--json", "--verbose")
     assert "Arm.L -> arm_l_2" in done.stderr and "Walk -> walk_2" in done.stderr
     (report,), (geometry, animations) = json.loads(done.stdout)["conversions"], load_pack(tmp_path / "pack")
     bones = [bone["name"] for bone in geometry["bones"]]
@@ -179,7 +179,7 @@ def test_nodes_that_move_nothing_visible_are_left_out_unless_kept(animc, tmp_pat
     scene = Scene()
     scene.sway(scene.node("box")).sway(scene.node("ik_target", size=None))
     command = ["convert", scene.save(tmp_path / "thing.glb"), "--to", "bedrock", "-o", tmp_path / "pack"]
-    assert "ik_target" in animc(*command).stderr
+    assert "ik_target" in animc(*command, "--verbose").stderr
     assert [bone["name"] for bone in load_pack(tmp_path / "pack")[0]["bones"]] == ["box"]
     animc(*command, "--keep", "ik_*")
     assert [bone["name"] for bone in load_pack(tmp_path / "pack")[0]["bones"]] == ["box", "ik_target"]
@@ -195,3 +195,17 @@ def test_turned_and_mirrored_boxes_show_the_same_texels_both_ways(animc, tmp_pat
     assert assert_same_colours(source, pack) == 12
     animc("convert", pack, "-o", tmp_path / "back.glb")
     assert assert_same_colours(tmp_path / "back.glb", pack) == 12
+
+
+def test_renames_are_one_short_line_and_the_whole_lists_are_there_on_request(animc, tmp_path):
+    names = [f"Bone {index}" for index in range(20)]
+    scene = Scene()
+    for name in names:
+        scene.sway(scene.node(name, None, size=(0.1, 0.1, 0.1)), "Big Wave", degrees=10)
+    command = ["convert", scene.save(tmp_path / "a.glb"), "-o", tmp_path / "a.mcaddon"]
+    assert animc(*command).stderr == "note: 20 bones renamed, 1 clip renamed (--verbose says more)\n"
+    verbose = animc(*command, "--verbose").stderr
+    assert "warning" not in verbose and all(f'"{name} -> ' in verbose for name in [*names, "Big Wave"])
+    notes = animc.json(*command)["warnings"]
+    assert [note["level"] for note in notes] == ["note"] * 2
+    assert all(note["message"] in verbose for note in notes)

@@ -7,7 +7,7 @@ use animc_compactor::bedrock::Keys;
 use animc_core::measure::MaxError;
 use animc_core::{Clip, Diagnostic, Validated};
 use animc_files::names::Identifier;
-use animc_files::{Accuracy, Content, Written, warning_listing};
+use animc_files::{Accuracy, Content, Written, note_listing, warning_listing};
 use animc_transform::retarget::Report;
 use serde_json::{Map, Value, json};
 
@@ -36,7 +36,9 @@ impl Conversion<'_> {
             scalars.extend(moving.map(|(name, _)| format!("{} {name}", asset.rig.label(node))));
         }
         let dropped = warning_listing(scalars, "bones cannot play these tracks, which are left out");
-        warning_listing(renames, "these clips have other names as animations").into_iter().chain(dropped)
+        note_listing(renames, "these clips have other names as animations", ["clip", "renamed"])
+            .into_iter()
+            .chain(dropped)
     }
 
     /// An animation as the Java Edition mods read it.

@@ -46,7 +46,10 @@ pub fn add(
                 match event.locator.map(|node| skeleton.locator_of(node)) {
                     Some(Some(locator)) => effect["locator"] = locator.into(),
                     Some(None) => {
-                        warnings.push(about(Diagnostic::new("the model lacks its locator, so it plays at the origin")))
+                        let lost = about(Diagnostic::new("the model lacks its locator, so it plays at the origin"));
+                        // Nobody hears where in a body a sound starts.
+                        let is_sound = event.kind == EventKind::Sound;
+                        warnings.push(if is_sound { lost.with_summary("sounds play at the origin") } else { lost });
                     }
                     None => {}
                 }

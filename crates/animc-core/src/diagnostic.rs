@@ -34,12 +34,14 @@ struct Details {
     file: Option<PathBuf>,
     place: Option<Place>,
     help: Option<String>,
+    summary: Option<String>,
 }
 
 impl Diagnostic {
     /// Says what is wrong, in lower case and with no full stop.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), code: None, file: None, place: None, help: None }))
+        let message = message.into();
+        Self(Box::new(Details { message, code: None, file: None, place: None, help: None, summary: None }))
     }
 
     /// Adds what the user can do about it.
@@ -47,6 +49,13 @@ impl Diagnostic {
     #[doc(alias = "with_help")]
     pub fn with_cure(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
+        self
+    }
+
+    /// Makes a warning a note: it asks for no change, so a few words of `summary` may be shown in its place.
+    #[must_use]
+    pub fn with_summary(mut self, summary: impl Into<String>) -> Self {
+        self.0.summary = Some(summary.into());
         self
     }
 
@@ -87,6 +96,11 @@ impl Diagnostic {
     /// What is wrong.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// The short form of a note. Errors and other warnings have none.
+    pub fn summary(&self) -> Option<&str> {
+        self.0.summary.as_deref()
     }
 
     /// The stable name of this kind of fault.

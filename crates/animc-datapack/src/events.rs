@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use animc_core::{Diagnostic, EventKind, Validated};
 use animc_display::Ticks;
-use animc_files::{names, warning_listing};
+use animc_files::{names, note_listing, warning_listing};
 use serde_json::{Value, json};
 
 use super::functions::Functions;
@@ -28,7 +28,7 @@ pub fn commands(
             tags.insert((kind.name(), payload), tag);
         }
     }
-    warnings.extend(warning_listing(renames, "these events have other names as function tags"));
+    warnings.extend(note_listing(renames, "these events have other names as function tags", ["event", "renamed"]));
 
     let (mut scripts, mut outside) = (Vec::new(), Vec::new());
     let mut timelines = vec![Timeline::new(); asset.clips.len()];

@@ -26,7 +26,7 @@ use animc_compactor::display::{self, Compacted, DisplayEntity, ErrorLimits};
 use animc_core::{Diagnostic, LoopMode, Result, Validated};
 use animc_display::{TICKS_PER_SECOND, Ticks};
 use animc_files::names::{self, Identifier};
-use animc_files::{Accuracy, Content, Destination, FolderBuilder, Written, warning_listing};
+use animc_files::{Accuracy, Content, Destination, FolderBuilder, Written, note_listing, warning_listing};
 use animc_transform::camera_path;
 use animc_transform::cubes::CubeOptions;
 use serde_json::{Value, json};
@@ -174,16 +174,17 @@ fn dense_updates(asset: &Validated, compacted: &Compacted) -> usize {
 fn warn_of_changes(asset: &Validated, clips: &[String], warnings: &mut Vec<Diagnostic>) {
     let renamed = asset.clips.iter().zip(clips).filter(|(clip, name)| clip.name != **name);
     let renames = renamed.map(|(clip, name)| format!("{} -> {name}", clip.name));
-    warnings.extend(warning_listing(renames, "these clips have other names as functions"));
+    warnings.extend(note_listing(renames, "these clips have other names as functions", ["clip", "renamed"]));
 
     let uneven = asset.clips.iter().enumerate().filter(|(_, clip)| {
         let period = f64::from(Ticks::of(clip).last()) / TICKS_PER_SECOND;
         clip.looping == LoopMode::Loop && clip.duration > 0.0 && period - clip.duration > 1e-3
     });
     let labels = uneven.map(|(index, _)| asset.clip_label(index));
-    warnings.extend(warning_listing(
+    warnings.extend(note_listing(
         labels,
         "these loops last no whole number of ticks, so each pass ends on the next tick",
+        ["loop", "rounded up to whole ticks"],
     ));
 
     let tracks = asset.clips.iter().flat_map(|clip| &clip.tracks);

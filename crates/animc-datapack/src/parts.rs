@@ -6,7 +6,7 @@ use animc_compactor::display::DisplayEntity;
 use animc_core::measure::{axis_lengths, shell_offsets};
 use animc_core::{Cube, Diagnostic, Face, Length, Model, Role, Texture, Validated};
 use animc_files::names::legal;
-use animc_files::warning_listing;
+use animc_files::note_listing;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use super::elements::Element;
@@ -33,7 +33,11 @@ pub fn drawn_model(asset: &Validated, warnings: &mut Vec<Diagnostic>) -> Model {
         cube
     });
     let labels = marked.map(|node| asset.rig.label(node));
-    warnings.extend(warning_listing(labels, "the source has no boxes, so a small one marks each of these"));
+    warnings.extend(note_listing(
+        labels,
+        "the source has no boxes, so a small one marks each of these",
+        ["node", "drawn as markers"],
+    ));
     Model::new(markers.collect(), Texture::plain(1, 1, [255; 4]))
 }
 

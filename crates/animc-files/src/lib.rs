@@ -16,6 +16,6 @@ pub mod text;
 pub use destination::Destination;
 pub use disk::{MAX_INPUT_BYTES, files_under, has_extension, is_hidden, read_file, read_start, resolved};
 pub use folder::{FolderBuilder, OnEdit};
-pub use listing::{name_list, unknown_name, warning_listing};
+pub use listing::{counted, name_list, note_listing, unknown_name, warning_listing};
 pub use output::{Accuracy, Content, Folder, Written};
 pub use pattern::Pattern;

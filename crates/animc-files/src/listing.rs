@@ -19,6 +19,24 @@ pub fn warning_listing(subjects: impl IntoIterator<Item = String>, what: &str) -
     (!list.is_empty()).then(|| Diagnostic::new(format!("{what}: {list}")))
 }
 
+/// One note that names all the different `subjects`, unless there are none. Its summary is like `3 bones renamed`.
+pub fn note_listing(
+    subjects: impl IntoIterator<Item = String>,
+    what: &str,
+    [noun, outcome]: [&str; 2],
+) -> Option<Diagnostic> {
+    let mut seen = BTreeSet::new();
+    let quoted = subjects.into_iter().map(|subject| format!("{subject:?}"));
+    let names: Vec<String> = quoted.filter(|name| seen.insert(name.clone())).collect();
+    let summary = format!("{} {outcome}", counted(names.len(), noun));
+    (!names.is_empty()).then(|| Diagnostic::new(format!("{what}: {}", names.join(", "))).with_summary(summary))
+}
+
+/// A count and its noun, like `1 clip` or `3 clips`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The error for a name that is none of the `known` ones.
 pub fn unknown_name<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
     let known: Vec<&str> = known.into_iter().collect();

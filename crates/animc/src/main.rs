@@ -33,17 +33,22 @@ struct Cli {
     /// How to print the result; github and sarif are for `validate`
     #[arg(long, global = true, value_enum, value_name = "FORMAT", help_heading = "Printing")]
     format: Option<ReportFormat>,
+
+    /// List what was renamed or left out, in place of a one-line note
+    #[arg(long, global = true, help_heading = "Printing")]
+    verbose: bool,
 }
 
 fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && asks_for_json() => {
-            return ExitCode::from(Reporter::new(ReportFormat::Json).finish(Err(bad_flags(&error))) as u8);
+            return ExitCode::from(Reporter::new(ReportFormat::Json, false).finish(Err(bad_flags(&error))) as u8);
         }
         Err(error) => error.exit(),
     };
-    let reporter = Reporter::new(if cli.json { ReportFormat::Json } else { cli.format.unwrap_or_default() });
+    let format = if cli.json { ReportFormat::Json } else { cli.format.unwrap_or_default() };
+    let reporter = Reporter::new(format, cli.verbose);
     ExitCode::from(reporter.finish(batch::catching_bugs(|| cli.command.run(&reporter))) as u8)
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use animc_core::{Diagnostic, Place, Result};
 use animc_files::Accuracy;
+pub use animc_files::counted;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
@@ -33,6 +34,8 @@ pub enum ReportFormat {
 #[derive(Debug)]
 pub struct Reporter {
     format: ReportFormat,
+    /// Whether notes are printed whole.
+    verbose: bool,
     state: Mutex<State>,
 }
 
@@ -41,14 +44,16 @@ struct State {
     document: Map<String, Value>,
     warnings: Vec<Value>,
     errors: Vec<Value>,
+    /// The summaries of the notes since the last line of the result.
+    notes: Vec<String>,
     bar: Option<ProgressBar>,
     /// Why standard output took no more.
     broken: Option<io::Error>,
 }
 
 impl Reporter {
-    pub fn new(format: ReportFormat) -> Self {
-        Self { format, state: Mutex::default() }
+    pub fn new(format: ReportFormat, verbose: bool) -> Self {
+        Self { format, verbose, state: Mutex::default() }
     }
 
     pub fn format(&self) -> ReportFormat {
@@ -63,6 +68,7 @@ impl Reporter {
 
     /// Prints text as it is, unless the format is JSON or SARIF. Colours are stripped where no terminal shows them.
     pub fn text(&self, text: &str) {
+        self.print_notes();
         if matches!(self.format, ReportFormat::Text | ReportFormat::Github) {
             self.raw(text);
         }
@@ -85,7 +91,29 @@ impl Reporter {
     }
 
     pub fn warn(&self, warning: &Diagnostic) {
-        self.complain("warning", AnsiColor::Yellow, warning).warnings.push(diagnostic_json(warning));
+        let mut entry = diagnostic_json(warning);
+        entry["level"] = if warning.summary().is_some() { "note" } else { "warning" }.into();
+        let mut state = match warning.summary() {
+            None => self.complain("warning", AnsiColor::Yellow, warning),
+            Some(_) if self.verbose => self.complain("note", AnsiColor::Cyan, warning),
+            Some(summary) => {
+                let mut state = self.state();
+                if !state.notes.iter().any(|known| known == summary) {
+                    state.notes.push(summary.to_owned());
+                }
+                state
+            }
+        };
+        state.warnings.push(entry);
+    }
+
+    /// Prints the summaries that are waiting, as one line.
+    fn print_notes(&self) {
+        let notes = std::mem::take(&mut self.state().notes);
+        if !notes.is_empty() {
+            let line = Diagnostic::new(format!("{} (--verbose says more)", notes.join(", ")));
+            drop(self.complain("note", AnsiColor::Cyan, &line));
+        }
     }
 
     pub fn warn_all(&self, warnings: &[Diagnostic]) {
@@ -138,6 +166,7 @@ impl Reporter {
         if let Some(bar) = self.state().bar.take() {
             bar.finish_and_clear();
         }
+        self.print_notes();
         let status = outcome.unwrap_or_else(|error| {
             self.error(&error);
             Status::Failed
@@ -235,9 +264,4 @@ pub fn size(bytes: u64) -> String {
     };
     let decimals = usize::from(amount < 99.95) + usize::from(amount < 9.995);
     format!("{amount:.decimals$} {unit}")
-}
-
-/// A count and its noun, like `1 clip` or `3 clips`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

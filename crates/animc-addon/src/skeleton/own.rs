@@ -9,7 +9,7 @@ use animc_bedrock::space::{angles_to_gltf, file_to_gltf, gltf_to_angles, gltf_to
 use animc_compactor::bedrock::{Armature, Drive, Follow};
 use animc_core::{Asset, Diagnostic, Result, Role, Validated};
 use animc_files::names::{self, Names};
-use animc_files::warning_listing;
+use animc_files::{note_listing, warning_listing};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::cubes::{self, tidy};
@@ -35,7 +35,8 @@ pub fn skeleton(asset: &Validated, keep: &[String], precision: Precision) -> Res
     let model = match &asset.model {
         Some(model) if !model.cubes.is_empty() => model,
         _ => {
-            warnings.push(Diagnostic::new("the source has no boxes, so sticks stand in for its bones"));
+            let note = Diagnostic::new("the source has no boxes, so sticks stand in for its bones");
+            warnings.push(note.with_summary("drawn as sticks").with_cure("--rig player puts the motion on a model"));
             figure = sticks::figure(asset, &pose, &fates, shell);
             &figure
         }
@@ -97,7 +98,7 @@ pub fn skeleton(asset: &Validated, keep: &[String], precision: Precision) -> Res
     let is_named = |node: &usize| fates[*node] == Fate::Bone || locators.contains(node);
     let renamed = (0..pose.len()).filter(is_named).filter(|&node| names[node] != rig.nodes[node].name);
     let renames = renamed.map(|node| format!("{} -> {}", rig.label(node), names[node]));
-    warnings.extend(warning_listing(renames, "these nodes have other names as bones"));
+    warnings.extend(note_listing(renames, "these nodes have other names as bones", ["bone", "renamed"]));
     warnings.extend(warn_of_changes(asset, &fates, sheared, squared));
     let locators = locators.into_iter().map(|node| (node, names[node].clone())).collect();
     let (look, texture) = (Look::Own(shapes), model.texture.clone());
@@ -135,10 +136,12 @@ fn warn_of_changes(asset: &Asset, fates: &[Fate], sheared: Vec<String>, squared:
     let warn = |subjects: Vec<String>, what: &str, help: &str| {
         warning_listing(subjects, what).map(|found| found.with_cure(help))
     };
-    let left_out = left_out.map(|node| asset.rig.label(node)).collect();
+    let labels = left_out.map(|node| asset.rig.label(node));
+    let left_out =
+        note_listing(labels, "these nodes move nothing visible, and are left out", ["unused node", "left out"]);
     let apply = "apply the parent's scale in the source";
     [
-        warn(left_out, "these nodes move nothing visible, and are left out", "--keep NAME gives one a bone"),
+        left_out.map(|note| note.with_cure("--keep NAME gives one a bone")),
         warn(sheared, "these nodes turn under an uneven scale, so helper bones shear them, as Blockbench shows", apply),
         warn(squared, "a cube cannot be sheared, so the boxes of these nodes are squared", apply),
     ]
