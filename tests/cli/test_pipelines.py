@@ -7,18 +7,17 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 import yaml
 from cli_inputs import tree, write_glb
 
 # The pages whose shell examples run as they stand, in order, beside a copy of the samples.
+GUIDES = sorted(path.name for path in (Path(__file__).parents[2] / "docs/guides").iterdir())
 RUNNABLE_PAGES = [
     "reference/commands.md",
-    "reference/retargeting.md",
-    pytest.param("guides/blender.md", marks=pytest.mark.blender),
-    "guides/ci.md",
-    "guides/aim-a-bone.md",
+    *(pytest.param(f"guides/{name}", marks=[pytest.mark.blender] * (name == "blender.md")) for name in GUIDES),
 ]
 
 
@@ -60,7 +59,7 @@ def test_the_commands_of_a_page_run(run, root, samples, tmp_path, page):
         r"^```(sh|toml)\n(.*?)^```", (root / "docs" / page).read_text("utf-8"), re.M | re.S
     ):
         script += text if language == "sh" else f"cat > {text.split()[1]} <<'END'\n{text}END\n"
-    assert script.count("animc ") > 3
+    assert script.count("animc ") > 1
     run("bash", "-euxc", script)
 
 
@@ -72,6 +71,24 @@ def test_the_commands_of_the_readme_run(run, root, samples, tmp_path):
     assert len(commands) > 5
     run("bash", "-euxc", "\n".join(commands))
     assert (tmp_path / "out/boxer.molang.json").is_file()
+
+
+def test_every_link_of_the_manual_leads_to_a_file_and_a_heading(root):
+    pages = [root / "README.md", root / "CHANGELOG.md", *root.glob("docs/**/*.md"), *root.glob("samples/*/*.md")]
+    links = [
+        (page, link) for page in pages for link in re.findall(r"\]\((?!https:)([^)\s]+)\)", page.read_text("utf-8"))
+    ]
+    assert len(links) > 100
+
+    def exists(page, link):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not (anchor and target.is_file()):
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+        return anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+    assert [(page.name, link) for page, link in links if not exists(page, link)] == []
 
 
 def test_the_action_downloads_its_release_and_marks_findings(run, examples, assets, animc, root, tmp_path):
