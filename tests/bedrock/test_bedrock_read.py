@@ -103,6 +103,37 @@ def test_molang_is_baked_and_each_unset_name_is_a_warning(animc, tmp_path):
     assert gap(tmp_path / "arm.glb", "wave", np.linspace(0, 2, 37), expected) < 0.01
 
 
+def test_what_advances_with_the_distance_is_baked_as_a_walk(animc, tmp_path):
+    def turning(angle, **more):
+        return {"loop": True, "bones": {"lower": {"rotation": angle}}, **more}
+
+    by_distance = {"anim_time_update": "q.modified_distance_moved"}
+    animations = {
+        "clock": turning(["math.cos(q.anim_time * 38.17) * 80", 0, 0], **by_distance),
+        "script": turning(["v.swing", 0, 0]),
+        "keys": turning({"0": [0, 0, 0], "2": [90, 0, 0]}, **by_distance),
+        "lean": turning(["q.modified_move_speed * 90", 0, 0]),
+    }
+    swing = (
+        "v.swing = math.cos(q.modified_distance_moved * 38.17) * q.modified_move_speed / v.gliding_speed_value * 100;"
+    )
+    pack, glb = write_pack(tmp_path / "pack", animations, scripts={"pre_animation": [swing]}), tmp_path / "arm.glb"
+    assert {warning["code"] for warning in animc.json("convert", pack, "-o", glb)["warnings"]} == {"unset"}
+    durations = [clip["duration"] for clip in animc.json("inspect", glb)["clips"]]
+    assert durations == pytest.approx([1, 1, 2, 0], abs=1e-4)
+    angles = {
+        "clock": lambda time: 80 * np.cos(2 * np.pi * time),
+        "script": lambda time: 47 * np.cos(2 * np.pi * time),
+        "keys": lambda time: 45 * time,
+        "lean": lambda time: 0,
+    }
+    for clip, angle in angles.items():
+        assert gap(glb, clip, np.linspace(0, 0.99, 23), lambda time, angle=angle: turning([angle(time), 0, 0])) < 0.01
+
+    animc("convert", pack, "-o", glb, "--set", "q.modified_distance_moved=q.life_time*4")
+    assert animc.json("inspect", glb)["clips"][0]["duration"] == pytest.approx(360 / 38.17 / 4, abs=1e-4)
+
+
 def test_molang_that_is_too_long_to_bake_whole_is_a_warning(animc, tmp_path):
     animation = {"animation_length": 20000, "bones": {"lower": {"rotation": ["math.sin(q.anim_time * 900)", 0, 0]}}}
     command = ["convert", write_pack(tmp_path / "pack", {"wave": animation}), "-o", tmp_path / "arm.glb"]

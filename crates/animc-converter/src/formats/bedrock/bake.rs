@@ -22,6 +22,7 @@ use super::fit::{Budget, Refiner, Sample, decimate};
 use super::layers::{History, record};
 use super::start;
 use super::timing::{self, DEFAULT_LENGTH, LONGEST};
+use super::walking::Walk;
 use crate::BedrockOptions;
 
 /// How far one channel may put anything that its bone carries from where Bedrock has it, in px.
@@ -48,6 +49,8 @@ pub(crate) struct Constraint<'a> {
 
 pub(crate) struct Baker<'a> {
     pub constraint: Option<Constraint<'a>>,
+    /// What bakes the animations that advance with the distance moved.
+    pub(super) walker: Option<(&'a Walk, &'a Baker<'a>)>,
     entity: Option<&'a Entity>,
     compiled: &'a CompiledEntity,
     rig: &'a Rig,
@@ -99,6 +102,7 @@ impl<'a> Baker<'a> {
         let precisions = reaches.iter().map(|reach| Precision { relative: (PRECISION / reach).max(1e-6) });
         Self {
             constraint: None,
+            walker: None,
             entity,
             compiled,
             rig,
@@ -136,7 +140,7 @@ impl<'a> Baker<'a> {
     pub fn animation(&self, name: &str, found: Found<'_, Animation>) -> Result<Baked<'a>> {
         let Found { source, item: animation } = found;
         source.require_sound(animation.span)?;
-        let bound = BoundAnimation::new(animation, self.skeleton(), source.compiler())
+        let mut bound = BoundAnimation::new(animation, self.skeleton(), source.compiler())
             .map_err(|problem| source.diagnose(&problem))?;
         let mut baked = Baked { clip: Clip::new(name), ..Baked::default() };
         baked.clip.looping = animation.looping;
@@ -145,7 +149,11 @@ impl<'a> Baker<'a> {
             let place = source.diagnose(&Problem::new("", animation.id.span, "", "")).place().cloned();
             place.iter().cloned().fold(diagnostic, Diagnostic::at).about(&animation.id).in_file(&source.path)
         };
-        self.bake(bound, animation, &mut baked).map_err(locate)?;
+        let baker = match self.walker {
+            Some((walk, walker)) if walk.adopt(self.compiled, &mut bound).map_err(locate)? => walker,
+            _ => self,
+        };
+        baker.bake(bound, animation, &mut baked).map_err(locate)?;
         Ok(Baked { warnings: baked.warnings.into_iter().map(locate).collect(), ..baked })
     }
 
@@ -176,8 +184,8 @@ impl<'a> Baker<'a> {
         if is_stuck && duration > 0.0 {
             let warning =
                 Diagnostic::new("its `anim_time_update` stands still, so it is baked with a clock of seconds");
-            let help = "let what it reads move, like --set \"q.modified_distance_moved=q.life_time*4\"";
-            baked.warnings.push(warning.with_cure(help));
+            let help = "let what it reads move, like --set \"v.progress=q.life_time\"";
+            baked.warnings.push(warning.with_code("baked-time").with_cure(help));
         }
 
         for (&joint, (_, tracks)) in by_joint.iter().filter(|(_, (is_scripted, _))| !is_scripted) {
@@ -255,7 +263,7 @@ impl<'a> Baker<'a> {
         };
         if let Some(why) = cut_short {
             let warning = Diagnostic::new(format!("it {why}, so its first {} s are baked", decimal(seconds, 3)));
-            baked.warnings.push(warning.with_cure("choose another length with --bake-length"));
+            baked.warnings.push(warning.with_code("baked-time").with_cure("choose another length with --bake-length"));
         }
         Ok((seconds, bound.looping))
     }

@@ -159,7 +159,9 @@ impl<'d, 'a> Visibility<'d, 'a> {
         let idle = name_list(listed.filter(|id| !active.contains(id)));
         if !idle.is_empty() {
             let warning = Diagnostic::new(format!("the conditions of these render controllers do not hold: {idle}"));
-            log.warnings.push(warning.with_cure("to draw one, give what its condition reads with --set"));
+            log.warnings.push(
+                warning.with_code("not-drawn").with_cure("to draw one, give what its condition reads with --set"),
+            );
         }
         let has_choice = entity.geometries.len() > 1 || entity.textures.len() > 1;
         let guessed =

@@ -11,6 +11,7 @@ mod sizes;
 mod subject;
 mod texture;
 mod timing;
+mod walking;
 mod write;
 
 use std::collections::BTreeSet;
@@ -88,7 +89,11 @@ pub(crate) fn read_subject(
     let renderer = rendered.map(|entity| Renderer::new(library, entity)).transpose()?;
     let reaches = skeleton.reaches(geometry, DEFAULT_SHELL.px());
     let entity = subject.entity.map(|entity| entity.item);
-    let baker = Baker::new(entity, &reaches, &compiled, (&rig, first_joint), renderer.as_ref(), options);
+    let baker_with = |options| Baker::new(entity, &reaches, &compiled, (&rig, first_joint), renderer.as_ref(), options);
+    let walk = walking::Walk::new(options)?;
+    let walker = walk.as_ref().map(|walk| baker_with(&walk.moving));
+    let mut baker = baker_with(options);
+    baker.walker = walk.as_ref().zip(walker.as_ref());
     let mut baked: Vec<Result<Baked>> =
         subject.animations.par_iter().map(|(name, found)| baker.animation(name, *found)).collect();
     if let Some(entity) = subject.entity.filter(|_| options.live) {

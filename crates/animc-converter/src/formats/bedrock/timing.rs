@@ -14,6 +14,8 @@ pub const LONGEST: f64 = 600.0;
 /// The longest period that is looked for, in seconds, and the frames that may be compared in that search.
 const LONGEST_PERIOD: f64 = 60.0;
 const MAX_COMPARED_FRAMES: usize = 20_000;
+/// A swing that starts at its widest hardly moves there, so its period is told by the pose this many seconds later too.
+const LOOK_AHEAD: f64 = 0.05;
 
 /// The time of each frame after the first, up to and including `end`.
 pub(super) fn frames(end: f64) -> impl Iterator<Item = f64> {
@@ -82,13 +84,17 @@ pub(super) fn period(start: Player) -> Result<Option<f64>> {
         if !has_left || !(is_back || passes_by) {
             continue;
         }
-        let mut candidate = recent[1].clone();
-        if !is_back {
-            candidate = nearest_return(&recent[0], time, &first)?;
+        if is_back && repeats(start.clone(), recent[1].clone(), &mut compared)? {
+            return Ok(Some(recent[1].life_time()));
         }
-        if distance(candidate.offsets(), &first) <= 1.0 && repeats(start.clone(), candidate.clone(), &mut compared)? {
-            return Ok(Some(if is_back { candidate.life_time() } else { (candidate.life_time() * 1e6).round() / 1e6 }));
-        } else if compared > MAX_COMPARED_FRAMES {
+        if !is_back || middle < before.min(after) {
+            let candidate = nearest_return(&recent[0], time, &start)?;
+            let seconds = (candidate.life_time() * 1e6).round() / 1e6;
+            if distance(candidate.offsets(), &first) <= 1.0 && repeats(start.clone(), candidate, &mut compared)? {
+                return Ok(Some(seconds));
+            }
+        }
+        if compared > MAX_COMPARED_FRAMES {
             break;
         }
     }
@@ -107,16 +113,24 @@ fn distance(ours: &[Offsets], theirs: &[Offsets]) -> f64 {
     worst
 }
 
-/// `from`, played on to the time before `until` at which it is nearest to `pose`.
-fn nearest_return(from: &Player, until: f64, pose: &[Offsets]) -> Result<Player> {
+/// `from`, played on to the time before `until` at which it is most like `start`.
+fn nearest_return(from: &Player, until: f64, start: &Player) -> Result<Player> {
     let at = |time: f64| {
         let mut player = from.clone();
         player.advance_to(time).map(|()| player)
     };
+    let mut ahead = start.clone();
+    ahead.advance(LOOK_AHEAD)?;
+    let gap_at = |time: f64| -> Result<f64> {
+        let mut player = at(time)?;
+        let now = distance(player.offsets(), start.offsets());
+        player.advance(LOOK_AHEAD)?;
+        Ok(now + distance(player.offsets(), ahead.offsets()))
+    };
     let (mut early, mut late) = (from.life_time(), until);
     while late - early > 1e-6 {
         let third = (late - early) / 3.0;
-        if distance(at(early + third)?.offsets(), pose) < distance(at(late - third)?.offsets(), pose) {
+        if gap_at(early + third)? < gap_at(late - third)? {
             late -= third;
         } else {
             early += third;
