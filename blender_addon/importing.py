@@ -7,11 +7,47 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import FloatProperty, StringProperty
 
 from . import importer
 from .exporter import ExportError
-from .program import Conversion, describe
+from .exporter.arrays import Json
+from .field import Field, listing, switch, text, text_or_path
+from .messages import describe
+from .program import Run
+
+FIELDS = [
+    text("entity", "Entity", "entity", "Which one, if the pack has several"),
+    text_or_path(
+        "geometry", "Geometry", "geometry", "Another than the entity's: an identifier, a short name or a file"
+    ),
+    text_or_path("texture", "Texture", "texture", "The path of an image, in place of the model's own"),
+    listing("base", "Base Pack", "base", "The folder of a pack, such as the game's, that supplies what this one lacks"),
+    listing("molang", "Molang Values", "set", "What queries and variables read as").like("q.is_baby=1"),
+    Field(
+        "bake_length",
+        "Bake Length",
+        "bake-length",
+        FloatProperty,
+        {"description": "The seconds to bake of Molang that has no length; 0 for one period", "min": 0},
+    ),
+    switch("allow_outside", "Follow Links", "allow-outside", "Read what lies outside the file's folder or pack"),
+]
+NOTES = ("baked-time", "not-drawn")
+"""The codes of what is only to be expected of an entity outside the game."""
+
+
+def report_lines(warnings: list[Json]) -> list[tuple[str, str]]:
+    """Severities and texts. An entity reads dozens of values that only the game has, and they share one line."""
+    unset = [warning["message"].partition(" is not set")[0] for warning in warnings if warning.get("code") == "unset"]
+    lines = []
+    if unset:
+        lines.append(("INFO", f"These read as 0, unless they are given under Molang Values: {', '.join(unset)}"))
+    for warning in warnings:
+        if warning.get("code") != "unset":
+            lines.append(("INFO" if warning.get("code") in NOTES else "WARNING", describe(warning, FIELDS)))
+    # The status bar shows only the last.
+    return sorted(lines, key=lambda line: line[0] == "WARNING")
 
 
 def with_animations(source: Path) -> Path:
@@ -32,35 +68,38 @@ class Import(bpy.types.Operator):  # type: ignore[misc]
     __annotations__ = {
         "filepath": StringProperty(subtype="FILE_PATH", options={"HIDDEN"}),
         "filter_glob": StringProperty(default="*.animc;*.json;*.mcpack;*.mcaddon;*.zip", options={"HIDDEN"}),
-        "entity": StringProperty(
-            name="Entity", description="Which one, if the pack has several", options={"SKIP_SAVE"}
-        ),
-        "base": StringProperty(
-            name="Base Pack", description="The folder of a pack, such as the game's, that supplies what this one lacks"
-        ),
+        **{field.name: field.to_property(set() if field.name == "base" else {"SKIP_SAVE"}) for field in FIELDS},
     }
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
+    def draw(self, context: Any) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        for field in FIELDS:
+            self.layout.prop(self, field.name, placeholder=field.placeholder)
+
     def execute(self, context: Any) -> set[str]:
         source = Path(bpy.path.abspath(self.filepath)).absolute()
         try:
-            with closing(Conversion()) as conversion:
-                glb = conversion.folder / "import.glb"
-                animated = with_animations(source)
-                geometry = str(source) if animated != source else ""
-                flags = {"to": "glb", "entity": self.entity, "geometry": geometry, "base": bpy.path.abspath(self.base)}
-                conversion.start(animated, glb, flags)
-                warnings = conversion.finish()["warnings"]
+            with closing(Run()) as run:
+                glb, animated = run.folder / "import.glb", with_animations(source)
+                words = [word for field in FIELDS for word in field.words_for(self)]
+                if animated != source and not self.geometry:
+                    words.append(f"--geometry={source}")
+                run.start("convert", animated, [f"--output={glb}", *words])
+                warnings = run.finish()["warnings"]
                 name = self.entity.rpartition(":")[2] or source.name.partition(".")[0] or "Imported"
                 warnings += importer.load(glb.read_bytes(), name)
-        except (ExportError, OSError) as error:
+        except ExportError as error:
+            self.report({"ERROR"}, describe({"message": error.message, "help": error.help}, FIELDS))
+            return {"CANCELLED"}
+        except OSError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        for warning in warnings:
-            self.report({"WARNING"}, describe(warning))
+        for severity, line in report_lines(warnings):
+            self.report({severity}, line)
         return {"FINISHED"}
 
 

@@ -7,7 +7,11 @@ from typing import Any
 
 import bpy
 
-from . import exporting, settings
+from . import fields
+from .drawing import draw_settings
+from .exporting import Export
+from .previewing import Preview
+from .running import last_report
 
 ICONS = {"INFO": "CHECKMARK", "WARNING": "ERROR", "ERROR": "CANCEL"}
 LETTER_WIDTH = 7.5
@@ -24,16 +28,21 @@ class Sidebar(bpy.types.Panel):  # type: ignore[misc]
 
     def draw(self, context: Any) -> None:
         layout, chosen = self.layout, context.scene.animc
-        settings.draw(layout, chosen, context.scene)
-        layout.prop(chosen, "filepath")
-        button = layout.row()
-        button.scale_y = 1.4
-        button.operator(exporting.Export.bl_idname, icon="EXPORT").ask = not chosen.filepath
+        draw_settings(layout, chosen, context.scene)
+        is_deployed = fields.is_deployed(chosen)
+        output = layout.column()
+        output.prop(chosen, "filepath", placeholder="only the game" if is_deployed else "")
+        output.prop(bpy.context.window_manager, "animc_on_save")
+        buttons = layout.row(align=True)
+        buttons.scale_y = 1.4
+        buttons.operator(Preview.bl_idname, icon="PLAY")
+        export = buttons.operator(Export.bl_idname, text="Deploy" if is_deployed else "Export", icon="EXPORT")
+        export.ask = not (chosen.filepath or is_deployed)
 
         # Labels do not wrap.
         letters = max(20, int(context.region.width / (context.preferences.system.ui_scale or 1) / LETTER_WIDTH))
         lines, previous = layout.column(align=True), ""
-        for severity, text in exporting.last_report:
+        for severity, text in last_report:
             most = WARNING_LINES if severity == "WARNING" else None
             for number, line in enumerate(textwrap.wrap(text, letters, max_lines=most, placeholder=" ...")):
                 goes_on = number or severity == previous == "INFO"

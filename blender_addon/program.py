@@ -27,7 +27,12 @@ class Preferences(bpy.types.AddonPreferences):  # type: ignore[misc]
             name="animc Program",
             description="Leave it empty for the one inside this extension, or else the one on PATH",
             subtype="FILE_PATH",
-        )
+        ),
+        "game": bpy.props.StringProperty(
+            name="Game Folder",
+            description="The com.mojang folder to deploy to. Leave it empty for that of the game which is installed",
+            subtype="DIR_PATH",
+        ),
     }
 
     def draw(self, context: Any) -> None:
@@ -36,12 +41,18 @@ class Preferences(bpy.types.AddonPreferences):  # type: ignore[misc]
             self.layout.label(text=f"Using {find()}", icon="CHECKMARK")
         except ExportError as error:
             self.layout.label(text=error.message, icon="ERROR")
+        self.layout.prop(self, "game")
+
+
+def _preference(name: str) -> str:
+    """A path of the add-on's preferences, or nothing."""
+    addon = bpy.context.preferences.addons.get(__package__)
+    return str(bpy.path.abspath(getattr(addon.preferences, name))) if addon else ""
 
 
 def find() -> Path:
-    addon = bpy.context.preferences.addons.get(__package__)
-    if named := addon and addon.preferences.program:
-        if not (path := Path(bpy.path.abspath(named))).is_file():
+    if named := _preference("program"):
+        if not (path := Path(named)).is_file():
             raise ExportError(f"there is no animc program at {path}", GET_ANIMC)
         return path
     if (bundled := Path(__file__).with_name("bin") / NAME).is_file():
@@ -56,14 +67,8 @@ def find() -> Path:
     raise ExportError("the animc program was not found", GET_ANIMC)
 
 
-def describe(diagnostic: Json) -> str:
-    """One line for a warning or an error of the program or the exporter."""
-    help = diagnostic.get("help") or diagnostic.get("cure")
-    return f"{diagnostic['message']}: {help}" if help else str(diagnostic["message"])
-
-
-class Conversion:
-    """One `animc convert`, with a temporary folder that lasts until `close`."""
+class Run:
+    """One run of the program, with a temporary folder that lasts until `close`."""
 
     def __init__(self) -> None:
         self._program = find()
@@ -71,12 +76,12 @@ class Conversion:
         self.folder = Path(self._scratch.name)
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, source: Path, output: Path, flags: dict[str, str | bool]) -> None:
-        """Flags with no value are left out. Each is one word, so no value can pass for another flag."""
-        words = [f"--{flag}" if value is True else f"--{flag}={value}" for flag, value in flags.items() if value]
+    def start(self, command: str, source: Path, flags: list[str]) -> None:
+        game = _preference("game")
         with (self.folder / "stdout").open("wb") as out, (self.folder / "stderr").open("wb") as err:
             self._process = subprocess.Popen(
-                [self._program, "convert", "--json", f"--output={output}", *words, "--", source],
+                [self._program, command, "--json", *flags, "--", source],
+                env=os.environ | ({"COM_MOJANG": game} if game else {}),
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=err,
@@ -96,10 +101,7 @@ class Conversion:
         if status == 0 and report:
             return report
         for error in report.get("errors", ()):
-            help = error.get("help") or "nothing was written"
-            for flag, choice in {"give --force": "set Hand Edits to Overwrite", "--keep-edits": "to Keep"}.items():
-                help = help.replace(flag, choice)
-            raise ExportError(error["message"], help)
+            raise ExportError(error["message"], error.get("help") or "nothing was written")
         printed = (self.folder / "stderr").read_text("utf-8", "replace").strip().removeprefix("error: ")
         raise ExportError(printed.partition("\n")[0] or f"animc ended with status {status}", "nothing was written")
 
