@@ -126,6 +126,10 @@ pub fn bedrock(data: &[u8]) -> bool {
     write_back(read("a.mcpack", bytes))
 }
 
+pub fn bbmodel(data: &[u8]) -> bool {
+    write_back(read("a.bbmodel", data.to_vec()))
+}
+
 /// What parses also prints as something that parses, and runs with or without folding.
 pub fn molang(data: &[u8]) -> bool {
     let Ok(program) = String::from_utf8_lossy(data).parse::<Program>() else { return false };

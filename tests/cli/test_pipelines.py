@@ -17,6 +17,7 @@ from cli_inputs import tree, write_glb
 GUIDES = sorted(path.name for path in (Path(__file__).parents[2] / "docs/guides").iterdir())
 RUNNABLE_PAGES = [
     "reference/commands.md",
+    "reference/blockbench.md",
     *(pytest.param(f"guides/{name}", marks=[pytest.mark.blender] * (name == "blender.md")) for name in GUIDES),
 ]
 

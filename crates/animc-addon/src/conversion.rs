@@ -23,22 +23,25 @@ pub(crate) struct Conversion<'a> {
     pub animated: Vec<Animated>,
 }
 
+/// The warning for the tracks that bones cannot play, if there are any.
+pub fn dropped_tracks(asset: &Validated) -> Option<Diagnostic> {
+    let mut scalars = BTreeSet::new();
+    for (&node, tracks) in asset.clips.iter().flat_map(|clip| &clip.tracks) {
+        let moving = tracks.scalars.iter().filter(|(name, curve)| *name != "lens" && curve.constant_value().is_none());
+        scalars.extend(moving.map(|(name, _)| format!("{} {name}", asset.rig.label(node))));
+    }
+    warning_listing(scalars, "bones cannot play these tracks, which are left out")
+}
+
 impl Conversion<'_> {
     /// The clips that have another name, and the tracks that bones cannot play.
     pub fn changes(&self) -> impl Iterator<Item = Diagnostic> {
         let Self { asset, shorts, .. } = self;
         let renamed = asset.clips.iter().zip(shorts).filter(|(clip, short)| clip.name != **short);
         let renames = renamed.map(|(clip, short)| format!("{} -> {short}", clip.name));
-        let mut scalars = BTreeSet::new();
-        for (&node, tracks) in asset.clips.iter().flat_map(|clip| &clip.tracks) {
-            let moving =
-                tracks.scalars.iter().filter(|(name, curve)| *name != "lens" && curve.constant_value().is_none());
-            scalars.extend(moving.map(|(name, _)| format!("{} {name}", asset.rig.label(node))));
-        }
-        let dropped = warning_listing(scalars, "bones cannot play these tracks, which are left out");
         note_listing(renames, "these clips have other names as animations", ["clip", "renamed"])
             .into_iter()
-            .chain(dropped)
+            .chain(dropped_tracks(asset))
     }
 
     /// An animation as the Java Edition mods read it.

@@ -29,6 +29,7 @@ pub use addon::Addon;
 pub use animc_compactor::bedrock::{Animated, Mixing};
 pub use archive::{is_own_archive, zip_copy};
 pub use builder::{Kind, PackBuilder, PackVersion, SUBFOLDER};
+pub use conversion::dropped_tracks;
 pub use deploy::{Deployed, Deployment};
 pub use export::{Export, Packaging};
 pub use game::Game;

@@ -29,7 +29,7 @@ fn with_sizes(input: &Input, read: &BedrockOptions, options: &WriteOptions) -> R
             let (written, keys) = bedrock::decimate(input, read, options.tolerance, options.shell)?;
             (written, keys.map(|keys| keys as f64))
         }
-        Family::Source => {
+        Family::Source | Family::Blockbench => {
             let help = "`animc convert` makes a small file from glTF, a dump or a .blend";
             return Err(Diagnostic::new("`compact` takes .animc files and Bedrock packs").with_cure(help));
         }

@@ -9,7 +9,7 @@ use crate::formats::INPUTS;
 use crate::input::Sniffer;
 use crate::{Format, Input};
 
-pub(super) const READABLE: &str = "animc reads .blend, .glb, .gltf, .dump.json, .animc and Bedrock packs";
+pub(super) const READABLE: &str = "animc reads .blend, .glb, .gltf, .dump.json, .bbmodel, .animc and Bedrock packs";
 const THROUGH_BLENDER: &str = "import it into Blender, then convert the saved .blend or an exported .glb";
 
 /// How other files start, what they are, and the way forward.
@@ -25,7 +25,7 @@ const FOREIGN: [(&[u8], &str, &str); 14] = [
     (b"#usda", "a USD file", THROUGH_BLENDER),
     (b"PXR-USDC", "a USD file", THROUGH_BLENDER),
     (b"Ogawa", "an Alembic cache", THROUGH_BLENDER),
-    (b"<lz>", "a Blockbench project", FROM_BLOCKBENCH),
+    (b"<lz>", "a compressed Blockbench project", "open it in Blockbench, and save it again"),
     (b"%YAML", "a YAML file, such as a Unity animation", "export it as glTF or FBX from the program that made it"),
     (b"Rar!", "a RAR archive", "unpack it, or pack it as a zip"),
     (b"7z\xBC\xAF", "a 7-Zip archive", "unpack it, or pack it as a zip"),
@@ -33,8 +33,6 @@ const FOREIGN: [(&[u8], &str, &str); 14] = [
     (b"\x89PNG", "a PNG image", READABLE),
     (b"\x00\x05\x16\x07", "a file of macOS's own notes on another", "give the file of the same name without the ._"),
 ];
-const FROM_BLOCKBENCH: &str =
-    "in Blockbench, export it as glTF and convert with --facing -z, or export its Bedrock geometry and animations";
 
 impl Input {
     /// Reads a file and recognises it. A folder is taken for a Bedrock pack.
@@ -112,9 +110,7 @@ fn text_format(path: &Path, text: &str) -> Result<&'static Format> {
         |format: &&Format| matches!(format.sniffer, Sniffer::Content { resembles, .. } if resembles(path, text, &keys));
     let has = |key| keys.contains(&key);
     let first_word = text.split_whitespace().next();
-    if has("meta") && (has("outliner") || has("elements") || has_extension(path, &["bbmodel"])) {
-        Err(foreign("a Blockbench project", FROM_BLOCKBENCH))
-    } else if has("elements") {
+    if has("elements") && !has("meta") {
         Err(foreign("a Java Edition block or item model, which holds no animation", READABLE))
     } else if first_word.is_none() {
         Err(foreign("an empty file", "export or download it again"))
@@ -201,6 +197,7 @@ mod tests {
             ("\u{FEFF}// \"asset\": 1\r\n/* { */ {\"format_version\": \"1.8.0\"}", "bedrock"),
             (r#"{"geometry.pig:geometry.base": {}}"#, "bedrock"),
             (r#"{"nodes": [], "format": "animc-dump"}"#, "dump"),
+            (r#"{"meta": {"format_version": "4.10"}, "animations": [], "outliner": []}"#, "bbmodel"),
             ("glTF", "gltf"),
         ] {
             assert_eq!(detect("wrong.animc", content), Ok(expected), "{content}");
@@ -215,7 +212,7 @@ mod tests {
         for (name, content, what) in [
             ("a.glb", &b"version https://git-lfs.github.com/spec/v1\n"[..], "Git LFS"),
             ("a.glb", b"Kaydara FBX Binary  \0\x1A\0\xE8\x1C", "FBX"),
-            ("a.json", br#"{"meta": {"format_version": "4.10"}, "animations": [], "outliner": []}"#, "Blockbench"),
+            ("a.json", b"<lz>abc", "compressed Blockbench"),
             ("a.animc", b"interpolate\nlength 20\nframe 0\n", "armor stand"),
             ("a.animc", b"\xC1\x02\x03", "magic bytes"),
             ("a.glb", b"\n<!DOCTYPE html>", "web page"),

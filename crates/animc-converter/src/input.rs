@@ -12,6 +12,7 @@ use crate::ReadOptions;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Family {
     Source,
+    Blockbench,
     Animc,
     Bedrock,
 }
@@ -52,6 +53,11 @@ pub(crate) enum Sniffer {
 impl Format {
     pub fn is_bedrock(&self) -> bool {
         self.family == Family::Bedrock
+    }
+
+    /// Whether it holds cubes on bones that turn by Euler angles, and counts in px.
+    pub fn has_cube_bones(&self) -> bool {
+        matches!(self.family, Family::Blockbench | Family::Bedrock)
     }
 
     /// Whether another program must be run to read it.

@@ -16,5 +16,5 @@ pub fn is_own_output(bytes: &[u8]) -> bool {
     let is_script = |file: Editor| {
         ["pre_animation", "miss"].iter().all(|key| file.root().get(key).is_some()) && file.is_as_printed(&[])
     };
-    Editor::open(bytes).is_ok_and(is_script)
+    animc_blockbench::is_own_project(bytes) || Editor::open(bytes).is_ok_and(is_script)
 }

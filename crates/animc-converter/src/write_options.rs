@@ -13,6 +13,7 @@ pub enum OutputFormat {
     #[default]
     Animc,
     Glb,
+    Bbmodel,
     Bedrock,
     Mcaddon,
     Datapack,

@@ -94,6 +94,11 @@ impl Skeleton {
         self.locators.get(&node).map(String::as_str)
     }
 
+    /// The image that the cubes show.
+    pub fn texture(&self) -> &Texture {
+        &self.texture
+    }
+
     /// What was renamed, changed or left out.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings

@@ -8,7 +8,7 @@ mod pairing;
 use std::collections::BTreeSet;
 
 use animc_core::measure::{MaxError, Probe};
-use animc_core::{Asset, Clip, Diagnostic, Length, Result, Validated};
+use animc_core::{Asset, Clip, Diagnostic, Length, Node, Result, Rig, Validated, angle_between};
 use animc_files::Accuracy;
 use rayon::prelude::*;
 
@@ -109,6 +109,12 @@ fn overall(each: &[Errors]) -> MaxError {
     each.iter().map(|errors| errors.0).reduce(MaxError::max).unwrap_or_default()
 }
 
+/// Whether two rigs have the same nodes, along the same axes.
+fn rest_alike(ours: &Rig, theirs: &Rig) -> bool {
+    let is_alike = |(a, b): (&Node, &Node)| angle_between(a.rest.rotation, b.rest.rotation) < 0.05;
+    ours.nodes.len() == theirs.nodes.len() && ours.nodes.iter().zip(&theirs.nodes).all(is_alike)
+}
+
 /// How the second of two assets may have come from the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kinship {
@@ -116,7 +122,7 @@ enum Kinship {
     Copy,
     /// Both are Bedrock's.
     Packs,
-    /// By the Bedrock writer, which renames, chooses its own axes and leaves out what moves nothing visible.
+    /// By the Bedrock or Blockbench writer, which renames, chooses its own axes and leaves out what moves nothing visible.
     Bedrock,
     /// By some other exporter, which may have chosen its own axes, rest pose and helper nodes.
     Export,
@@ -137,7 +143,7 @@ impl<'a> Paired<'a> {
         // The error is defined at the source's nodes, so the side that has lost less takes that part.
         let swapped = first.format.family > second.format.family;
         let [source, other] = if swapped { [second, first] } else { [first, second] };
-        let renamed = other.format.is_bedrock() && !source.format.is_bedrock();
+        let renamed = other.format.has_cube_bones() && source.format != other.format;
         let [ours, theirs] = [&source.asset.rig, &other.asset.rig];
         let nodes = pairing::nodes(ours, theirs, renamed);
         if nodes.iter().next().is_none() && ours.nodes.len() + theirs.nodes.len() > 0 {
@@ -148,6 +154,10 @@ impl<'a> Paired<'a> {
         let kinship = match other.format {
             _ if renamed => Kinship::Bedrock,
             format if format.is_bedrock() => Kinship::Packs,
+            // The project may have been written from the other side, with axes of its own.
+            format if format != source.format && source.format.has_cube_bones() && !rest_alike(ours, theirs) => {
+                Kinship::Export
+            }
             format if same_names && (format == source.format || format.family == Family::Animc) => Kinship::Copy,
             _ => Kinship::Export,
         };

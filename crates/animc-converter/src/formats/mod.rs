@@ -3,6 +3,7 @@
 pub mod animc;
 pub mod bedrock;
 mod blend;
+mod blockbench;
 mod dump;
 mod gltf;
 
@@ -42,6 +43,15 @@ pub static INPUTS: &[Format] = &[
         sizes: gltf::sizes,
     },
     Format {
+        name: "bbmodel",
+        extensions: blockbench::EXTENSIONS,
+        family: Family::Blockbench,
+        from_blender: false,
+        sniffer: blockbench::SNIFFER,
+        read: blockbench::read,
+        sizes: |_, _| Ok(Default::default()),
+    },
+    Format {
         name: "animc",
         extensions: &["animc"],
         family: Family::Animc,
@@ -77,7 +87,7 @@ pub(crate) struct Output {
 }
 
 impl OutputFormat {
-    pub const ALL: [Self; 5] = [Self::Animc, Self::Glb, Self::Bedrock, Self::Mcaddon, Self::Datapack];
+    pub const ALL: [Self; 6] = [Self::Animc, Self::Glb, Self::Bbmodel, Self::Bedrock, Self::Mcaddon, Self::Datapack];
 
     pub(crate) fn row(self) -> Output {
         let (mm, px) = (|mm| Some(Length::from_mm(mm)), |px| Some(Length::from_px(px)));
@@ -86,6 +96,7 @@ impl OutputFormat {
             Self::Glb => {
                 Output { name: "glb", is_file: true, tolerance: None, write: |asset, _, _| animc_gltf::write(asset) }
             }
+            Self::Bbmodel => Output { name: "bbmodel", is_file: true, tolerance: px(0.1), write: blockbench::write },
             Self::Bedrock => Output { name: "bedrock", is_file: false, tolerance: px(0.1), write: bedrock::write },
             Self::Mcaddon => Output { name: "mcaddon", is_file: true, tolerance: px(0.1), write: bedrock::write },
             Self::Datapack => Output { name: "datapack", is_file: false, tolerance: px(0.25), write: write_datapack },

@@ -46,7 +46,7 @@ pub struct Args {
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     let inputs = [Input::open(&args.a)?, Input::open(&args.b)?];
-    let bedrock = inputs.iter().filter(|input| input.format.is_bedrock()).count();
+    let bedrock = inputs.iter().filter(|input| input.format.has_cube_bones()).count();
     let options = args.read.options(bedrock > 0 || args.edit.needs_model())?;
     let load = |input: &Input, transforms: &Transforms| -> Result<Loaded> {
         let loaded = animc_converter::load(input, &options, transforms)?;

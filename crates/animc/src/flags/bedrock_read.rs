@@ -6,7 +6,7 @@ use animc_converter::BedrockOptions;
 use animc_core::{Diagnostic, Result};
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Bedrock inputs")]
+#[command(next_help_heading = "Bedrock and Blockbench inputs")]
 pub struct BedrockReadArgs {
     /// The client entity to read from a pack that has several
     #[arg(long, value_name = "ID")]

@@ -151,7 +151,8 @@ impl WriteArgs {
         let help = "leave it out, or choose another kind of output with --to";
         let warning =
             |flag| Diagnostic::new(format!("{flag} has no effect on {} output", target.name())).with_cure(help);
-        let bedrock = self.bedrock.given().filter(|_| !is_bedrock);
+        let bedrock =
+            self.bedrock.given().filter(|&flag| !is_bedrock && (flag, target) != ("--keep", OutputFormat::Bbmodel));
         let datapack = self.datapack.given().filter(|_| target != OutputFormat::Datapack);
         let own = flags.into_iter().filter_map(|(flag, unused)| unused.then_some(flag));
         own.chain(bedrock).chain(datapack).map(warning).collect()
@@ -175,7 +176,7 @@ impl WriteArgs {
             (None, None) if extension.is_empty() => Ok(implied.unwrap_or_default()),
             (None, None) => refuse(
                 format!("animc writes no .{extension} files"),
-                "end -o in .animc, .glb or .mcaddon, or in / for a folder; or give --to",
+                "end -o in .animc, .glb, .bbmodel or .mcaddon, or in / for a folder; or give --to",
             ),
         }
     }
@@ -184,7 +185,7 @@ impl WriteArgs {
 /// The error bound, and the flags that only `.animc` outputs take.
 #[derive(Debug, clap::Args)]
 pub struct AnimcArgs {
-    /// The largest error allowed, like 1mm or 0.1px [default: 1mm, less on a tiny rig; Bedrock 0.1px; data packs 0.25px]
+    /// The largest error allowed, like 1mm or 0.1px [default: 1mm, less on a tiny rig; Bedrock and .bbmodel 0.1px; data packs 0.25px]
     #[arg(long, value_name = "LEN")]
     tolerance: Option<Length>,
 

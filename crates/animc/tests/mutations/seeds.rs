@@ -74,6 +74,12 @@ pub fn bedrock() -> Vec<Vec<u8>> {
     vec![joined(boxer.files.into_iter().collect()), joined(frozen.collect())]
 }
 
+pub fn bbmodel() -> Vec<Vec<u8>> {
+    let written = written_file(&assets()[1], OutputFormat::Bbmodel);
+    let saved = ["crane_5_0", "tail_5_0", "flag_3_2"].map(|name| file(&format!("tests/blockbench/{name}.bbmodel")));
+    saved.into_iter().chain([written]).collect()
+}
+
 pub fn molang() -> Vec<Vec<u8>> {
     [
         "math.clamp(math.sin(q.anim_time * 90) * (30 + 10) - this, -1.5, 2e1) > 0 ? -1 : !0",

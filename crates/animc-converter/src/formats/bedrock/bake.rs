@@ -157,6 +157,14 @@ impl<'a> Baker<'a> {
         Ok(Baked { warnings: baked.warnings.into_iter().map(locate).collect(), ..baked })
     }
 
+    /// An animation that was bound elsewhere, and whose clock counts seconds.
+    pub fn bound(&self, name: &str, bound: BoundAnimation) -> Result<Baked<'a>> {
+        let mut baked = Baked { clip: Clip::new(name), ..Baked::default() };
+        baked.clip.looping = bound.looping;
+        self.bake(bound, &Animation::default(), &mut baked)?;
+        Ok(baked)
+    }
+
     fn bake(&self, mut bound: BoundAnimation, animation: &Animation, baked: &mut Baked<'a>) -> Result<()> {
         let is_stuck = animation.anim_time_update.is_some() && timing::stands_still(self.player(&bound)?)?;
         if is_stuck {

@@ -10,6 +10,9 @@ const INSTANT: f64 = 5e-5;
 /// The most samples that one segment of a thinned curve replaces, unless they are all alike.
 const LONGEST_RUN: usize = 32;
 
+/// The most samples between two keys or frames. The [`Budget`] is charged only once they are made.
+const MAX_SPAN_SAMPLES: usize = 500_000;
+
 /// How many more samples one input may take.
 pub(super) struct Budget(AtomicUsize);
 
@@ -43,7 +46,13 @@ impl<T: Clone> Refiner<'_, T> {
     /// Adds samples after the last of `out`, up to and including `end`.
     pub fn extend(&self, out: &mut Vec<Sample<T>>, end: Sample<T>) -> Result<()> {
         let mut waiting = vec![end];
+        let most = out.len() + MAX_SPAN_SAMPLES;
         while let Some((start, end)) = out.last().zip(waiting.last()) {
+            if out.len() > most {
+                let message =
+                    format!("the way between two keys takes more than the limit of {MAX_SPAN_SAMPLES} samples");
+                return Err(Diagnostic::new(message).with_code("limit").with_cure("make that motion smaller"));
+            }
             let at = |fraction: f64| start.0 + (end.0 - start.0) * fraction;
             let holds = |fraction: f64, value: &T| (self.lies_between)(&start.1, &end.1, fraction, value);
             let middle = (self.sample)(at(0.5))?;

@@ -30,7 +30,7 @@ use rayon::prelude::*;
 
 use crate::input::Sniffer;
 use crate::{BedrockOptions, Input, ReadLog, ReadOptions};
-pub(crate) use bake::{Baked, Baker};
+pub(crate) use bake::{Baked, Baker, Constraint};
 pub use decimate::decimate;
 use layers::{Drawing, Visibility};
 pub(crate) use pairs::{Counterparts, counterparts};
@@ -205,7 +205,7 @@ fn build_rig(geometry: &Geometry, skeleton: &Skeleton, scale: DVec3, log: &mut R
     (rig, first_joint)
 }
 
-fn unset_warning(name: &str) -> Diagnostic {
+pub(crate) fn unset_warning(name: &str) -> Diagnostic {
     if name == NOT_FINITE {
         let warning = Diagnostic::new("some Molang gives NaN or an infinity, which is baked as 0");
         return warning.with_cure("clamp what goes into math.sqrt, math.acos and the like");

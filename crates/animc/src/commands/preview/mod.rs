@@ -191,8 +191,11 @@ fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Sc
     if other.subject.name == subject.name {
         other.subject.name = path.display().to_string();
     }
-    let target =
-        if format.is_bedrock() || other.format.is_bedrock() { OutputFormat::Bedrock } else { OutputFormat::Animc };
+    let target = if format.has_cube_bones() || other.format.has_cube_bones() {
+        OutputFormat::Bedrock
+    } else {
+        OutputFormat::Animc
+    };
     let comparison = compare_over_time(
         Side { asset: &subject.asset, format, euler: Some(&euler), whole: true },
         Side { asset: &other.subject.asset, format: other.format, euler: Some(&other.euler), whole: false },
