@@ -14,7 +14,7 @@ from .choices import FORMATS
 from .converting import convert, default_name, dump_scene, output_path, split_suffix, with_suffix
 from .drawing import draw_settings
 from .fields import FIELDS
-from .messages import describe, summary
+from .messages import summary, warning_lines
 from .running import RunsSteps, Steps, last_report
 
 
@@ -90,7 +90,7 @@ class Export(RunsSteps, bpy.types.Operator):  # type: ignore[misc]
             report = yield from convert(context, chosen, output)
             lines = summary(report["conversions"][0], chosen.format, is_written)
         last_report[:0] = [("INFO", line) for line in lines]
-        last_report.extend(("WARNING", describe(warning, FIELDS)) for warning in report["warnings"])
+        last_report.extend(warning_lines(report["warnings"], FIELDS))
 
 
 def draw_menu(menu: Any, context: Any) -> None:

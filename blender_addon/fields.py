@@ -72,7 +72,7 @@ def has_given_rig(chosen: Any) -> bool:
 
 
 def has_own_bones(chosen: Any) -> bool:
-    return chosen.format in ("BEDROCK", "MCADDON") and not (has_rig(chosen) or is_emote(chosen))
+    return chosen.format in ("BEDROCK", "MCADDON", "BBMODEL") and not (has_rig(chosen) or is_emote(chosen))
 
 
 def takes_targets(chosen: Any) -> bool:

@@ -45,7 +45,8 @@ def report_lines(warnings: list[Json]) -> list[tuple[str, str]]:
         lines.append(("INFO", f"These read as 0, unless they are given under Molang Values: {', '.join(unset)}"))
     for warning in warnings:
         if warning.get("code") != "unset":
-            lines.append(("INFO" if warning.get("code") in NOTES else "WARNING", describe(warning, FIELDS)))
+            is_note = warning.get("code") in NOTES or warning.get("level") == "note"
+            lines.append(("INFO" if is_note else "WARNING", describe(warning, FIELDS)))
     # The status bar shows only the last.
     return sorted(lines, key=lambda line: line[0] == "WARNING")
 

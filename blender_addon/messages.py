@@ -17,6 +17,7 @@ PHRASES = {
     "pass --trust-scripts, or ": "",
     "--help lists the flags": "nothing was written",
     "COM_MOJANG": "Game Folder in the add-on's preferences",
+    "--keep NAME": "--keep",
     "another name;": "another Identifier;",
 }
 FLAG = re.compile(
@@ -34,6 +35,11 @@ def describe(diagnostic: Json, fields: list[Field]) -> str:
     for phrase, ours in PHRASES.items():
         line = line.replace(phrase, ours)
     return FLAG.sub(lambda found: _reword(found, fields), line)
+
+
+def warning_lines(warnings: list[Json], fields: list[Field]) -> list[tuple[str, str]]:
+    """The severity and the text of each. A note asks for no change, so only the Info editor shows it."""
+    return [("NOTE" if it.get("level") == "note" else "WARNING", describe(it, fields)) for it in warnings]
 
 
 def _reword(found: re.Match[str], fields: list[Field]) -> str:

@@ -43,6 +43,8 @@ class Sidebar(bpy.types.Panel):  # type: ignore[misc]
         letters = max(20, int(context.region.width / (context.preferences.system.ui_scale or 1) / LETTER_WIDTH))
         lines, previous = layout.column(align=True), ""
         for severity, text in last_report:
+            if severity == "NOTE":
+                continue
             most = WARNING_LINES if severity == "WARNING" else None
             for number, line in enumerate(textwrap.wrap(text, letters, max_lines=most, placeholder=" ...")):
                 goes_on = number or severity == previous == "INFO"

@@ -13,7 +13,7 @@ import bpy
 from . import fields
 from .converting import convert, default_name, split_suffix, with_suffix
 from .fields import FIELDS
-from .messages import describe, summary
+from .messages import summary, warning_lines
 from .program import Run
 from .running import RunsSteps, Steps, last_report
 
@@ -61,4 +61,4 @@ class Preview(RunsSteps, bpy.types.Operator):  # type: ignore[misc]
         is_open = webbrowser.open(page.as_uri())
         lines = summary(report["conversions"][0], chosen.format, is_written=False)
         last_report.extend(("INFO", line) for line in ["Opened the preview" if is_open else f"Wrote {page}", *lines])
-        last_report.extend(("WARNING", describe(warning, FIELDS)) for warning in report["warnings"])
+        last_report.extend(warning_lines(report["warnings"], FIELDS))

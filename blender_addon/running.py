@@ -37,10 +37,10 @@ class RunsSteps:
 
     def modal(self: Any, context: Any, event: Any) -> set[str]:
         result = None
-        if event.type == "ESC":
-            result = self._end("the export was stopped")
-        elif not self._run.is_running():
+        if not self._run.is_running():
             result = self._advance()
+        elif event.type == "ESC":
+            result = self._end("the export was stopped")
         if result is None:
             context.workspace.status_text_set(
                 f"animc: fitting keys, {time.time() - self._started:.0f} s (Esc stops it)"
@@ -74,7 +74,7 @@ class RunsSteps:
             last_report.append(("ERROR", failure))
         for severity, text in last_report:
             if severity != "INFO":
-                self.report({severity}, text)
+                self.report({"INFO" if severity == "NOTE" else severity}, text)
         if not failure:
             self.report({"INFO"}, ". ".join(text for severity, text in last_report if severity == "INFO"))
         return {"CANCELLED"} if failure else {"FINISHED"}

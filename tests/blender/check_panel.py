@@ -158,6 +158,7 @@ SAME = [
         },
         "--kind=mob --temper=hostile --role=attack=greet --role=idle=stroll --role=walk= --name=my:bot",
     ),
+    ("out.bbmodel", {"look": "BLOCKY", "tolerance": "0.5px"}, "--look=blocky --tolerance=0.5px"),
     ("out", {"profile": "GECKOLIB4"}, "--to=bedrock --profile=geckolib4"),
     (
         "out",
@@ -189,6 +190,13 @@ def test_a_geometry_of_several_takes_the_clips(robot, tmp_path):
     bpy.ops.export_scene.animc(**options, rig_geometry="geometry.b", rig_exact=True, bone_map="body=b; arm=")
     animations = json.loads(next(tmp_path.glob("rp/animations/*")).read_text())["animations"]
     assert {bone for animation in animations.values() for bone in animation["bones"]} == {"b"}
+
+
+def test_notes_stay_out_of_the_panel(robot, tmp_path, capfd):
+    robot.name = "Big Body"
+    bpy.ops.export_scene.animc(filepath=str(tmp_path / "a.mcaddon"))
+    assert re.search("Info: .*Big Body -> big_body", capfd.readouterr().out)
+    assert {call.kwargs.get("icon") for call in drawn()} & {"CHECKMARK", "ERROR"} == {"CHECKMARK"}
 
 
 def test_hidden_fields_do_not_count_and_a_script_is_told(robot, tmp_path):
