@@ -6,7 +6,15 @@ import numpy as np
 import pytest
 
 from bedrock.bedrock_scenes import TOLERANCE_PX, Scene, assert_same_colours, judge, random_scene, turn, write_json
-from blockbench.blockbench_projects import HERE, assert_plugins_can_read, export_bedrock, groups_of, sample
+from blockbench.blockbench_projects import (
+    HERE,
+    assert_plugins_can_read,
+    export_bedrock,
+    groups_of,
+    key,
+    one_bone,
+    sample,
+)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -32,7 +40,7 @@ def test_freely_turned_cubes_get_groups_that_fold_away_when_read(animc, tmp_path
     project = json.loads(written.read_bytes())
     assert_plugins_can_read(project)
     sizes = {group["name"]: len(group["children"]) for group, _ in groups_of(project["outliner"])}
-    assert sizes == {"arm": 3, "arm_rotated_1": 2}
+    assert sizes == {"arm": 3, "rotated_cubes_2": 2}
     assert [node["name"] for node in animc.json("inspect", written)["nodes"]] == ["arm"]
     animc("convert", written, "--to", "bedrock", "-o", tmp_path / "back")
     assert assert_same_colours(source, tmp_path / "back") == 4
@@ -88,3 +96,33 @@ def test_a_project_is_replaced_only_while_it_is_as_animc_wrote_it(animc, tmp_pat
     assert json.loads(written.read_bytes()) == edited
     animc(*convert, "--force")
     assert written.read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["Body", "h_Head", "b_tail"], ["body", "h_head", "b_tail"]),
+        (["b_Hip", "b_Neck", "b_Head", "b_Tail"], ["_b_hip", "_b_neck", "_b_head", "_b_tail"]),
+    ],
+)
+def test_the_plugins_tags_stay_where_they_are_meant(animc, tmp_path, names, expected):
+    scene = Scene()
+    for name in names:
+        scene.sway(scene.node(name))
+    for name in ("tag_name", "unused"):
+        scene.node(name, size=None)
+    source, written = scene.save(tmp_path / "scene.glb"), tmp_path / "scene.bbmodel"
+    animc("convert", source, "-o", written)
+    project = json.loads(written.read_bytes())
+    assert_plugins_can_read(project)
+    assert {group["name"] for group, _ in groups_of(project["outliner"])} == {*expected, "tag_name"}
+    assert animc.json("diff", source, written)["same"]
+
+
+def test_two_projects_are_alike_if_they_look_alike_whatever_their_groups_axes(animc, tmp_path):
+    keys = [key(0, (0, 0, 0), channel="rotation"), key(1, (40, 0, 0), channel="rotation")]
+    first = write_json(tmp_path / "first.bbmodel", one_bone(keys, rest=(0, 0, 30)))
+    animc("convert", first, "-o", tmp_path / "again.bbmodel")
+    assert animc.json("diff", first, tmp_path / "again.bbmodel")["same"]
+    turned = write_json(tmp_path / "turned.bbmodel", one_bone(keys, rest=(0, 0, 60)))
+    assert not animc.json("diff", first, turned, status=1)["same"]

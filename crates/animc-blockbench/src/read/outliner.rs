@@ -14,8 +14,8 @@ use super::fields::{Fields, Result, over_limit, wrong_type};
 
 /// Blockbench's name for the bone that takes the elements outside all groups.
 const LOOSE_ELEMENTS: &str = "bb_main";
-/// The groups that the writer adds to turn cubes are called `PARENT_rotated_N`.
-pub(crate) const ROTATED_GROUP: &str = "_rotated_";
+/// The groups that the writer adds to turn cubes are called `rotated_cubes_N`.
+pub(crate) const ROTATED_GROUP: &str = "rotated_cubes";
 
 /// Angles of model space, which mean `Rz Ry Rx`, as those of a Bedrock file; and back.
 pub(crate) fn model_to_file_angles(angles: DVec3) -> DVec3 {
@@ -155,9 +155,7 @@ impl<'a> Walker<'a, '_> {
     /// Whether it is a group that the writer added, and that nobody has since made more of.
     fn only_turns_cubes(&self, group: Fields<'a>, children: &[Json], parent: Parent) -> Result<bool> {
         let name = group.text("name")?;
-        let is_named_so = name.rsplit_once(ROTATED_GROUP).is_some_and(|(stem, number)| {
-            parent.joint.is_some_and(|joint| self.outliner.joints[joint].name == stem) && number.parse::<u32>().is_ok()
-        });
+        let is_named_so = parent.joint.is_some() && name.starts_with(ROTATED_GROUP);
         let is_cube = |child: &Json| {
             let element = child.as_str().and_then(|uuid| self.waiting.get(uuid));
             element.is_some_and(|element| element.text("type") == Ok("cube"))

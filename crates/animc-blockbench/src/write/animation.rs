@@ -22,11 +22,18 @@ struct Keyframe {
     holds: bool,
 }
 
-/// The animation, and how many keys it has.
-pub(super) fn animation(name: &str, clip: &Clip, keys: &Keys, skeleton: &Skeleton, ids: &Ids) -> (Value, usize) {
+/// The animation, and how many keys it has. `groups` has a name for each bone.
+pub(super) fn animation(
+    name: &str,
+    clip: &Clip,
+    keys: &Keys,
+    skeleton: &Skeleton,
+    groups: &[String],
+    ids: &Ids,
+) -> (Value, usize) {
     let mut animators = Map::new();
     let mut times = Vec::new();
-    for (joint, bone) in skeleton.bones().iter().zip(&keys.bones) {
+    for (group, bone) in groups.iter().zip(&keys.bones) {
         let mut listed = Vec::new();
         for kind in ChannelKind::ALL {
             for keyframe in keyframes(bone.channel(kind), keys.length) {
@@ -35,7 +42,7 @@ pub(super) fn animation(name: &str, clip: &Clip, keys: &Keys, skeleton: &Skeleto
             }
         }
         if !listed.is_empty() {
-            animators.insert(ids.of("group", &joint.name), animator(&joint.name, "bone", listed));
+            animators.insert(ids.of("group", group), animator(group, "bone", listed));
         }
     }
     let effects = effects(clip, keys.length, skeleton);

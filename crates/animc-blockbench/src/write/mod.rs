@@ -4,6 +4,7 @@
 
 mod animation;
 mod checksum;
+mod groups;
 mod ids;
 mod model;
 
@@ -27,15 +28,16 @@ use ids::Ids;
 
 /// Each group nests two levels of JSON, and the plugins' parser refuses more than 255.
 const MAX_DEPTH: usize = 120;
-/// The starts of bone names that make a hitbox or a seat in BetterModel and ModelEngine.
-const TAGS: [&str; 4] = ["b_", "ob_", "p_", "sp_"];
+/// Models that are made by hand for servers have far fewer.
+const MANY_GROUPS: usize = 256;
 
 /// An asset as a `.bbmodel`. Of the `options`, only those that choose among the source's own bones count.
 ///
 /// # Errors
 /// If the tolerance cannot be met, or the bones nest too deeply.
 pub fn write(asset: &Validated, identifier: &Identifier, options: &Options, precision: Precision) -> Result<Written> {
-    let options = Options { keep: options.keep.clone(), retarget: options.retarget.clone(), ..Options::default() };
+    let keep = options.keep.iter().cloned().chain(groups::markers(&asset.rig)).collect();
+    let options = Options { keep, retarget: options.retarget.clone(), ..Options::default() };
     let skeleton = Skeleton::of(asset, &options, precision)?;
     if (0..skeleton.bones().len()).any(|bone| skeleton.joints().lineage(bone).count() > MAX_DEPTH) {
         let message = format!("the bones nest more than {MAX_DEPTH} deep, which a project's readers refuse");
@@ -43,11 +45,12 @@ pub fn write(asset: &Validated, identifier: &Identifier, options: &Options, prec
     }
     let animated = skeleton.animate(&asset.rig, &asset.clips, precision, Mixing::Alone)?;
     let ids = Ids::new(identifier.id());
-    let tree = model::tree(&skeleton, identifier, &ids)?;
+    let groups = groups::group_names(&skeleton);
+    let tree = model::tree(&skeleton, &groups, identifier, &ids)?;
     let names = clip_names(&asset.clips);
     let (mut animations, mut key_count) = (Vec::new(), 0);
     for ((name, clip), done) in names.iter().zip(&asset.clips).zip(&animated) {
-        let (animation, keys) = animation::animation(name, clip, &done.keys, &skeleton, &ids);
+        let (animation, keys) = animation::animation(name, clip, &done.keys, &skeleton, &groups, &ids);
         animations.push(animation);
         key_count += keys;
     }
@@ -66,7 +69,7 @@ pub fn write(asset: &Validated, identifier: &Identifier, options: &Options, prec
     let text = String::from_utf8_lossy(&minified(print(&project).as_bytes())).into_owned();
     let bytes = checksum::sign(&text).unwrap_or(text).into_bytes();
 
-    let worst = measure(&bytes, asset, &skeleton, precision)?;
+    let worst = measure(&bytes, asset, &skeleton, &groups, precision)?;
     let mut written = Written::new(Content::File(bytes));
     written.accuracy = worst.map(|worst| Accuracy::new(asset, worst, precision.tolerance));
     for (count, noun) in [(tree.group_count, "group"), (skeleton.cube_count(), "cube"), (key_count, "key")] {
@@ -74,6 +77,12 @@ pub fn write(asset: &Validated, identifier: &Identifier, options: &Options, prec
         written.details.insert(format!("{noun}s"), count.into());
     }
     written.warnings = warnings(asset, &skeleton, &names, tree.oversized);
+    if tree.group_count > MANY_GROUPS {
+        let message = format!("a server plugin spawns an entity for each of its {} groups", tree.group_count);
+        written
+            .warnings
+            .push(Diagnostic::new(message).with_cure("for a server, convert the meshes with --look blocky"));
+    }
     Ok(written)
 }
 
@@ -115,11 +124,17 @@ fn texture(image: &Texture, name: &str, ids: &Ids) -> Result<Value> {
 }
 
 /// The largest error of the project in `bytes` at any instant; `None` if there is no clip.
-fn measure(bytes: &[u8], asset: &Validated, skeleton: &Skeleton, precision: Precision) -> Result<Option<MaxError>> {
+fn measure(
+    bytes: &[u8],
+    asset: &Validated,
+    skeleton: &Skeleton,
+    groups: &[String],
+    precision: Precision,
+) -> Result<Option<MaxError>> {
     let project = Project::parse(bytes, &ReadOptions { keep_rotated_groups: true, ..ReadOptions::default() })?;
     let mut metric = skeleton.armature().metric(precision.tolerance.metres());
     for probe in &mut metric.probes {
-        let name = &skeleton.bones()[probe.played].name;
+        let name = &groups[probe.played];
         // A locator may be named after its bone, but comes later.
         probe.played = (project.skeleton.find(name))
             .ok_or_else(|| Diagnostic::new(format!("the written project lacks the bone {name:?}")))?;
@@ -139,15 +154,11 @@ fn warnings(asset: &Validated, skeleton: &Skeleton, names: &[String], oversized:
     let renamed = asset.clips.iter().zip(names).filter(|(clip, name)| clip.name != **name);
     let renames = renamed.map(|(clip, name)| format!("{} -> {name}", clip.name));
     let cameras = asset.rig.nodes.iter().filter(|node| node.role == Role::Camera).map(|node| node.name.clone());
-    let bone_names = skeleton.bones().iter().map(|joint| joint.name.clone());
-    let tagged = bone_names.filter(|name| TAGS.iter().any(|tag| name.starts_with(tag)));
     let too_large = format!("ModelEngine takes no group over {} px, and these bones have one", model::LARGEST_GROUP);
     let found = [
         note_listing(renames, "these clips have other names as animations", ["clip", "renamed"]),
         dropped_tracks(asset),
         warning_listing(cameras, "a project cannot play these cameras"),
-        warning_listing(tagged, "BetterModel and ModelEngine make hitboxes or seats of these bones, by their names")
-            .map(|warning| warning.with_cure("if that is not meant, rename them")),
         warning_listing(oversized, &too_large).map(|warning| warning.with_cure("make the model smaller with --height")),
     ];
     skeleton.warnings().iter().cloned().chain(found.into_iter().flatten()).collect()

@@ -41,7 +41,8 @@ struct Builder<'a> {
 /// A cube, and whether it is drawn with blending.
 type Drawn<'a> = (&'a Cube, bool);
 
-pub(super) fn tree(skeleton: &Skeleton, identifier: &Identifier, ids: &Ids) -> Result<Tree> {
+/// `group_names` has a name for each bone.
+pub(super) fn tree(skeleton: &Skeleton, group_names: &[String], identifier: &Identifier, ids: &Ids) -> Result<Tree> {
     let file = skeleton.geometry(identifier).ok_or_else(|| Diagnostic::new("the model is not the source's own"))?;
     let geometries = Definitions::parse(print(&file).as_bytes())?.geometries;
     let bones: BTreeMap<&str, &Bone> =
@@ -49,7 +50,9 @@ pub(super) fn tree(skeleton: &Skeleton, identifier: &Identifier, ids: &Ids) -> R
     // Bedrock needs bones of their own for translucent cubes, and Blockbench does not.
     let (translucent_bones, is_translucent) = (skeleton.translucent_bones(), skeleton.is_translucent());
 
-    let mut builder = Builder { tree: Tree::default(), ids, names: Names::without(bones.keys().copied()) };
+    let locators = bones.values().flat_map(|bone| &bone.locators).map(|locator| locator.name.as_str());
+    let taken = bones.keys().copied().chain(locators).chain([ROTATED_GROUP]);
+    let mut builder = Builder { tree: Tree::default(), ids, names: Names::without(taken) };
     let mut children = Vec::new();
     for (index, joint) in skeleton.bones().iter().enumerate() {
         let bone = bones[joint.name.as_str()];
@@ -64,7 +67,7 @@ pub(super) fn tree(skeleton: &Skeleton, identifier: &Identifier, ids: &Ids) -> R
     for (index, joint) in skeleton.bones().iter().enumerate().rev() {
         let mut own = std::mem::take(&mut children[index]);
         own.extend(std::mem::take(&mut groups[index]).into_iter().rev());
-        let group = builder.group(&joint.name, file_to_model(joint.pivot), joint.rotation, own);
+        let group = builder.group(&group_names[index], file_to_model(joint.pivot), joint.rotation, own);
         joint.parent.map_or(&mut builder.tree.outliner, |parent| &mut groups[parent]).push(group);
     }
     builder.tree.outliner.reverse();
@@ -98,8 +101,9 @@ impl Builder<'_> {
             }));
             entries.push(uuid.into());
         }
-        for (index, cubes) in rotated.values().enumerate() {
-            let name = self.names.claim(&format!("{}{ROTATED_GROUP}{}", bone.name.as_str(), index + 1), "group");
+        for cubes in rotated.values() {
+            // With the bone's name, it would have the bone's job in a plugin too.
+            let name = self.names.claim(ROTATED_GROUP, "group");
             let angles = cubes[0].0.rotation;
             let children = self.cubes(bone, cubes, Some(angles));
             entries.push(self.group(&name, pivot, angles, children));

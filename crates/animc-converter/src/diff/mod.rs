@@ -120,7 +120,7 @@ fn rest_alike(ours: &Rig, theirs: &Rig) -> bool {
 enum Kinship {
     /// By a way that keeps every node and name, and all that a clip holds.
     Copy,
-    /// Both are Bedrock's.
+    /// Both are Bedrock's, or Blockbench's with different rigs.
     Packs,
     /// By the Bedrock or Blockbench writer, which renames, chooses its own axes and leaves out what moves nothing visible.
     Bedrock,
@@ -154,9 +154,13 @@ impl<'a> Paired<'a> {
         let kinship = match other.format {
             _ if renamed => Kinship::Bedrock,
             format if format.is_bedrock() => Kinship::Packs,
-            // The project may have been written from the other side, with axes of its own.
-            format if format != source.format && source.format.has_cube_bones() && !rest_alike(ours, theirs) => {
-                Kinship::Export
+            // One may have been written from the other, with axes of its own.
+            format if source.format.has_cube_bones() && !rest_alike(ours, theirs) => {
+                if format == source.format {
+                    Kinship::Packs
+                } else {
+                    Kinship::Export
+                }
             }
             format if same_names && (format == source.format || format.family == Family::Animc) => Kinship::Copy,
             _ => Kinship::Export,
