@@ -6,7 +6,7 @@
   entry: animc validate
   args: [.]
   pass_filenames: false
-  files: (?i)(\.(animc|glb|gltf|bin|json|png|tga|mcpack|mcaddon|bbmodel|ajblueprint)|animc\.toml)$
+  files: (?i)(\.(animc|glb|gltf|fbx|bvh|bin|json|png|tga|mcpack|mcaddon|bbmodel|ajblueprint)|animc\.toml)$
 
 - id: animc-validate-system
   name: animc validate
@@ -15,4 +15,4 @@
   entry: animc validate
   args: [.]
   pass_filenames: false
-  files: (?i)(\.(animc|glb|gltf|bin|json|png|tga|mcpack|mcaddon|bbmodel|ajblueprint)|animc\.toml)$
+  files: (?i)(\.(animc|glb|gltf|fbx|bvh|bin|json|png|tga|mcpack|mcaddon|bbmodel|ajblueprint)|animc\.toml)$

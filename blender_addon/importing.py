@@ -31,10 +31,12 @@ FIELDS = [
         FloatProperty,
         {"description": "The seconds to bake of Molang that has no length; 0 for one period", "min": 0},
     ),
+    text("unit", "BVH Unit", "unit", "Like cm or in; guessed from the skeleton if empty"),
+    text("up", "BVH Up Axis", "up", "Like y or z; guessed from the skeleton if empty"),
     switch("allow_outside", "Follow Links", "allow-outside", "Read what lies outside the file's folder or pack"),
 ]
-NOTES = ("baked-time", "not-drawn")
-"""The codes of what is only to be expected of an entity outside the game."""
+NOTES = ("baked-time", "not-drawn", "guess")
+"""The codes of what is only to be expected: of an entity outside the game, or of a BVH."""
 
 
 def report_lines(warnings: list[Json]) -> list[tuple[str, str]]:
@@ -50,6 +52,9 @@ def report_lines(warnings: list[Json]) -> list[tuple[str, str]]:
     # The status bar shows only the last.
     return sorted(lines, key=lambda line: line[0] == "WARNING")
 
+EXTENSIONS = ("animc", "json", "mcpack", "mcaddon", "zip", "bbmodel", "ajblueprint", "fbx", "bvh")
+MOD_FOLDERS = ("geo", "models")
+
 
 def with_animations(source: Path) -> Path:
     """A geometry file holds no animations: they are in the pack around it, or in the file beside it of its name."""
@@ -57,18 +62,21 @@ def with_animations(source: Path) -> Path:
         return source
     packs = [folder.parent for folder in source.parents if folder.name == "models"]
     twin = source.with_name(source.name[: -len(".geo.json")] + ".animation.json")
-    return twin if twin.is_file() else next((pack for pack in packs if (pack / "animations").is_dir()), source)
+    # A GeckoLib mod keeps it at the same place under `animations`.
+    in_mods = [top.with_name("animations") / twin.relative_to(top) for top in twin.parents if top.name in MOD_FOLDERS]
+    twins = [path for path in (twin, *(in_mods if "assets" in source.parts else ())) if path.is_file()]
+    return next(iter(twins + [pack for pack in packs if (pack / "animations").is_dir()]), source)
 
 
 class Import(bpy.types.Operator):  # type: ignore[misc]
-    """Import an .animc, or a Bedrock model with its animations"""
+    """Import a model as cubes, with its animations: .animc, Bedrock, GeckoLib, Blockbench, FBX or BVH"""
 
     bl_idname = "import_scene.animc"
     bl_label = "Import"
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
     __annotations__ = {
         "filepath": StringProperty(subtype="FILE_PATH", options={"HIDDEN"}),
-        "filter_glob": StringProperty(default="*.animc;*.json;*.mcpack;*.mcaddon;*.zip", options={"HIDDEN"}),
+        "filter_glob": StringProperty(default=";".join(f"*.{end}" for end in EXTENSIONS), options={"HIDDEN"}),
         **{field.name: field.to_property(set() if field.name == "base" else {"SKIP_SAVE"}) for field in FIELDS},
     }
 
@@ -105,4 +113,4 @@ class Import(bpy.types.Operator):  # type: ignore[misc]
 
 
 def draw_menu(menu: Any, context: Any) -> None:
-    menu.layout.operator(Import.bl_idname, text="animc or Bedrock Model (.animc, .geo.json, .mcaddon)")
+    menu.layout.operator(Import.bl_idname, text="animc (.animc, .geo.json, .mcaddon, .bbmodel, .fbx, .bvh)")

@@ -94,6 +94,14 @@ pub fn dump(data: &[u8]) -> bool {
     write_back(read("a.dump.json", data.to_vec()))
 }
 
+pub fn bvh(data: &[u8]) -> bool {
+    write_back(read("a.bvh", data.to_vec()))
+}
+
+pub fn fbx(data: &[u8]) -> bool {
+    write_back(read("a.fbx", data.to_vec()))
+}
+
 /// A GLB; or JSON, then a zero byte, then its binary data, which spares a mutation from keeping the lengths right.
 pub fn gltf(data: &[u8]) -> bool {
     let Some(split) = data.iter().position(|&byte| byte == 0).filter(|_| !data.starts_with(b"glTF")) else {

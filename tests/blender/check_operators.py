@@ -161,6 +161,14 @@ def test_a_bedrock_pack_comes_back_and_goes_onto_its_own_model(samples, animc, t
     animc("diff", pack, animation, "--geometry", geometry, "--tolerance", "0.2px")
 
 
+@pytest.mark.parametrize("name", ["lamp.bvh", "lamp.fbx", "mod/assets/demo/geo/entity/lamp.geo.json"])
+def test_other_formats_import_as_an_armature_with_their_clip(root, name):
+    assert bpy.ops.import_scene.animc(filepath=str(root / "tests/imports" / name), unit="cm") == {"FINISHED"}
+    (armature,) = bpy.data.armatures
+    assert {"base", "shade"} <= set(armature.bones.keys())
+    assert len(bpy.data.actions) == 1
+
+
 @pytest.mark.parametrize("scale", [{"scale": "2"}, {"scaleX": "2", "scaleY": "3"}])
 def test_an_entitys_scale_shows_in_blender_and_stays_out_of_its_keys(tmp_path, scale):
     box = {"name": "box", "pivot": [0, 0, 0], "cubes": [{"origin": [-4, 0, -4], "size": [8, 8, 8], "uv": [0, 0]}]}

@@ -119,7 +119,8 @@ def test_names_cannot_steer_the_terminal(animc, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("a.FBX", b"Kaydara FBX Binary  \0\x1a\0", ["FBX", "Blender"]),
+        ("a.FBX", b"Kaydara FBX Binary  \0\x1a\0", ["FBX", "cut short", "again"]),
+        ("a.usdc", b"PXR-USDC\0\x08", ["USD", "Blender"]),
         ("a.bbmodel", b"<lz>packed", ["compressed Blockbench", "save it again"]),
         ("a.blend", b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", ["LFS", "git lfs pull"]),
         ("a.animc", b"interpolate\r\nlength 20\r\nframe 0\r\n", ["armor stand", "convert"]),

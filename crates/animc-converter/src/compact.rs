@@ -30,7 +30,7 @@ fn with_sizes(input: &Input, read: &BedrockOptions, options: &WriteOptions) -> R
             (written, keys.map(|keys| keys as f64))
         }
         Family::Source | Family::Blockbench => {
-            let help = "`animc convert` makes a small file from glTF, a dump or a .blend";
+            let help = "`animc convert` makes a small file from a source like this";
             return Err(Diagnostic::new("`compact` takes .animc files and Bedrock packs").with_cure(help));
         }
     })

@@ -9,19 +9,17 @@ use crate::formats::INPUTS;
 use crate::input::Sniffer;
 use crate::{Format, Input};
 
-pub(super) const READABLE: &str = "animc reads .blend, .glb, .gltf, .dump.json, .bbmodel, .animc and Bedrock packs";
+pub(super) const READABLE: &str =
+    "animc reads .blend, .glb, .gltf, .fbx, .bvh, .dump.json, .bbmodel, .animc and Bedrock packs";
 const THROUGH_BLENDER: &str = "import it into Blender, then convert the saved .blend or an exported .glb";
 
 /// How other files start, what they are, and the way forward.
-const FOREIGN: [(&[u8], &str, &str); 14] = [
+const FOREIGN: [(&[u8], &str, &str); 11] = [
     (
         b"version https://git-lfs",
         "a Git LFS pointer, not the file itself",
         "run `git lfs pull`; in CI, check out with `lfs: true`",
     ),
-    (b"Kaydara FBX Binary", "an FBX file", THROUGH_BLENDER),
-    (b"; FBX", "an FBX file in text form", "export it as binary FBX, import that into Blender, and convert the .blend"),
-    (b"HIERARCHY", "a BVH motion capture", THROUGH_BLENDER),
     (b"#usda", "a USD file", THROUGH_BLENDER),
     (b"PXR-USDC", "a USD file", THROUGH_BLENDER),
     (b"Ogawa", "an Alembic cache", THROUGH_BLENDER),
@@ -89,7 +87,7 @@ fn format(path: &Path, bytes: &[u8]) -> Result<&'static Format> {
     match text {
         Ok(text) => text_format(path, &text),
         // Text in a legacy code page is refused at the character that shows it.
-        Err(error) if bytes.trim_ascii_start().starts_with(b"{") || has_extension(path, &["json", "gltf"]) => {
+        Err(error) if bytes.trim_ascii_start().starts_with(b"{") || has_extension(path, &["json", "gltf", "bvh"]) => {
             Err(error)
         }
         Err(_) => Err(unknown(path)),
@@ -199,6 +197,9 @@ mod tests {
             (r#"{"nodes": [], "format": "animc-dump"}"#, "dump"),
             (r#"{"meta": {"format_version": "4.10"}, "animations": [], "outliner": []}"#, "bbmodel"),
             ("glTF", "gltf"),
+            ("Kaydara FBX Binary  ", "fbx"),
+            ("\u{FEFF}; a comment\nFBXHeaderExtension:  {", "fbx"),
+            ("\u{FEFF}\r\n# by hand\r\nhierarchy", "bvh"),
         ] {
             assert_eq!(detect("wrong.animc", content), Ok(expected), "{content}");
         }
@@ -211,7 +212,7 @@ mod tests {
     fn other_files_are_named_with_a_way_forward() {
         for (name, content, what) in [
             ("a.glb", &b"version https://git-lfs.github.com/spec/v1\n"[..], "Git LFS"),
-            ("a.glb", b"Kaydara FBX Binary  \0\x1A\0\xE8\x1C", "FBX"),
+            ("a.glb", b"PXR-USDC\0\xE8\x1C", "USD"),
             ("a.json", b"<lz>abc", "compressed Blockbench"),
             ("a.animc", b"interpolate\nlength 20\nframe 0\n", "armor stand"),
             ("a.animc", b"\xC1\x02\x03", "magic bytes"),

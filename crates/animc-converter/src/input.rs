@@ -89,6 +89,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// The file's name without its extension, for a clip that has no name of its own.
+    pub(crate) fn file_stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     /// Whether it is a zip, such as an `.mcpack`.
     pub fn is_archive(&self) -> bool {
         self.bytes.starts_with(b"PK")

@@ -53,8 +53,11 @@ pub fn read(input: &Input, options: &ReadOptions) -> Result<Document> {
 pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Result<Loaded> {
     // A retarget needs the source's shape, even for an output that holds none.
     let options = ReadOptions { model: options.model || transforms.rig.is_some(), ..options.clone() };
-    let Document { source, mut warnings, files, mut euler } = read(input, &options)?;
+    let Document { mut source, mut warnings, files, mut euler } = read(input, &options)?;
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
+    if let Some(target) = &transforms.rig {
+        source = crate::rig::rested_like(source, target).map_err(locate)?;
+    }
     let nodes = source.asset.rig.nodes.len();
     let (asset, report) = transforms.apply(source, &mut warnings).map_err(locate)?;
     // The angles hold for as long as the nodes keep their places in the rig and their axes.

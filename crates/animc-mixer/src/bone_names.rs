@@ -29,6 +29,8 @@ impl<'a> Bone<'a> {
 /// What is left of a name without its spelling: `arm.R`, `Right Arm`, `rightArm` and `rig:r_arm` are all `armright`.
 pub fn canonical_bone_name(name: &str) -> String {
     let name = name.rsplit(':').next().unwrap_or(name);
+    // Programs that allow no colon turn Mixamo's `mixamorig1:Hips` into `mixamorig1_Hips` or `mixamorig1Hips`.
+    let name = name.strip_prefix("mixamorig").map_or(name, |rest| rest.trim_start_matches(char::is_numeric));
     let mut spaced = String::new();
     for (letter, before) in name.chars().zip(std::iter::once(' ').chain(name.chars())) {
         if letter.is_uppercase() && before.is_lowercase() {

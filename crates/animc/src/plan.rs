@@ -15,6 +15,8 @@ use crate::report::Reporter;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
     pub input: PathBuf,
+    /// The files whose clips go into this output together. `input` is then only what they are called.
+    pub joined: Vec<PathBuf>,
     /// The game's folder, if the input is only deployed.
     pub output: PathBuf,
     /// What the output is called where nothing else names it.
@@ -56,6 +58,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// The folder in which it was found, unless the user named it.
+    fn searched_folder(&self) -> Option<&Path> {
+        self.path.ancestors().nth(1 + self.subfolder.as_ref()?.iter().count())
+    }
+
     /// Its place in a copy, under `folder`, of the tree in which it was found.
     pub fn place_in(&self, folder: &Path) -> PathBuf {
         let named = disk::with_name(&self.path);
@@ -109,6 +116,7 @@ pub fn convert_jobs(
     sources: Vec<Source>,
     output: Option<&Path>,
     target: OutputFormat,
+    has_rig: bool,
     reporter: &Reporter,
 ) -> Result<Vec<Job>> {
     if output == Some(Path::new("-")) {
@@ -118,6 +126,7 @@ pub fn convert_jobs(
     let is_file = target.extension().is_some();
     let job_at = |source: &Source, output: &Path| {
         vec![Job {
+            joined: Vec::new(),
             input: source.path.clone(),
             output: output.to_owned(),
             stem: Input::stem_of(&source.path),
@@ -128,6 +137,17 @@ pub fn convert_jobs(
         (_, []) => {
             let message = format!("there is nothing to convert: every input found is {} already", target.name());
             return Err(Diagnostic::new(message).with_cure("give --to for another kind of output"));
+        }
+        (Some(file), [first, _, ..]) if has_rig && is_file && !names_a_folder(file) => {
+            let input = first.searched_folder().unwrap_or(&first.path).to_owned();
+            let joined = sources.iter().map(|source| source.path.clone()).collect();
+            return Ok(vec![Job {
+                input,
+                joined,
+                output: file.to_owned(),
+                stem: Input::stem_of(file),
+                is_named: true,
+            }]);
         }
         (Some(file), _) if is_file && !names_a_folder(file) => return Ok(job_at(only_source(&sources, file)?, file)),
         (Some(pack), [only @ Source { subfolder: None, .. }]) if !is_file => return Ok(job_at(only, pack)),
@@ -144,6 +164,7 @@ pub fn convert_jobs(
 /// Gives each source the game's `folder` as its only output.
 pub fn deploy_jobs(sources: Vec<Source>, folder: &Path, reporter: &Reporter) -> Result<Vec<Job>> {
     let job = |source: Source| Job {
+        joined: Vec::new(),
         stem: Input::stem_of(&source.path),
         input: source.path,
         output: folder.to_owned(),
@@ -185,7 +206,13 @@ fn name_jobs(sources: &[Source], output: Option<&Path>, target: OutputFormat, re
     let job = |source: &Source, stem: String| {
         let name = target.extension().map_or_else(|| stem.clone(), |extension| format!("{stem}.{extension}"));
         let place = output.map_or_else(|| disk::with_name(&source.path), |folder| source.place_in(folder));
-        Job { input: source.path.clone(), output: place.with_file_name(name), stem, is_named: false }
+        Job {
+            input: source.path.clone(),
+            joined: Vec::new(),
+            output: place.with_file_name(name),
+            stem,
+            is_named: false,
+        }
     };
     let plain = |source: &Source| job(source, Input::stem_of(&source.path));
     let told_apart = |source: &Source| {
@@ -221,7 +248,7 @@ fn without_earlier_outputs(sources: Vec<Source>, output: Option<&Path>, target: 
     let originals: BTreeSet<PathBuf> = sources.iter().filter(|source| !is_of_kind(source)).map(name).collect();
     let is_earlier = |source: &Source| {
         let is_where_outputs_go = |output: &Path| {
-            let searched = source.path.ancestors().nth(1 + source.subfolder.iter().flatten().count());
+            let searched = source.searched_folder();
             // An output folder above the searched one holds the originals too.
             let above =
                 searched.is_some_and(|searched| real_path(searched).parent().is_some_and(|up| up.starts_with(output)));

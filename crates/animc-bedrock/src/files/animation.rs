@@ -1,14 +1,17 @@
 //! Animation files.
 
 use animc_core::LoopMode;
-use animc_files::json::{Json, Kind, Member, Span, Text};
+use animc_files::json::{Json, Kind, Member, Problem, Span, Text};
 use glam::DVec3;
 
-use super::reader::{Expr, Reader};
+use super::geckolib;
+use super::reader::{Dialect, Expr, Reader};
+use crate::easing::Easing;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Animation {
     pub id: Text,
+    pub dialect: Dialect,
     pub looping: LoopMode,
     /// `animation_length`, where it is written. See [`Self::length`].
     pub stated_length: Option<f64>,
@@ -93,6 +96,8 @@ pub struct Key {
     pub post_only: bool,
     /// Whether `lerp_mode` is `catmullrom`.
     pub smooth: bool,
+    /// GeckoLib's easing of the way to this key. `None` if that is plainly straight, and linear for an unknown name.
+    pub easing: Option<Easing>,
     pub time_span: Span,
     /// From the time to the end of the value.
     pub span: Span,
@@ -108,6 +113,7 @@ impl Animation {
             override_previous_animation bones timeline sound_effects particle_effects";
         let json = reader.record(&member.value, known)?;
         let looping = |reader: &mut Reader, json: &Json| match &json.kind {
+            _ if reader.is_geckolib() => Some(geckolib::loop_mode(json)),
             Kind::Bool(repeats) => Some(if *repeats { LoopMode::Loop } else { LoopMode::Once }),
             Kind::String(text) if text == "hold_on_last_frame" => Some(LoopMode::Hold),
             _ => reader.wrong(json, "true, false or \"hold_on_last_frame\""),
@@ -115,6 +121,7 @@ impl Animation {
         let is_empty = |bones: &&Member| bones.value.is_object() && bones.value.members().is_empty();
         Some(Self {
             id: member.key.clone(),
+            dialect: reader.dialect,
             looping: reader.field(json, "loop", looping).unwrap_or_default(),
             stated_length: reader.field(json, "animation_length", Reader::seconds),
             anim_time_update: reader.field(json, "anim_time_update", Reader::expr),
@@ -210,9 +217,14 @@ impl BoneTracks {
 
 impl Channel {
     fn read(reader: &mut Reader, kind: ChannelKind, json: &Json) -> Self {
-        let keyed = json.is_object() && json.get("pre").is_none() && json.get("post").is_none();
+        let is_one_key = ["pre", "post", "vector"].iter().any(|name| json.get(name).is_some());
+        let keyed = json.is_object() && !is_one_key;
         let keys = if keyed {
             reader.map(json, |reader, member| {
+                // Old exporters put these beside the times, where the mod passes them over.
+                if reader.is_geckolib() && ["easing", "easingArgs", "lerp_mode"].contains(&member.key.as_str()) {
+                    return None;
+                }
                 let time = reader.time(&member.key)?;
                 Some(Key { time, time_span: member.key.span, span: member.span(), ..Key::read(reader, &member.value)? })
             })
@@ -242,12 +254,21 @@ impl Channel {
 impl Key {
     /// A linear key at time 0.
     pub fn plain(post: Vector, span: Span) -> Self {
-        Self { time: 0.0, post, pre: None, post_only: false, smooth: false, time_span: span, span }
+        Self { time: 0.0, post, pre: None, post_only: false, smooth: false, easing: None, time_span: span, span }
     }
 
     fn read(reader: &mut Reader, json: &Json) -> Option<Self> {
         if !json.is_object() {
             return Some(Self::plain(Vector::read(reader, json)?, json.span));
+        }
+        if reader.is_geckolib() {
+            return Self::read_geckolib(reader, json);
+        }
+        if let Some(member) = json.member("vector") {
+            let message = "\"vector\" is GeckoLib's form of a key, which Bedrock does not read";
+            let help = "convert the file, outside this pack, with `animc convert --to bedrock`";
+            reader.problems.push(Problem::new("wrong-type", member.key.span, message, help));
+            return None;
         }
         reader.record(json, "pre post lerp_mode");
         let smooth = reader.field(json, "lerp_mode", |reader, mode| match mode.as_str() {
@@ -262,6 +283,24 @@ impl Key {
             (None, pre?)
         };
         Some(Self { pre, post_only, smooth: smooth.unwrap_or_default(), ..Self::plain(post, json.span) })
+    }
+
+    /// `vector`, `pre` and `post` may each stand inside another.
+    fn read_geckolib(reader: &mut Reader, json: &Json) -> Option<Self> {
+        let value = |names: [&str; 3]| {
+            let mut value = json;
+            while let Some(inner) = names.iter().find_map(|name| value.get(name)) {
+                value = inner;
+            }
+            value
+        };
+        let (before, after) = (value(["vector", "pre", "post"]), value(["vector", "post", "pre"]));
+        if after.is_object() {
+            return reader.missing(after, "vector");
+        }
+        let pre = (before.span != after.span).then(|| Vector::read(reader, before)).flatten().map(Box::new);
+        let (smooth, easing) = geckolib::interpolation(reader, json);
+        Some(Self { pre, smooth, easing, ..Self::plain(Vector::read(reader, after)?, json.span) })
     }
 
     /// The value that the channel arrives with.
@@ -283,6 +322,7 @@ impl Vector {
         let all = |value: Expr| Self([value.clone(), value.clone(), value]);
         let component = |reader: &mut Reader, json: &Json| match json.kind {
             Kind::Bool(_) => reader.wrong(json, "a number or a Molang string"),
+            Kind::String(_) if reader.is_geckolib() => json.as_text().map(geckolib::expression),
             _ => reader.expr(json),
         };
         match json.items() {

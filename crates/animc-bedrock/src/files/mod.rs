@@ -4,6 +4,7 @@ mod animation;
 mod behaviour;
 mod controller;
 mod entity;
+mod geckolib;
 mod geometry;
 mod reader;
 mod render_controller;
@@ -15,7 +16,7 @@ pub use behaviour::{Behaviour, Manifest, Property, PropertyKind};
 pub use controller::{Controller, Fade, Play, State, StateVariable, Transition};
 pub use entity::{Entity, ShortName};
 pub use geometry::{Bone, Cube, FACE_NAMES, FaceUv, Geometry, Locator, Uv, VisibleBounds};
-pub use reader::{Expr, UNKNOWN_FIELD};
+pub use reader::{Dialect, Expr, UNKNOWN_FIELD};
 pub use render_controller::{RenderArray, RenderController};
 
 use animc_files::json::{Json, Problem, Text};
@@ -24,6 +25,7 @@ use reader::Reader;
 /// All that one file defines. What it is follows from its keys, whatever its name or folder.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Definitions {
+    pub dialect: Dialect,
     pub format_version: Option<Text>,
     pub geometries: Vec<Geometry>,
     pub animations: Vec<Animation>,
@@ -49,10 +51,15 @@ impl Definitions {
         fault.map_or(Ok(found), Err)
     }
 
-    /// Reads what can be read.
+    /// Reads what can be read, in the dialect that the file shows.
     pub fn read(root: &Json) -> Self {
-        let reader = &mut Reader::default();
-        let mut found = Self { format_version: root.get("format_version").and_then(Json::as_text), ..Self::default() };
+        Self::read_as(root, Dialect::of(root))
+    }
+
+    pub fn read_as(root: &Json, dialect: Dialect) -> Self {
+        let reader = &mut Reader { dialect, ..Reader::default() };
+        let mut found =
+            Self { dialect, format_version: root.get("format_version").and_then(Json::as_text), ..Self::default() };
         for member in root.unique_members() {
             let value = &member.value;
             match member.key.as_str() {

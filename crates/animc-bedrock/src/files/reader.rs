@@ -8,6 +8,14 @@ use glam::{DVec2, DVec3};
 /// The code of the one problem that loses nothing known.
 pub const UNKNOWN_FIELD: &str = "unknown-field";
 
+/// Whose rules a file is read by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Bedrock,
+    GeckoLib,
+}
+
 /// A number, or Molang that gives one.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
@@ -28,9 +36,14 @@ impl Expr {
 #[derive(Default)]
 pub(super) struct Reader {
     pub problems: Vec<Problem>,
+    pub dialect: Dialect,
 }
 
 impl Reader {
+    pub fn is_geckolib(&self) -> bool {
+        self.dialect == Dialect::GeckoLib
+    }
+
     pub fn wrong<T>(&mut self, json: &Json, wanted: &str) -> Option<T> {
         let found = match &json.kind {
             Kind::Null => "null".to_owned(),
@@ -61,11 +74,11 @@ impl Reader {
         if json.is_object() { Some(json) } else { self.wrong(json, "an object") }
     }
 
-    /// An object whose keys should be among the space-separated `known`.
+    /// An object whose keys should be among the space-separated `known`. Mods add fields as they like.
     pub fn record<'a>(&mut self, json: &'a Json, known: &str) -> Option<&'a Json> {
         for Member { key, .. } in json.members() {
             let is_note = key.starts_with(['_', '$', '/', '#']) || key.ends_with("comment");
-            if !is_note && !known.split(' ').any(|name| name == key.as_str()) {
+            if !is_note && !self.is_geckolib() && !known.split(' ').any(|name| name == key.as_str()) {
                 let message = format!("the game knows no field {key} here");
                 let problem = Problem::new(UNKNOWN_FIELD, key.span, message, "remove it");
                 self.problems.push(problem.suggesting(key, known.split(' ')));

@@ -11,9 +11,10 @@ use animc_files::json::{Json, Problem, Span, Text};
 use animc_molang::Version;
 use rayon::prelude::*;
 
+use super::mods::{MOD_FOLDERS, is_namespace, model_name};
 use super::{Entry, FOLDERS, IMAGE_EXTENSIONS, Pack, has_extension};
 use crate::Skeleton;
-use crate::files::{Animation, Behaviour, Controller, Definitions, Entity, Geometry, RenderController};
+use crate::files::{Animation, Behaviour, Controller, Definitions, Dialect, Entity, Geometry, RenderController};
 use crate::script::Compiler;
 
 /// How many geometries one may inherit through.
@@ -49,6 +50,8 @@ pub struct Root {
     pub prefix: String,
     pub has_manifest: bool,
     pub is_behaviour: bool,
+    /// Whether it is the `assets/NAMESPACE` of a Java Edition mod, where ids count only within their file.
+    pub is_mod: bool,
     /// Whether it only supplies what the others refer to, as the game's own pack does.
     pub is_base: bool,
 }
@@ -162,8 +165,10 @@ impl Library {
             let prefix = root_prefix(name, owner.map(|(prefix, _)| prefix.len()));
             let root = *places.entry(prefix.to_owned()).or_insert_with(|| {
                 let is_behaviour = manifest.is_some_and(|manifest| manifest.is_behaviour());
-                let (pack, prefix) = (self.packs.len(), prefix.to_owned());
-                self.roots.push(Root { pack, prefix, has_manifest: owner.is_some(), is_behaviour, is_base: false });
+                let folder = pack.path_of(prefix).join(".");
+                let is_mod = owner.is_none() && is_namespace(&folder.canonicalize().unwrap_or(folder));
+                let (pack, prefix, has_manifest) = (self.packs.len(), prefix.to_owned(), owner.is_some());
+                self.roots.push(Root { pack, prefix, has_manifest, is_behaviour, is_mod, is_base: false });
                 self.roots.len() - 1
             });
             (root, prefix.len(), manifest.and_then(|manifest| manifest.min_engine_version))
@@ -185,9 +190,39 @@ impl Library {
         for source in sources.iter().filter(|source| source.definitions.is_for_client()) {
             self.roots[source.root].is_behaviour &= self.roots[source.root].has_manifest;
         }
+        self.settle_dialects(&mut sources);
         sources.iter().for_each(|source| self.index(source));
         self.sources.append(&mut sources);
         self.packs.push(pack);
+    }
+
+    /// The game reads a pack by its own rules and a mod by GeckoLib's, whatever a file looks like.
+    fn settle_dialects(&mut self, sources: &mut [Source]) {
+        for Source { root, definitions: file, .. } in sources.iter() {
+            let is_bedrock_only = file.entity.is_some() || file.behaviour.is_some() || !file.controllers.is_empty();
+            self.roots[*root].is_mod &= !is_bedrock_only;
+        }
+        sources.par_iter_mut().for_each(|source| {
+            let dialect = match self.roots[source.root] {
+                Root { has_manifest: true, .. } => Dialect::Bedrock,
+                Root { is_mod: true, .. } => Dialect::GeckoLib,
+                _ => source.definitions.dialect,
+            };
+            if let Some(json) = source.json.as_ref().ok().filter(|_| dialect != source.definitions.dialect) {
+                source.definitions = Definitions::read_as(json, dialect);
+            }
+        });
+    }
+
+    /// The geometries of a mod whose files are named like a file of its animations.
+    pub fn namesakes<'a>(&'a self, source: &Source) -> Vec<Found<'a, Geometry>> {
+        let is_namesake = |found: &Found<'_, Geometry>| {
+            found.source.root == source.root && model_name(&found.source.name) == model_name(&source.name)
+        };
+        match source.definitions.dialect {
+            Dialect::GeckoLib => self.all(|file| &file.geometries).filter(is_namesake).collect(),
+            Dialect::Bedrock => Vec::new(),
+        }
     }
 
     /// Adds a pack that lies under the others. Its definitions are found by id, and are not listed by [`Self::all`].
@@ -399,10 +434,16 @@ impl Library {
 fn root_prefix(name: &str, manifest: Option<usize>) -> &str {
     let Some(length) = manifest else {
         let is_known = |&start: &usize| {
-            name[start..].split_once('/').is_some_and(|(part, _)| part == "textures" || FOLDERS.contains(&part))
+            name[start..]
+                .split_once('/')
+                .is_some_and(|(part, _)| part == "textures" || FOLDERS.contains(&part) || MOD_FOLDERS.contains(&part))
         };
         let starts = || [0].into_iter().chain(name.match_indices('/').map(|(at, _)| at + 1));
-        return &name[..starts().find(is_known).or(starts().last()).unwrap_or_default()];
+        // GeckoLib's own namespace is called like one of its folders.
+        let is_root = |start: &usize| {
+            is_known(start) && !(name[..*start].ends_with("assets/") && name[*start..].starts_with("geckolib/"))
+        };
+        return &name[..starts().find(is_root).or(starts().last()).unwrap_or_default()];
     };
     let subpack = name[length..].strip_prefix("subpacks/").and_then(|rest| rest.find('/'));
     &name[..length + subpack.map_or(0, |end| "subpacks/".len() + end + 1)]

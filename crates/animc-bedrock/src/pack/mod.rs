@@ -2,6 +2,7 @@
 
 mod archive;
 mod library;
+mod mods;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +14,7 @@ use animc_core::{Diagnostic, Result};
 
 pub use archive::replace_in_archive;
 pub use library::{Found, Library, Root, Source};
+use mods::{MOD_FOLDERS, is_namespace};
 
 /// Files in a pack.
 pub const MAX_FILES: usize = 500_000;
@@ -91,7 +93,9 @@ impl Pack {
             let mut parts: Vec<_> = real.iter().rev().take(levels).map(|part| part.to_string_lossy()).collect();
             parts.reverse();
             parts.push(own.as_str().into());
-            let is_wanted = |top: &str| ["textures", "manifest.json"].contains(&top) || FOLDERS.contains(&top);
+            let is_wanted = |top: &str| {
+                ["textures", "manifest.json"].contains(&top) || FOLDERS.contains(&top) || MOD_FOLDERS.contains(&top)
+            };
             Some((
                 Self::from_folder_where(&folder, allow_outside, &|top, is_folder| {
                     is_wanted(top) || (levels == 0 && !is_folder)
@@ -140,7 +144,10 @@ impl Pack {
                 if is_clutter(&name) || (prefix.is_empty() && !wanted(&name, kind.is_dir())) {
                     continue;
                 }
-                let is_in_pack = is_in_pack || name == "textures" || FOLDERS.contains(&&*name);
+                let is_in_pack = is_in_pack
+                    || name == "textures"
+                    || FOLDERS.contains(&&*name)
+                    || MOD_FOLDERS.contains(&&*name) && is_namespace(&folder);
                 let is_image = has_extension(&name, &IMAGE_EXTENSIONS);
                 let target = (own.is_symlink() && !allow_outside).then(|| path.canonicalize().ok()).flatten();
                 if let Some(target) = target.filter(|target| !allowed.iter().any(|folder| target.starts_with(folder))) {
@@ -182,7 +189,7 @@ impl Pack {
     }
 
     /// The folder of the pack that a file on disk lies in, and how many folders lie between: the nearest with a
-    /// manifest, or else the one above a folder such as `animations`.
+    /// manifest, a mod's namespace, or else the one above a folder such as `animations`.
     fn folder_around(file: &Path) -> Option<(PathBuf, usize)> {
         const REACH: usize = 8;
         let real = folder_of(file).canonicalize().ok()?;
@@ -193,7 +200,11 @@ impl Pack {
             |&level: &usize| (level == 0 || is_known(level - 1)) && folders[level].join("manifest.json").is_file();
         // `models/entity` is one of the known folders inside another.
         let above_known = || (0..2).rfind(|&level| is_known(level)).map(|level| level + 1);
-        let levels = (0..folders.len()).find(is_root).or_else(above_known)?;
+        let is_of_a_mod = |&level: &usize| {
+            is_namespace(folders[level]) && MOD_FOLDERS.iter().any(|it| folders[level - 1].ends_with(it))
+        };
+        let above_mod = || (1..folders.len()).find(is_of_a_mod);
+        let levels = (0..folders.len()).find(is_root).or_else(above_mod).or_else(above_known)?;
         // The path keeps the user's spelling as far as that reaches.
         let target = *folders.get(levels)?;
         let leads_there = |path: &&Path| path.join(".").canonicalize().is_ok_and(|found| found == target);

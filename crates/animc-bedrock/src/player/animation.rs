@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::frame::{Cue, Frame};
 use super::track::{Number, SAME_TIME, Track, Triple};
-use crate::files::{Animation, ChannelKind};
+use crate::files::{Animation, ChannelKind, Dialect};
 use crate::script::Compiler;
 use crate::{Offsets, Skeleton};
 
@@ -63,10 +63,11 @@ impl BoundAnimation {
         }
         let mut cues = Vec::new();
         for line in &animation.timeline {
-            // Commands and entity events run on the server.
-            let is_molang = !line.value.starts_with(['/', '@']);
+            // Commands and entity events run on the server, and a mod hands its instructions to its own code.
+            let kind = if animation.dialect == Dialect::GeckoLib { EventKind::Marker } else { EventKind::Molang };
+            let is_molang = kind == EventKind::Molang && !line.value.starts_with(['/', '@']);
             let program = is_molang.then(|| compiler.expression(&line.value)).transpose()?.map(|parsed| parsed.program);
-            let cue = Cue { kind: EventKind::Molang, payload: line.value.value.clone(), locator: None };
+            let cue = Cue { kind, payload: line.value.value.clone(), locator: None };
             cues.push((line.time, cue, program));
         }
         for (kind, effects) in [(EventKind::Sound, &animation.sounds), (EventKind::Particle, &animation.particles)] {

@@ -56,7 +56,7 @@ pub struct AnimationCurves {
 }
 
 impl AnimationCurves {
-    /// Numeric channels are exact. Molang is played by the time alone, and `relative_to` is left out.
+    /// Numeric channels are exact, but for easings, which are sampled. Molang is played by the time alone, and `relative_to` is left out.
     pub fn new(animation: &BoundAnimation, skeleton: &Skeleton, weight: f64) -> Self {
         let mut channels: BTreeMap<(usize, usize), Vec<&Track>> = BTreeMap::new();
         for bone in &animation.bones {
@@ -94,6 +94,19 @@ fn sampled_sum(tracks: &[&Track], end: f64) -> Curve<DVec3> {
     let steps = (end * SCRIPT_RATE).ceil().clamp(1.0, MAX_SCRIPT_SAMPLES);
     let grid: Vec<f64> = (0..=steps as u32).map(|step| end * f64::from(step) / steps).collect();
     let times = merge_times(tracks.iter().map(|track| track.times()).chain([&grid[..]]));
+    if let [track] = tracks
+        && track.is_numeric()
+    {
+        let mut curve = Curve::linear(Vec::new(), Vec::new());
+        for time in times {
+            let (before, after) = (track.value_before(time), track.value(time));
+            for value in (before != after).then_some(before).into_iter().chain([after]) {
+                curve.times.push(time);
+                curve.values.push(value);
+            }
+        }
+        return curve;
+    }
     let sum = |&time: &f64| {
         let mut sum = Offsets::REST;
         for track in tracks {

@@ -8,6 +8,7 @@ use animc_files::json::Problem;
 use animc_molang::{Host, Memory, Program, Value};
 use glam::DVec3;
 
+use crate::easing::Easing;
 use crate::files::{Channel, ChannelKind, Expr, Vector};
 use crate::script::Compiler;
 
@@ -83,6 +84,12 @@ pub trait Interpolator: Debug + Send + Sync {
     fn value(&self, start: DVec3, end: DVec3, along: f64) -> DVec3;
 }
 
+impl Interpolator for Easing {
+    fn value(&self, start: DVec3, end: DVec3, along: f64) -> DVec3 {
+        start.lerp(end, self.apply(along))
+    }
+}
+
 /// The keys of a channel in rising time.
 #[derive(Clone, Debug)]
 pub struct Track {
@@ -108,7 +115,14 @@ impl Track {
             keys.push(Key { jumps: pre.constant() != post.constant(), pre, post, smooth: key.smooth });
         }
         let (times, wraps) = (sorted.iter().map(|key| key.time).collect(), looping && keys.len() >= 3);
-        Ok((!keys.is_empty()).then_some(Self { kind: channel.kind, times, keys, wraps, segments: Vec::new() }))
+        let mut segments = Vec::new();
+        for (index, pair) in sorted.windows(2).enumerate() {
+            if let Some(easing) = pair[1].easing.filter(|_| !pair[0].smooth) {
+                segments.resize(index, None);
+                segments.push(Some(Segment::Custom(Arc::new(easing))));
+            }
+        }
+        Ok((!keys.is_empty()).then_some(Self { kind: channel.kind, times, keys, wraps, segments }))
     }
 
     /// The same track with other ways on from some of its keys, in the order of [`Self::times`].

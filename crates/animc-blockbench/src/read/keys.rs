@@ -12,7 +12,7 @@ use glam::DVec3;
 
 use super::fields::{Fields, Result, to_number};
 use super::molang::Placeholders;
-use super::segments::{Bezier, Eased, Slerp};
+use super::segments::{Bezier, Slerp};
 
 /// The length of a Bézier handle that is not written, in seconds.
 const DEFAULT_HANDLE: f64 = 0.1;
@@ -124,7 +124,7 @@ impl ChannelReader<'_> {
         let argument = to.fields.list("easingArgs")?.first().and_then(|json| to_number(json).ok());
         Ok(match Easing::named(name, argument) {
             Some(Easing::Linear) => None,
-            Some(easing) => custom(Eased(easing)),
+            Some(easing) => custom(easing),
             None => {
                 unknown.extend((!name.is_empty()).then(|| name.to_owned()));
                 None

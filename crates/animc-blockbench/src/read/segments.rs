@@ -1,6 +1,5 @@
 //! The ways from key to key that Blockbench has and Bedrock has not. Values are in the space of Bedrock's files.
 
-use animc_bedrock::easing::Easing;
 use animc_bedrock::player::Interpolator;
 use animc_bedrock::space::{angles_to_model, model_to_angles};
 use animc_core::slerp;
@@ -61,15 +60,5 @@ impl Interpolator for Slerp {
         }
         let rotation = slerp(angles_to_model(self.rest + start), angles_to_model(self.rest + end), along);
         model_to_angles(rotation, self.rest + near) - self.rest
-    }
-}
-
-/// An easing of GeckoLib's plugin, which Animated Java has too.
-#[derive(Debug)]
-pub(super) struct Eased(pub Easing);
-
-impl Interpolator for Eased {
-    fn value(&self, start: DVec3, end: DVec3, along: f64) -> DVec3 {
-        start.lerp(end, self.0.apply(along))
     }
 }

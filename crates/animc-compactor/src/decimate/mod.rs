@@ -168,6 +168,7 @@ impl<'a> KeyList<'a> {
             (margin..count.saturating_sub(margin)).contains(&key)
                 && is_continuous[key]
                 && !(keys[key].post_only || keys[key + 1].post_only)
+                && keys[key].easing.or(keys[key + 1].easing).is_none()
                 && !keys[key.saturating_sub(2)..count.min(key + 3)].iter().any(|near| near.smooth)
         };
         let is_free: Vec<bool> = (0..count).map(is_free).collect();

@@ -4,7 +4,9 @@ pub mod animc;
 pub mod bedrock;
 mod blend;
 mod blockbench;
+mod bvh;
 mod dump;
+mod fbx;
 mod gltf;
 
 use animc_core::{Length, Result, Validated};
@@ -41,6 +43,24 @@ pub static INPUTS: &[Format] = &[
         sniffer: gltf::SNIFFER,
         read: gltf::read,
         sizes: gltf::sizes,
+    },
+    Format {
+        name: "fbx",
+        extensions: &["fbx"],
+        family: Family::Source,
+        from_blender: false,
+        sniffer: fbx::SNIFFER,
+        read: fbx::read,
+        sizes: |_, _| Ok(Default::default()),
+    },
+    Format {
+        name: "bvh",
+        extensions: &["bvh"],
+        family: Family::Source,
+        from_blender: false,
+        sniffer: bvh::SNIFFER,
+        read: bvh::read,
+        sizes: |_, _| Ok(Default::default()),
     },
     Format {
         name: "bbmodel",

@@ -2,6 +2,7 @@
 //!
 //! A variant may leave out anything, so what an entity must have is checked after the two are merged.
 
+use animc_converter::{Unit, Up};
 use animc_core::Length;
 use animc_targeting::{Formula, Limit, Pole};
 use animc_transform::Facing;
@@ -161,7 +162,7 @@ pub type Origin = At<NameOr<Box<File>>>;
 pub struct File {
     /// Its path. A variant may leave it out.
     pub file: Option<Name>,
-    /// The metres in one of its units of length.
+    /// Multiplies its lengths: 0.01 for a glTF that was made in centimetres.
     pub scale: Option<At<f64>>,
     /// The way that its front points: "+z", "-z", "+x" or "-x".
     pub facing: Option<Text<Facing>>,
@@ -175,6 +176,10 @@ pub struct File {
     pub strip_root_motion: Option<NameOr<bool>>,
     /// An image for its UVs, in place of its own.
     pub texture: Option<Name>,
+    /// Of a BVH: its unit of length, "mm", "cm", "in", "cmu", "dm", "m" or a length. By default it is guessed.
+    pub unit: Option<Text<Unit>>,
+    /// Of a BVH: the axis that points up, like "y" or "z". By default it is guessed.
+    pub up: Option<Text<Up>>,
     /// Of a .blend: what becomes a clip.
     pub clips_from: Option<ClipsFrom>,
     /// Of a .blend: the one collection to read.

@@ -23,7 +23,10 @@ pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loa
             Some(file) => {
                 let mut motion = loader.open(file, None, true)?;
                 let mut only = motion.source.asset.into_inner();
-                only.clips = vec![pick(&only)?];
+                // A capture or a Mixamo download holds one clip, whatever it is called.
+                if only.clips.len() != 1 || written.from.is_some() {
+                    only.clips = vec![pick(&only)?];
+                }
                 motion.source.asset = only.validate()?;
                 // A retarget plants the feet by the travel, so it is the one to take that out.
                 if let Some(place) = edits.iter().position(|(edit, _)| *edit == ClipEdit::StripRootMotion(None)) {

@@ -213,7 +213,8 @@ impl<'a> Loader<'a> {
         let mut transforms = Transforms { edits: motion.edits, ..Transforms::default() };
         pairs.iter().for_each(|(node, bone)| transforms.map.insert(node, bone));
         let mut warnings = Vec::new();
-        let (asset, report) = transforms.retarget(motion.source, &target, &mut warnings).map_err(locate)?;
+        let source = animc_converter::rig::rested_like(motion.source, &target).map_err(locate)?;
+        let (asset, report) = transforms.retarget(source, &target, &mut warnings).map_err(locate)?;
         self.warnings.extend(warnings.into_iter().map(locate));
         self.retargets.push((motion.path, report));
         Ok(asset.clips)
@@ -266,6 +267,8 @@ impl config::File {
             config::ClipsFrom::Markers => ClipsFrom::Markers,
         });
         options.blend.collection = self.collection.clone().or(options.blend.collection.take());
+        options.bvh.unit = self.unit.map(|unit| unit.0).or(options.bvh.unit);
+        options.bvh.up = self.up.map(|up| up.0).or(options.bvh.up);
         options.bedrock.entity = self.entity.clone().or(options.bedrock.entity.take());
     }
 }

@@ -21,6 +21,7 @@ mod server;
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::Library;
+use animc_bedrock::files::Dialect;
 use animc_bedrock::pack::{Found, Source};
 use animc_files::json::{Problem, Span};
 use rayon::prelude::*;
@@ -29,20 +30,25 @@ use crate::{Finding, Settings};
 use geometry::Shape;
 use molang::Uses;
 
-/// What marks an animation file as one for a Java Edition mod, which has fields and Molang of its own.
-const MOD_KEYS: [&str; 3] =
-    ["\"geckolib_format_version\"", "\"azurelib_format_version\"", "\"player_animation_library\""];
-/// The rules that do not rest on what Bedrock accepts.
-const RULES_FOR_MODS: [&str; 8] = [
+/// The rules that hold for the files of Java Edition's mods, since they do not rest on what Bedrock accepts.
+const RULES_FOR_MODS: [&str; 14] = [
     "trailing-comma",
     "duplicate-key",
-    "duplicate-id",
+    "wrong-type",
+    "missing-field",
+    "unknown-field",
+    "key-time",
+    "missing-parent",
+    "parent-cycle",
+    "duplicate-bone",
     "unsorted-keys",
     "missing-bone",
     "loop-pop",
     "sudden-jump",
     "long-way",
 ];
+/// Those of them that do not hold for an emote, which has channels and values of its own.
+const RULES_OF_FORM: [&str; 3] = ["wrong-type", "missing-field", "key-time"];
 
 /// A definition, by its source and the start of its span.
 type Key = (usize, usize);
@@ -102,9 +108,12 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
         by_source.entry(source).and_modify(|problems| problems.push(problem));
     }
     let place = |(source, mut problems): (usize, Vec<Problem>)| {
-        let Source { path, text, json, root, .. } = &library.sources()[source];
-        if !library.roots()[*root].has_manifest && MOD_KEYS.iter().any(|key| text.contains(key)) {
+        let Source { path, text, json, definitions, .. } = &library.sources()[source];
+        if definitions.dialect == Dialect::GeckoLib {
             problems.retain(|problem| RULES_FOR_MODS.contains(&problem.code) || problem.code.starts_with("budget-"));
+            if json.as_ref().is_ok_and(|json| json.get("player_animation_library").is_some()) {
+                problems.retain(|problem| !RULES_OF_FORM.contains(&problem.code));
+            }
         }
         let unreadable = json.as_ref().err().map(|error| Finding::from_error(error, path, text));
         unreadable.into_iter().chain(Finding::from_problems(problems, path, text))

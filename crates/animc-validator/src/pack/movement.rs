@@ -72,6 +72,11 @@ pub(super) fn check(
 /// The geometries that an animation with no entity is likely to be for, as when Blockbench has exported both.
 fn shapes_beside<'a>(library: &Library, animation: Found<'_, Animation>, facts: &'a Facts) -> Option<Vec<&'a Shape>> {
     let root = animation.source.root;
+    let namesakes = library.namesakes(animation.source);
+    // A mod's code may pair any two files, so only a name is evidence.
+    if library.roots()[root].is_mod || !namesakes.is_empty() {
+        return namesakes.into_iter().map(|other| facts.shape(other)).collect();
+    }
     let beside = library.all(|file| &file.geometries).filter(|other| other.source.root == root);
     let shapes: Vec<&Shape> = beside
         .filter(|other| !bounds::is_of_a_block(other.source))

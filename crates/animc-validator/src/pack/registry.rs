@@ -4,6 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::Library;
+use animc_bedrock::files::Dialect;
 use animc_bedrock::pack::{Source, has_extension};
 use animc_files::json::{Json, Problem, Text};
 
@@ -92,7 +93,10 @@ impl<'a> Registry<'a> {
 /// Ids that one pack defines more than once.
 pub(super) fn clashes(library: &Library) -> Vec<(usize, Problem)> {
     let (mut first, mut problems): (BTreeMap<_, (&Source, &Text)>, _) = (BTreeMap::new(), Vec::new());
-    for source in library.sources() {
+    let mods_files = library.sources().iter().filter(|source| source.definitions.dialect == Dialect::GeckoLib);
+    let with_mods_files: BTreeSet<usize> = mods_files.map(|source| source.root).collect();
+    // In a mod, ids count only within their file.
+    for source in library.sources().iter().filter(|source| !with_mods_files.contains(&source.root)) {
         let file = &source.definitions;
         // Entities may come in several versions, of which the game takes the newest that it can.
         let entity = file

@@ -64,7 +64,7 @@ pub fn files() -> Vec<Case> {
         swap("hierarchy", GLTF, "{\"name\": \"ball\"}", "{\"children\": [0]}", "{\"children\": [2]}, {}"),
         swap("limit", GLTF, "{\"children\": [1]}, ", &chain(1100), &chain(1000)),
         swap("damaged-part", GLTF, "\"translation\"", "\"colour\"", "\"scale\""),
-        ("unsupported", good().with("a.glb", "Kaydara FBX Binary"), good().with("a.fbx", "Kaydara FBX Binary")),
+        ("unsupported", good().with("a.glb", "PXR-USDC"), good().with("a.usdc", "PXR-USDC")),
         swap("unreadable", GLTF, "hop.bin", "gone.bin", "./hop.bin"),
         ("archive", good().with("a.mcpack", &b"PK\x03\x04"[..]), good().with("a.zip", &b"PK\x03\x04"[..])),
         ("manifest", good().with("a.mcpack", empty_zip), edit(MANIFEST, "3f1c7a52", "3F1C7A52")),

@@ -83,6 +83,7 @@ fn plan_jobs(args: &Args, reporter: &Reporter) -> Result<Vec<Job>> {
             || !earlier_output && (path.is_dir() || has_extension(path, &["animc", "mcpack", "mcaddon"]))
     });
     let job = |source: &Source, output: &Path| Job {
+        joined: Vec::new(),
         input: source.path.clone(),
         output: output.to_owned(),
         stem: Input::stem_of(&source.path),

@@ -26,9 +26,10 @@ use crate::{batch, watch};
   animc convert boxer.glb -o boxer.mcaddon   an add-on to open in Bedrock Edition
   animc convert fox.glb --kind mob           a mob that walks, fights and dies
   animc convert boxer.blend --deploy --watch into the game, at each save
-  animc convert models -o out --to glb       every input in a folder")]
+  animc convert models -o out --to glb       every input in a folder
+  animc convert motions --rig hero.fbx -o hero.mcaddon   all their clips on one character")]
 pub struct Args {
-    /// .blend, .glb, .gltf, .dump.json or .animc files, Bedrock packs, or folders of them
+    /// .blend, .glb, .gltf, .fbx, .bvh, .dump.json or .animc files, Bedrock packs, or folders of them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
@@ -133,10 +134,12 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         let settings = Settings::new(args, reporter)?;
         let game = args.deploy.then(Game::find).transpose()?;
         reporter.warn_all(&args.write.unused(settings.write().format));
-        let mut jobs = plan_jobs(args, settings.write(), game.as_ref(), reporter)?;
+        let mut jobs = plan_jobs(args, &settings, game.as_ref(), reporter)?;
         watched.extend(args.inputs.iter().chain(jobs.iter().map(|job| &job.input)).cloned());
         converted.retain(|_, files| !files.iter().any(|file| changed.iter().any(|path| path.starts_with(file))));
-        jobs.retain(|job| !converted.contains_key(&job.input));
+        let is_done =
+            |job: &Job| converted.get(&job.input).is_some_and(|files| job.joined.iter().all(|it| files.contains(it)));
+        jobs.retain(|job| !is_done(job));
 
         // Jobs that merge into one pack take turns, each seeing what the last wrote.
         let parallel = !args.deploy && jobs.iter().map(|job| &job.output).collect::<BTreeSet<_>>().len() == jobs.len();
@@ -156,14 +159,16 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
     })
 }
 
-fn plan_jobs(args: &Args, options: &WriteOptions, game: Option<&Game>, reporter: &Reporter) -> Result<Vec<Job>> {
+fn plan_jobs(args: &Args, settings: &Settings, game: Option<&Game>, reporter: &Reporter) -> Result<Vec<Job>> {
+    let options = settings.write();
+    let joins = matches!(settings, Settings::Plain(plain) if plain.transforms.rig.is_some());
     let sources = plan::sources(&args.inputs, reporter);
     if sources.is_empty() {
         return Ok(Vec::new());
     }
     let jobs = match game {
         Some(game) if args.is_only_deployed() => plan::deploy_jobs(sources, &game.folder, reporter)?,
-        _ => plan::convert_jobs(sources, args.output.as_deref(), options.format, reporter)?,
+        _ => plan::convert_jobs(sources, args.output.as_deref(), options.format, joins, reporter)?,
     };
     if jobs.len() > 1 && options.name.is_some() {
         return Err(Diagnostic::new(format!("--name would give {} outputs the same identifier", jobs.len()))
@@ -181,18 +186,23 @@ fn convert(
     reporter: &Reporter,
 ) -> Result<(Conversion, Vec<PathBuf>)> {
     let overwrite = &args.write.overwrite;
-    let input = Input::open(&job.input)?;
+    let paths = if job.joined.is_empty() { std::slice::from_ref(&job.input) } else { &job.joined };
+    let inputs = paths.iter().map(|path| Input::open(path)).collect::<Result<Vec<_>>>()?;
     let destination = || job.destination(overwrite.on_edit(), !settings.transforms.edits.clips.is_empty());
     let transforms = animc_converter::drawable(&settings.transforms, &settings.write, &destination())?;
-    let loaded = animc_converter::load(&input, &settings.read, &transforms)?;
+    let loaded = match &inputs[..] {
+        [only] => animc_converter::load(only, &settings.read, &transforms)?,
+        _ => animc_converter::load_joined(&inputs, &settings.read, &transforms)?,
+    };
     let mut warnings = loaded.warnings;
-    if input.format.family == Family::Animc {
-        warnings.extend(animc::losses(&input, &settings.write)?);
+    for input in inputs.iter().filter(|input| input.format.family == Family::Animc) {
+        warnings.extend(animc::losses(input, &settings.write)?);
     }
-    let input_bytes = input.size();
-    let mut write = WriteOptions { from_blender: input.format.from_blender, ..settings.write.clone() };
+    let input_bytes = inputs.iter().map(Input::size).sum();
+    let from_blender = inputs.iter().any(|input| input.format.from_blender);
+    let mut write = WriteOptions { from_blender, ..settings.write.clone() };
     write.bedrock.retarget.clone_from(&loaded.report.retarget);
-    drop(input);
+    drop(inputs);
 
     let asset = loaded.asset;
     if asset.clips.iter().all(|clip| clip.tracks.is_empty()) {

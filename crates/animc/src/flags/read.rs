@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use animc_converter::{BedrockOptions, Input, Loaded, ReadOptions};
+use animc_converter::{BedrockOptions, BvhOptions, Input, Loaded, ReadOptions, Unit, Up};
 use animc_core::{Length, Result};
 use animc_files::Pattern;
 use animc_transform::{Edits, Facing, Transforms};
@@ -15,13 +15,21 @@ use crate::report::Reporter;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Inputs")]
 pub struct ReadArgs {
-    /// Follow the paths in a glTF, and the links in a pack, that lead out of its folder
+    /// Follow the paths in a glTF or an FBX, and the links in a pack, that lead out of its folder
     #[arg(long)]
     pub allow_outside: bool,
 
     /// An image for the input's UVs, in place of its own
     #[arg(long, value_name = "FILE")]
     texture: Option<PathBuf>,
+
+    /// A BVH file's unit of length: mm, cm, in, cmu, dm, m or a length [default: guessed from its skeleton]
+    #[arg(long)]
+    unit: Option<Unit>,
+
+    /// The axis that points up in a BVH file, like y or z [default: guessed from its skeleton]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    up: Option<Up>,
 
     #[command(flatten)]
     blender: BlenderArgs,
@@ -40,6 +48,7 @@ impl ReadArgs {
             texture: self.texture.clone(),
             blend,
             bedrock: BedrockOptions { allow_outside: self.allow_outside, ..bedrock },
+            bvh: BvhOptions { unit: self.unit, up: self.up },
         })
     }
 

@@ -37,7 +37,7 @@ macro_rules! targets {
     };
 }
 
-targets!(animc: 2000, dump: 1500, gltf: 1500, bedrock: 1000, bbmodel: 400, molang: 2500, project: 1500, round_trip: 200);
+targets!(animc: 2000, dump: 1500, gltf: 1500, bvh: 1500, fbx: 600, bedrock: 1000, bbmodel: 400, molang: 2500, project: 1500, round_trip: 200);
 
 #[test]
 fn a_scale_that_overshoots_between_the_judged_times_is_inside_the_tolerance() {

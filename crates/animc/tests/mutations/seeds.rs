@@ -60,18 +60,28 @@ pub fn gltf() -> Vec<Vec<u8>> {
     vec![unframed(&boxer), unframed(&wave), wave, file("tests/frozen/wave.gltf")]
 }
 
+pub fn bvh() -> Vec<Vec<u8>> {
+    vec![file("tests/imports/lamp.bvh")]
+}
+
+pub fn fbx() -> Vec<Vec<u8>> {
+    vec![file("tests/imports/lamp.fbx")]
+}
+
 pub fn bedrock() -> Vec<Vec<u8>> {
     let joined = |files: Vec<(String, Vec<u8>)>| {
         let texts = files.into_iter().filter(|(name, _)| name.ends_with(".json"));
         texts.map(|(name, text)| [name.into_bytes(), text].join(&b'\n')).collect::<Vec<_>>().join(&0)
     };
     let Content::Folder(boxer) = written(&assets()[0], OutputFormat::Bedrock) else { panic!("a pack is no folder") };
-    let root = path("tests/frozen/pack");
-    let frozen = files_under(&root, |_| true)
-        .unwrap()
-        .into_iter()
-        .map(|file| (file.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&file).unwrap()));
-    vec![joined(boxer.files.into_iter().collect()), joined(frozen.collect())]
+    let folder = |name: &str| {
+        let root = path(name);
+        let named = |file: PathBuf| {
+            (file.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&file).unwrap())
+        };
+        joined(files_under(&root, |_| true).unwrap().into_iter().map(named).collect())
+    };
+    vec![joined(boxer.files.into_iter().collect()), folder("tests/frozen/pack"), folder("tests/imports/mod")]
 }
 
 pub fn bbmodel() -> Vec<Vec<u8>> {

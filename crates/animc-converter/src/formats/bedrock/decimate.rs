@@ -190,7 +190,8 @@ impl<'a> Decimator<'a> {
         gone.sort_unstable();
         let channels = self.channels.get(&source.index).into_iter().flatten();
         let text = splice(&source.text, channels.flat_map(|keys| keys.cut(&source.text, &gone)).collect());
-        let after = Definitions::read(&Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?).animations;
+        let after = Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?;
+        let after = Definitions::read_as(&after, source.definitions.dialect).animations;
         for (index, shapes) in decimated {
             let id = &animations[index].id;
             let miss =
@@ -217,11 +218,12 @@ impl<'a> Decimator<'a> {
         let scale = users.iter().map(|&(_, scale)| scale).fold(1.0, f64::max);
         let mut worn: Vec<_> = self.given.map_or_else(|| worn.collect(), |given| vec![(given, scale)]);
         if worn.is_empty() {
+            worn.extend(library.namesakes(animation.source).into_iter().map(|found| (found, scale)));
             let bones = bone_names([animation]);
             let scored: Vec<_> =
                 library.all(|file| &file.geometries).map(|found| (found, coverage(library, found, &bones))).collect();
             let best = scored.iter().map(|&(_, score)| score).max().unwrap_or_default().max(1);
-            worn = scored.into_iter().filter(|&(_, score)| score == best).map(|(found, _)| (found, scale)).collect();
+            worn.extend(scored.into_iter().filter(|&(_, score)| score == best).map(|(found, _)| (found, scale)));
         }
         worn.sort_by(|(a, small), (b, large)| {
             (a.source.index, a.span).cmp(&(b.source.index, b.span)).then(large.total_cmp(small))

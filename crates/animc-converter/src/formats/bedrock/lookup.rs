@@ -76,7 +76,17 @@ pub(super) fn named_geometry<'a>(
     let id = listed.map_or(wanted, |entry| &entry.target);
     let bare = |id: &str| id.to_lowercase().trim_start_matches("geometry.").to_owned();
     (all().filter(|found| bare(&found.identifier) == bare(id)).max_by_key(|found| !library.is_base(found.source)))
-        .ok_or_else(|| unknown_name("geometry or file", id, all().map(|found| found.item.identifier.as_str())))
+        .or_else(|| all().find(|&found| label(library, found) == id))
+        .ok_or_else(|| unknown_name("geometry or file", id, all().map(|found| label(library, found))))
+}
+
+/// What `--geometry` calls it. In a mod that is its file, since the ids there are mostly `geometry.unknown`.
+pub(super) fn label<'a>(library: &Library, geometry: Found<'a, Geometry>) -> &'a str {
+    if !library.roots()[geometry.source.root].is_mod {
+        return geometry.item.identifier.as_str();
+    }
+    let file = geometry.source.name.rsplit('/').next().unwrap_or_default();
+    file.trim_end_matches(".json").trim_end_matches(".geo")
 }
 
 pub(super) fn choice<'a>(kind: &str, names: impl Iterator<Item = &'a str>, flag: &str) -> Diagnostic {

@@ -6,6 +6,7 @@ mod fit;
 mod layers;
 mod lookup;
 mod model;
+mod mods;
 mod pairs;
 mod sizes;
 mod subject;
@@ -108,6 +109,7 @@ pub(crate) fn read_subject(
         log.warnings.extend(baked.warnings);
         unset.extend(baked.unset);
     }
+    log.warnings.extend(mods::unknown_easings(subject.animations.iter().map(|(_, found)| *found)));
     subject.warn_of_missing_bones(geometry, skeleton, log);
 
     let mut asset = Asset::new(rig.clone(), clips);

@@ -12,11 +12,11 @@ use animc_files::json::{Problem, Span};
 use animc_files::name_list;
 
 use super::lookup::{
-    bone_names, choice, coverage, named_by_id, named_entity, named_geometry, namesake_warning, newest_entities,
+    bone_names, choice, coverage, label, named_by_id, named_entity, named_geometry, namesake_warning, newest_entities,
     nothing_to_read, owner_of,
 };
 use super::timing::{DEFAULT_LENGTH, frames};
-use super::{open, start, warn_of};
+use super::{mods, open, start, warn_of};
 use crate::{BedrockOptions, Input, ReadLog};
 
 /// What is read of an input.
@@ -148,18 +148,19 @@ impl<'a> Subject<'a> {
             (Some(wanted), _) => Some(wanted?),
             (None, [] | [_]) => geometries.first().copied(),
             (None, several) => {
-                return Err(choice(
-                    "geometries",
-                    several.iter().map(|found| found.item.identifier.as_str()),
-                    "--geometry",
-                ));
+                return Err(choice("geometries", several.iter().map(|&found| label(library, found)), "--geometry"));
             }
         };
         let fits = |found: &Found<'_, Animation>| {
             geometries.len() < 2
                 || geometry.is_some_and(|geometry| coverage(library, geometry, &bone_names([*found])) > 0)
         };
-        let animations = named_by_id(animations().filter(fits).collect());
+        let is_its_own = |found: &Found<'_, Animation>| {
+            let namesakes = library.namesakes(found.source);
+            geometry.is_some_and(|geometry| namesakes.iter().any(|other| std::ptr::eq(other.item, geometry.item)))
+        };
+        let own: Vec<_> = animations().filter(is_its_own).collect();
+        let animations = named_by_id(if own.is_empty() { animations().filter(fits).collect() } else { own });
         if geometry.is_none() && animations.is_empty() {
             return Err(nothing_to_read().with_cure("name a resource pack, a .geo.json or an .animation.json"));
         }
@@ -174,7 +175,8 @@ impl<'a> Subject<'a> {
             return Ok(Self::of_entity(library, Found { source, item }, log));
         }
         let entity = options.entity.as_ref().map(|wanted| named_entity(library, wanted)).transpose()?;
-        let animations: Vec<_> = file.animations.iter().map(|item| Found { source, item }).collect();
+        let mut animations: Vec<_> = file.animations.iter().map(|item| Found { source, item }).collect();
+        animations.extend(mods::included(library, source, log));
         let first_geometry =
             file.geometries.iter().find(|geometry| !geometry.bones.is_empty()).or(file.geometries.first());
         if let Some(item) = first_geometry {
@@ -205,8 +207,10 @@ impl<'a> Subject<'a> {
         let is_namesake = |id: &str| id.rsplit([':', '.']).next().is_some_and(|last| last.eq_ignore_ascii_case(&stem));
         let users = newest_entities(library).into_iter().rev().filter(|&entity| uses(entity) > 0);
         let entity = entity.or_else(|| users.max_by_key(|&entity| (is_namesake(&entity.identifier), uses(entity))));
+        let namesakes = library.namesakes(source);
         let candidates: Vec<_> = match entity {
             Some(entity) => library.geometries_of(entity).collect(),
+            None if !namesakes.is_empty() => namesakes,
             None => library
                 .all_with_bases(|file| &file.geometries)
                 .filter(|&found| coverage(library, found, &bones) > 0)
@@ -220,7 +224,7 @@ impl<'a> Subject<'a> {
         if let Some(found) = geometry.filter(|_| entity.is_none() && options.geometry.is_none() && candidates.len() > 1)
         {
             let guess =
-                Diagnostic::new(format!("it is played on {}, which has the most of its bones", found.identifier));
+                Diagnostic::new(format!("it is played on {}, which has the most of its bones", label(library, found)));
             log.warnings.push(guess.with_cure("choose another with --geometry"));
         }
         Ok(Self { entity, is_whole: false, geometry, animations: named_by_id(animations), ..Self::default() })

@@ -95,7 +95,12 @@ fn find(library: &Library, subject: &Subject<'_>, drawn: Option<&str>, log: &mut
     };
     let stem = Input::stem_of(&geometry.source.path).to_lowercase();
     let images = || library.image_paths().filter(|&path| path != "pack_icon");
-    let namesake = || images().find(|path| path.rsplit('/').next() == Some(&stem));
+    // A mod often has an item's icon under the name of its entity.
+    let folder = geometry.source.name.rsplit('/').nth(1);
+    let is_far = |path: &&str| {
+        ![folder, Some("entity")].map(|wanted| path.split('/').any(|part| Some(part) == wanted)).contains(&true)
+    };
+    let namesake = || images().filter(|path| path.rsplit('/').next() == Some(&stem)).min_by_key(is_far);
     let only = || images().next().filter(|_| images().count() == 1);
     let path = drawn.or_else(|| Some(listed()?.target.as_str())).or_else(namesake).or_else(only);
     let from = subject.entity.map_or(geometry.source, |entity| entity.source);

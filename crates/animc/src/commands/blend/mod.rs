@@ -216,10 +216,16 @@ fn bake(args: &Args, output: &Path, reporter: &Reporter) -> Result<()> {
 fn plan_job(args: &Args, output: &Path, target: OutputFormat) -> Job {
     let input = args.input.clone();
     let Some(extension) = target.extension().filter(|_| plan::names_a_folder(output)) else {
-        return Job { input, output: output.to_owned(), stem: Input::stem_of(output), is_named: true };
+        return Job {
+            input,
+            joined: Vec::new(),
+            output: output.to_owned(),
+            stem: Input::stem_of(output),
+            is_named: true,
+        };
     };
     let stem = Input::stem_of(&input);
-    Job { input, output: output.join(format!("{stem}.{extension}")), stem, is_named: false }
+    Job { input, joined: Vec::new(), output: output.join(format!("{stem}.{extension}")), stem, is_named: false }
 }
 
 fn mix(args: &Args, asset: &Asset) -> Result<Clip> {
