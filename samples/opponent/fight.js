@@ -92,7 +92,7 @@ onHit(({ attacker, victim, damage, point }) => {
 
 // The game's own damage is switched off in animc.toml. What counts is the zone that the player looks at.
 world.afterEvents.entityHitEntity.subscribe(({ damagingEntity, hitEntity }) => {
-  const boxer = hitEntity.isValid && characterOf(hitEntity);
+  const boxer = damagingEntity.typeId === "minecraft:player" && hitEntity.isValid && characterOf(hitEntity);
   const found = boxer && boxer.zoneAlong(damagingEntity.getHeadLocation(), damagingEntity.getViewDirection());
   if (found) hurt(hitEntity, PLAYER_DAMAGE * found.damage, found.point);
 });

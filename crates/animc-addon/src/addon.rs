@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use animc_compactor::bedrock::{Bounds, Keys};
 use animc_core::{Clip, Diagnostic, LoopMode, Texture};
 use animc_files::json::number;
-use animc_files::names::Identifier;
+use animc_files::names::{Identifier, Names};
 use serde_json::{Map, Value, json};
 
 use super::events::{self, Listener};
@@ -97,6 +97,33 @@ impl Addon {
         events::add(&mut entry, clip, skeleton, Listener::Entity(&mut self.client), &mut self.warnings);
         self.animations.insert(id, entry.into());
         self.cover(keys.bounds);
+    }
+
+    /// Adds an animation as it is written, under a short name like `wanted`, which it gives.
+    pub fn add_written_animation(&mut self, wanted: &str, animation: Value) -> String {
+        let short = self.free_short(wanted);
+        let id = self.identifier.animation(&short);
+        self.client["animations"][&short] = id.as_str().into();
+        self.animations.insert(id, animation);
+        short
+    }
+
+    /// A short name like `wanted` that no animation or controller has.
+    pub fn free_short(&self, wanted: &str) -> String {
+        let taken = self.client["animations"].as_object().into_iter().flat_map(Map::keys);
+        Names::without(taken.map(String::as_str)).claim(wanted, "clip")
+    }
+
+    /// Puts a bone at the origin above all others, and gives its name. `None` if the geometry is the user's.
+    pub fn add_root_bone(&mut self) -> Option<String> {
+        let Geometry::Own(file) = &mut self.geometry else { return None };
+        let bones = file["minecraft:geometry"][0]["bones"].as_array_mut()?;
+        let name = Names::without(bones.iter().filter_map(|bone| bone["name"].as_str())).claim("origin", "bone");
+        for bone in bones.iter_mut().filter_map(Value::as_object_mut).filter(|bone| !bone.contains_key("parent")) {
+            bone.shift_insert(1, "parent".into(), name.as_str().into());
+        }
+        bones.insert(0, json!({"name": name, "pivot": [0, 0, 0]}));
+        Some(name)
     }
 
     /// Adds a controller, and makes the entity play it after those before it.

@@ -336,6 +336,12 @@ fn add_client_side<'a>(
     // The game has its own names for its mobs.
     if identifier.namespace() != "minecraft" {
         pack.add_text(&format!("entity.{identifier}.name"), &identifier.title())?;
+        if addon.client.get("spawn_egg").is_some() {
+            pack.add_text(
+                &format!("item.spawn_egg.entity.{identifier}.name"),
+                &format!("Spawn {}", identifier.title()),
+            )?;
+        }
     }
     if addon.switched.len() > 1 {
         pack.add_text(switching::INTERACT_TEXT.0, switching::INTERACT_TEXT.1)?;

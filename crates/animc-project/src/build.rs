@@ -242,7 +242,7 @@ fn settings(project: &Project, unit: &Unit) -> String {
         Unit::Bedrock(_) => format!("{:?}", (&output.mcaddon, &output.bedrock, tolerance.bedrock, shared, entity)),
         Unit::Animc(index, _) => {
             let (name, mut own) = entity[*index].clone();
-            (own.id, own.targets, own.keep, own.behavior, own.scripts) = Default::default();
+            (own.id, own.targets, own.gaze, own.keep, own.behavior, own.scripts) = Default::default();
             format!("{:?}", (&output.animc, output.with_model, tolerance.animc, shared, name, own))
         }
     }

@@ -12,6 +12,7 @@ use animc_files::{Content, OnEdit, Written};
 use animc_transform::{Facing, Transforms};
 use toml::{Table, Value};
 
+use crate::config::inline::{self, entry, key, quoted};
 use crate::config::{Kind, Temper};
 use crate::{Entity, Loader, Project, Report, bedrock, packs_of};
 
@@ -125,6 +126,17 @@ impl Setup {
         let id = self.identifier()?;
         let name = &id.id()[..id.id().len().min(32)];
         let mut page = Page(format!("# Run `animc build`, and open build/{name}.mcaddon.\n"));
+        let read = &self.read;
+        let keyless = [
+            ("--selection", read.blend.selection),
+            ("--trust-scripts", read.blend.trust_scripts),
+            ("--allow-outside", read.allow_outside),
+            ("--geometry", read.bedrock.geometry.is_some()),
+            ("--bake-length", read.bedrock.bake_length.is_some()),
+        ];
+        for (flag, _) in keyless.into_iter().filter(|(_, is_given)| *is_given) {
+            let _ = writeln!(page.0, "# {flag} has no key, so give it to each build.");
+        }
         page.0.push_str("# `animc build --schema` describes every key.\n\n[output]\n");
         self.outputs(name, &mut page);
         let _ = write!(page.0, "\n[entity.{name}]\n");
@@ -218,7 +230,7 @@ impl Page {
     fn key(&mut self, key: &str, value: Option<impl Into<Value>>, comment: &str) {
         let Some(value) = value else { return };
         let gap = if comment.is_empty() { "" } else { " # " };
-        let _ = writeln!(self.0, "{key} = {}{gap}{comment}", value.into());
+        let _ = writeln!(self.0, "{}{gap}{comment}", entry(key, &value.into()));
     }
 
     /// A key that has no value is shown as a comment, with an example.
@@ -242,29 +254,19 @@ impl Page {
             for (name, value) in table {
                 match value {
                     Value::Array(items) if items.iter().any(Value::is_table) => {
-                        let lines: String = items.iter().map(|item| format!("  {item},\n")).collect();
+                        let lines: String = items.iter().map(|item| format!("  {},\n", inline::value(item))).collect();
                         let _ = writeln!(text, "{} = [\n{lines}]", key(name));
                     }
                     Value::Table(states) if name == "states" => {
-                        text.extend(states.iter().map(|(state, tree)| format!("states.{} = {tree}\n", key(state))));
+                        text.extend(states.iter().map(|(state, tree)| format!("states.{}\n", entry(state, tree))));
                     }
-                    _ => text.extend([key(name), format!(" = {value}\n")]),
+                    _ => text.extend([&entry(name, value), "\n"]),
                 }
             }
             self.0.push('\n');
             self.0.extend(text.lines().map(|line| format!("# {line}\n")));
         }
     }
-}
-
-/// A string on one line, which a comment can hold. TOML reads the escapes of JSON.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
-}
-
-fn key(name: &str) -> String {
-    let is_bare = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if is_bare { name.to_owned() } else { quoted(name) }
 }
 
 fn path(path: &Path) -> Value {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use animc_addon::{Addon, Packs, Skeleton};
+use animc_addon::{Addon, Packs, Precision, Skeleton};
 use animc_compactor::bedrock::{Animated, Bounds, Mixing, as_written};
 use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::measure::{MaxError, Playback};
@@ -13,15 +13,19 @@ use animc_mixer::{Graph, Reference, Tree};
 use animc_transform::edits::size_warning;
 use glam::DVec3;
 
-use super::euler_filter;
 use super::layers::{self, ClipKeys};
 use super::parameters::{Input, read_property};
 use super::playback::PackPlayback;
 use super::program::Program;
+use super::{euler_filter, gaze};
 use crate::blend::select_bones;
 use crate::output::{tighten, write_options};
 use crate::verifier::{GraphVerifier, Output};
 use crate::{Entity, MixError, Mixture, Project, Report, config, kinds};
+
+/// A clip with a stride gets this share of the tolerance, down to so many pixels: a planted foot slides as its error changes.
+const GAIT_STRICTNESS: f64 = 0.5;
+const FINEST_GAIT_PX: f64 = 0.01;
 
 /// Keys that were fitted for an earlier entity. A variant takes them for the clips that it has in common with it.
 #[derive(Default)]
@@ -32,6 +36,7 @@ pub(super) struct Character<'a> {
     id: &'a Identifier,
     pub skeleton: Skeleton,
     options: WriteOptions,
+    gaze: Vec<(usize, f64)>,
 }
 
 impl<'a> Character<'a> {
@@ -39,12 +44,20 @@ impl<'a> Character<'a> {
         let mut options = write_options(project, OutputFormat::Mcaddon);
         let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
         options.bedrock.keep = targets.map(str::to_owned).collect();
+        let gaze = gaze::nodes(entity, &project.source)?;
+        options.bedrock.keep.extend(gaze.iter().map(|(node, _)| entity.asset.rig.label(*node)));
         for name in &entity.written.keep {
             let found = select_bones(&entity.asset, &Pattern::new(name.as_str()));
             found.map_err(|error| project.source.locate(name.offset, error))?;
             options.bedrock.keep.push(name.value.clone());
         }
-        Ok(Self { entity, id, skeleton: Skeleton::of(&entity.asset, &options.bedrock, options.precision())?, options })
+        Ok(Self {
+            entity,
+            id,
+            skeleton: Skeleton::of(&entity.asset, &options.bedrock, options.precision())?,
+            options,
+            gaze,
+        })
     }
 
     pub fn addon(&self, program: &Program, inputs: &[Input], fitted: &mut KeyCache) -> Result<(Addon, Report)> {
@@ -58,6 +71,7 @@ impl<'a> Character<'a> {
         })?;
 
         let mut addon = self.assemble(&keys, program);
+        gaze::add(&mut addon, &self.gaze, &self.skeleton)?;
         addon.cover(Bounds { min: verifier.bounds[0], max: verifier.bounds[1] });
         addon.warnings.extend(self.skeleton.warnings().iter().cloned().chain(self.losses(&keys)));
         addon.warnings.extend(size_warning(&entity.asset));
@@ -122,17 +136,26 @@ impl<'a> Character<'a> {
         let played = self.played_clips();
         let wanted = played.iter().map(|&clip| (Some(clip), &asset.clips[clip])).chain([(None, &rest)]);
         let cubes = asset.model.as_ref().map(|model| &model.cubes);
-        let setting = format!("{:?}", (&asset.rig, cubes, self.skeleton.bones(), options.tolerance, mixing));
-        let find =
-            |fitted: &KeyCache, clip: &Clip| fitted.0.iter().position(|known| known.0 == setting && known.1 == *clip);
-
-        let new: Vec<Clip> =
-            wanted.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
-        let animated = self.skeleton.animate(&asset.rig, &new, options.precision(), mixing)?;
-        fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
-        let found = wanted.filter_map(|(index, clip)| Some((index, &fitted.0[find(fitted, clip)?].2)));
+        let strides = self.entity.strides();
+        let mut places = Vec::new();
+        for (is_gait, share) in [(false, 1.0), (true, GAIT_STRICTNESS)] {
+            let tolerance = options.tolerance.same_unit(options.tolerance.metres() * share);
+            let tolerance = if is_gait && tolerance.px() < FINEST_GAIT_PX { options.tolerance } else { tolerance };
+            let setting = format!("{:?}", (&asset.rig, cubes, self.skeleton.bones(), tolerance, mixing));
+            let find = |fitted: &KeyCache, clip: &Clip| {
+                fitted.0.iter().position(|known| known.0 == setting && known.1 == *clip)
+            };
+            let own = wanted.clone().filter(|(index, _)| index.is_some_and(|clip| strides[clip].is_some()) == is_gait);
+            let new: Vec<Clip> =
+                own.clone().map(|(_, clip)| clip).filter(|clip| find(fitted, clip).is_none()).cloned().collect();
+            let precision = Precision { tolerance, ..options.precision() };
+            let animated = self.skeleton.animate(&asset.rig, &new, precision, mixing)?;
+            fitted.0.extend(new.into_iter().zip(animated).map(|(clip, animated)| (setting.clone(), clip, animated)));
+            places.extend(own.filter_map(|(index, clip)| Some((index, find(fitted, clip)?))));
+        }
+        let found = places.iter().map(|&(index, place)| (index, &fitted.0[place].2));
         let errors = found.clone().map(|(index, animated)| MaxError { clip: index.unwrap_or(0), ..animated.worst });
-        let worst = errors.reduce(MaxError::max).unwrap_or_default();
+        let worst = errors.max_by(|a, b| a.error.total_cmp(&b.error)).unwrap_or_default();
         let mut keys: ClipKeys = found.map(|(index, animated)| (index, animated.keys.clone())).collect();
         self.filter_angles(&mut keys);
         Ok((keys, worst))
@@ -171,7 +194,8 @@ impl<'a> Character<'a> {
     fn playback(&self, graph: &Graph, keys: &ClipKeys) -> Result<PackPlayback> {
         let properties: Vec<String> = (0..graph.parameters.len()).map(|index| format!("animc:p{index}")).collect();
         let inputs: Vec<String> = properties.iter().map(|name| read_property(name)).collect();
-        let packs = Packs::of(self.assemble(keys, &Program::new(graph, &self.entity.asset.clips, &inputs)))?;
+        let packs =
+            Packs::of(self.assemble(keys, &Program::new(graph, &self.entity.asset.clips, Vec::new(), &inputs)))?;
         PackPlayback::new(packs, properties, &self.skeleton, &self.entity.asset.rig)
     }
 

@@ -6,6 +6,7 @@ mod euler_filter;
 mod expr;
 mod fades;
 mod folder;
+mod gaze;
 mod layers;
 mod parameters;
 mod playback;
@@ -52,7 +53,7 @@ pub(crate) fn write(
         let inputs = parameters::inputs(entity, id, source)?;
         let character = Character::new(entity, id, project).map_err(about)?;
         let expressions: Vec<String> = inputs.iter().map(|input| input.expression.clone()).collect();
-        let program = Program::new(&entity.graph, &entity.asset.clips, &expressions);
+        let program = Program::new(&entity.graph, &entity.asset.clips, entity.strides(), &expressions);
         for target in entity.written.targets.iter() {
             let request = parameters::target(entity, target, id, &character.skeleton, &program, source)?;
             targets.push((id, &target.0, request));

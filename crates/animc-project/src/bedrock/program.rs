@@ -15,6 +15,8 @@ use super::fades::{Visit, showing};
 
 pub(super) struct Program<'a> {
     clips: &'a [Clip],
+    /// By clip; it may be empty. A clip that has one advances with the distance moved.
+    strides: Vec<Option<f64>>,
     parameters: Vec<String>,
     pub machines: Vec<Machine<'a>>,
     pub initialize: Vec<String>,
@@ -88,9 +90,10 @@ impl Leaf {
 
 impl<'a> Program<'a> {
     /// `inputs` holds the expression that gives each parameter.
-    pub fn new(graph: &'a Graph, clips: &'a [Clip], inputs: &[String]) -> Self {
+    pub fn new(graph: &'a Graph, clips: &'a [Clip], strides: Vec<Option<f64>>, inputs: &[String]) -> Self {
         let (parameters, machines, initialize, pre_animation) = Default::default();
-        let mut program = Self { clips, parameters, machines, initialize, pre_animation, variables: Names::default() };
+        let mut program =
+            Self { clips, strides, parameters, machines, initialize, pre_animation, variables: Names::default() };
         for (parameter, input) in graph.parameters.iter().zip(inputs) {
             // Vanilla sets variables of its own on every entity, so a bare name might be taken.
             let name = program.variable(&format!("param_{}", parameter.name), parameter.default);
@@ -157,12 +160,29 @@ impl<'a> Program<'a> {
         let loops =
             node.clips().any(|clip| self.clips[clip].looping == LoopMode::Loop && self.clips[clip].duration > 0.0);
         let phase = self.variable(&format!("{stem}_phase"), 0.0);
+        let step = self.step_by_distance(&inputs).unwrap_or_else(|| format!("(q.delta_time / {cycle})"));
         self.pre_animation.push(if loops {
-            format!("{phase} = ({phase} - math.max(math.floor({phase}) - 1, 0)) + (q.delta_time / {cycle});")
+            format!("{phase} = ({phase} - math.max(math.floor({phase}) - 1, 0)) + {step};")
         } else {
-            format!("{phase} = math.min({phase} + (q.delta_time / {cycle}), 1);")
+            format!("{phase} = math.min({phase} + {step}, 1);")
         });
         Some(Leaf { phase, loops, inputs })
+    }
+
+    /// The cycles by which a leaf advances in one frame, if any of its clips has a stride.
+    fn step_by_distance(&self, inputs: &[BlendInput]) -> Option<String> {
+        let stride = |input: &BlendInput| self.strides.get(input.clip).copied().flatten();
+        inputs.iter().find_map(stride)?;
+        let mut rate = Expr::ZERO;
+        for input in inputs {
+            let own = match stride(input) {
+                Some(stride) => format!("(q.ground_speed / {})", Number(stride)),
+                None if self.clips[input.clip].duration == 0.0 => continue,
+                None => format!("(1 / {})", Number(self.clips[input.clip].duration.max(SHORTEST_CYCLE))),
+            };
+            rate = rate + input.weight.clone() * Expr::Code(own);
+        }
+        Some(format!("(q.delta_time * ({rate}))"))
     }
 
     fn fraction(&self, parameter: usize, from: f64, to: f64) -> String {

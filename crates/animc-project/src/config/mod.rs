@@ -1,5 +1,6 @@
 //! Reads `animc.toml`, without touching the files that it names.
 
+pub(crate) mod inline;
 mod kind;
 mod types;
 mod values;
@@ -64,7 +65,8 @@ impl Project {
 
     /// The entity at this place, laid over the `keys` of its kind. An error in those points at `offset`.
     pub(crate) fn entity_over(&self, index: usize, keys: &toml::Table, offset: usize) -> Result<Entity> {
-        let (source, text) = (&self.source, keys.to_string());
+        let source = &self.source;
+        let text = Vec::from_iter(keys.iter().map(|(name, value)| inline::entry(name, value))).join("\n");
         let base = DeTable::parse(&text).map_err(|error| source.locate(offset, Diagnostic::new(error.message())))?;
         let mut document = source.document()?;
         let name = self.config.entity[index].0.as_str();

@@ -139,6 +139,9 @@ pub struct Entity {
     /// Bones that follow a point of the world on Bedrock, by bone.
     #[serde(default)]
     pub targets: Table<Target>,
+    /// Bones that turn with its gaze on Bedrock, each with its share of the turn, like { neck = 0.4, head = 0.6 }.
+    #[serde(default)]
+    pub gaze: Table<f64>,
     /// A PNG to use in place of the source's atlas, in the same layout.
     pub texture: Option<Name>,
     /// Multiplies the colours of the source's atlas, like "#88aaff".
@@ -250,6 +253,10 @@ pub struct Clip {
     pub events: Vec<At<Event>>,
     /// Adds its hit windows as events, against a twin who stands at this spot and faces the origin.
     pub opponent: Option<At<[f64; 3]>>,
+    /// The blocks that one cycle covers. In a layer on Bedrock it then advances with the distance moved, not with time.
+    pub stride: Option<At<f64>>,
+    /// Of a mob's walk or run: `false` leaves its feet as they were made, though they slide.
+    pub plant_feet: Option<bool>,
 }
 
 /// One of `sound`, `particle`, `marker` and `molang`, at a time.

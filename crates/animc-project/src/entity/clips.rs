@@ -12,6 +12,13 @@ use crate::config::{self, At, Name, NameOr, Source};
 pub(super) fn apply(entity: &config::Entity, asset: &mut Asset, loader: &mut Loader) -> Result<()> {
     let source = &loader.project.source;
     for (name, written) in entity.clips.iter() {
+        if let Some(stride) = written.stride.as_ref().filter(|stride| stride.value < 1e-3) {
+            return Err(source.fault(
+                stride,
+                format!("{stride:?} is no stride"),
+                "give the blocks of one cycle, above 0",
+            ));
+        }
         let from = written.from.as_ref().unwrap_or(name);
         let pick = |asset: &Asset| {
             let index = source.find("clip", from, asset.clips.iter().map(|clip| &clip.name[..]));

@@ -43,6 +43,12 @@ pub struct Entity {
 }
 
 impl Entity {
+    /// For each clip, the blocks that one cycle of it covers, where the project says.
+    pub(crate) fn strides(&self) -> Vec<Option<f64>> {
+        let keys = |clip: &Clip| self.written.clips.iter().find(|(name, _)| name.value == clip.name);
+        self.asset.clips.iter().map(|clip| Some(keys(clip)?.1.stride.as_ref()?.value)).collect()
+    }
+
     pub fn character(&self) -> Result<Character<Clip>> {
         Character::new(self.asset.rig.clone(), self.asset.clips.clone(), self.graph.clone())
     }

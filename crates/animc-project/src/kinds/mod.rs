@@ -82,6 +82,6 @@ pub(crate) fn plan(
 
 pub(crate) fn finish(plan: &Plan, addon: &mut Addon) {
     match plan.report.kind {
-        Kind::Mob => mob::finish(addon),
+        Kind::Mob => mob::finish(plan, addon),
     }
 }

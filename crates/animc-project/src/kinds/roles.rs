@@ -62,6 +62,18 @@ impl Cast {
         open.map(|index| self.clips[index] = Some(clip)).is_some()
     }
 
+    /// Gives a role another clip in place of the one that it has.
+    pub fn replace(&mut self, role: &str, clip: usize) {
+        for (_, own) in self.table.iter().zip(&mut self.clips).filter(|(own, _)| own.name == role) {
+            *own = Some(clip);
+        }
+    }
+
+    /// Whether any clip got its role by its name.
+    pub fn is_named(&self) -> bool {
+        self.clips.iter().zip(&self.is_given).any(|(clip, is_given)| clip.is_some() && !is_given)
+    }
+
     /// Each role that has a clip, in the table's order.
     pub fn filled(&self) -> impl Iterator<Item = (&'static str, usize)> {
         self.table.iter().zip(&self.clips).filter_map(|(role, clip)| Some((role.name, (*clip)?)))

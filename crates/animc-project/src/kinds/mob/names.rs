@@ -1,6 +1,6 @@
 //! What the clips of a mob are called in the files that people make and download.
 
-use crate::kinds::roles::Role;
+use crate::kinds::roles::{Role, words_of};
 
 /// A single pose, a change from one motion to another, or a motion in some other posture.
 const ASIDE: &[&str] = &[
@@ -69,3 +69,25 @@ pub(in crate::kinds) const ROLES: &[Role] = &[
         avoids: &[ASIDE, SIDEWAYS, FIGHTING],
     },
 ];
+
+/// Whether a name is one that a tool gives, like `mixamo.com`, `Take 001` or `ArmatureAction.002`.
+pub(super) fn tells_nothing(name: &str) -> bool {
+    const PLAIN: [&str; 14] = [
+        "mixamo",
+        "com",
+        "take",
+        "armature",
+        "action",
+        "animation",
+        "anim",
+        "clip",
+        "scene",
+        "layer",
+        "base",
+        "default",
+        "unreal",
+        "motion",
+    ];
+    let is_plain = |word: &String| word.len() == 1 || word.parse::<u64>().is_ok() || PLAIN.contains(&word.as_str());
+    words_of(name).iter().all(is_plain)
+}
