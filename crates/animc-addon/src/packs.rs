@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::addon::{Addon, Geometry};
 use crate::archive::{Files, unzip, zip};
-use crate::builder::{Kind, PackBuilder, PackVersion, Side, is_own_manifest};
+use crate::builder::{Kind, PackBuilder, PackVersion, Side, Usage, is_own_manifest};
 use crate::companion::companion_of;
 use crate::installed::earlier_packs;
 use crate::switching::{self, Numbers, SwitchedClip};
@@ -67,7 +67,7 @@ impl Packs {
                 pack.folder.put(name, bytes.clone());
                 if name == record::FILE_NAME {
                     pack.folder.record = Record::parse(bytes).unwrap_or_default();
-                } else if name.starts_with("entities/") || name.starts_with("animation_controllers/") {
+                } else if ["entities/", "items/", "animation_controllers/"].iter().any(|top| name.starts_with(top)) {
                     pack.index_file(name);
                 }
             }
@@ -98,7 +98,7 @@ impl Packs {
             ));
             self.resources.warnings.push(warning.with_cure("give it a namespace of your own"));
         }
-        self.resources.add_manifest(&identifier, Side::Resources, &icon, &Value::Null)?;
+        self.resources.add_manifest(&identifier, Usage::Summon, Side::Resources, &icon, &Value::Null)?;
         let shorts: Vec<String> = addon.switched.iter().map(|(short, _)| short.clone()).collect();
         // It would play a clip on top of whatever the user's entity plays.
         if addon.animations_only || self.resources.plays_without(&identifier, &switching::names(&shorts).0)? {
@@ -126,7 +126,7 @@ impl Packs {
             return Ok(());
         }
         let clips = self.add_switcher(&mut addon, conditions)?;
-        add_client_side(&mut self.resources, &mut addon, earlier.keys())?;
+        add_client_side(&mut self.resources, &mut addon, earlier.keys().cloned().collect())?;
         let is_switched = || {
             self.server_entity(&identifier).map(|entity| !switching::numbers_of_events(&identifier, &entity).is_empty())
         };
@@ -134,8 +134,23 @@ impl Packs {
             self.companion
                 .edit_server_entity(&identifier, |file| switching::update_choice(file, &identifier, &clips))?;
         }
-        self.behavior.add_manifest(&identifier, Side::Behavior, &icon, &self.resources.manifest())?;
+        self.behavior.add_manifest(&identifier, Usage::Summon, Side::Behavior, &icon, &self.resources.manifest())?;
         add_server_side(&mut self.behavior, addon, &clips)
+    }
+
+    /// Gives both packs their manifests, unless they have them.
+    pub(crate) fn add_manifests(&mut self, identifier: &Identifier, usage: Usage, picture: &Texture) -> Result<()> {
+        let icon = encode_png(&icon(picture))?;
+        self.resources.add_manifest(identifier, usage, Side::Resources, &icon, &Value::Null)?;
+        self.behavior.add_manifest(identifier, usage, Side::Behavior, &icon, &self.resources.manifest())
+    }
+
+    /// Adds modules that the behavior pack runs, by their paths under `scripts`. It has a manifest by now.
+    ///
+    /// # Errors
+    /// If that asks for a script API that is too old, or has its entry script elsewhere.
+    pub fn add_scripts(&mut self, scripts: &BTreeMap<String, String>) -> Result<()> {
+        add_scripts(&mut self.behavior, scripts, animc_bedrock::SCRIPT_API)
     }
 
     /// The server entity that the game will load; null if there is none yet.
@@ -278,8 +293,9 @@ impl Packs {
 
     /// Whether these packs are a new version of `old`. The entity that gave a project's packs their UUIDs may have gone.
     fn continues(&self, old: &Self) -> bool {
-        let entities = self.behavior.definitions(Kind::ServerEntity, "").unwrap_or_default();
-        let shares_an_entity = entities.keys().any(|id| old.behavior.defines(Kind::ServerEntity, id));
+        let shares_an_entity = [Kind::ServerEntity, Kind::Item].into_iter().any(|kind| {
+            self.behavior.definitions(kind, "").unwrap_or_default().keys().any(|id| old.behavior.defines(kind, id))
+        });
         let is_own = [&old.resources, &old.behavior].iter().all(|pack| is_own_manifest(&pack.manifest(), []));
         self.uuid() == old.uuid() || (shares_an_entity && is_own)
     }
@@ -307,16 +323,12 @@ impl Packs {
     }
 }
 
-/// `earlier` are the ids of the animations that stay from earlier exports.
-fn add_client_side<'a>(
-    pack: &mut PackBuilder,
-    addon: &mut Addon,
-    earlier: impl Iterator<Item = &'a String>,
-) -> Result<()> {
+/// The geometry, the texture and the controllers. `earlier` are the ids of the animations that stay from earlier exports.
+pub(crate) fn add_look(pack: &mut PackBuilder, addon: &mut Addon, earlier: Vec<String>) -> Result<()> {
     let identifier = &addon.identifier;
     let name = pack.file_name(Kind::Geometry, identifier.id());
     match &mut addon.geometry {
-        Geometry::Own(file) => pack.add_geometry(&name, file.take(), earlier.cloned().collect())?,
+        Geometry::Own(file) => pack.add_geometry(&name, file.take(), earlier)?,
         Geometry::Given(text) => {
             pack.folder.put(&name, text.as_str());
             pack.warnings.push(Diagnostic::new("a geometry names no texture, so the rig is plain grey here"));
@@ -331,7 +343,12 @@ fn add_client_side<'a>(
         std::mem::take(&mut addon.controllers),
     )?;
     let home = pack.file_name(Kind::RenderController, identifier.id());
-    pack.add_definitions(Kind::RenderController, &home, std::mem::take(&mut addon.render_controllers))?;
+    pack.add_definitions(Kind::RenderController, &home, std::mem::take(&mut addon.render_controllers))
+}
+
+fn add_client_side(pack: &mut PackBuilder, addon: &mut Addon, earlier: Vec<String>) -> Result<()> {
+    add_look(pack, addon, earlier)?;
+    let identifier = &addon.identifier;
     pack.add_client_entity(identifier, &addon.client)?;
     // The game has its own names for its mobs.
     if identifier.namespace() != "minecraft" {
@@ -352,11 +369,15 @@ fn add_server_side(pack: &mut PackBuilder, mut addon: Addon, clips: &[SwitchedCl
         }
     }
     pack.add_server_entity(&addon.identifier, addon.behavior)?;
-    if !addon.scripts.is_empty() && pack.require_scripts(addon.script_api)?.is_none() {
+    add_scripts(pack, &addon.scripts, addon.script_api)
+}
+
+fn add_scripts(pack: &mut PackBuilder, scripts: &BTreeMap<String, String>, api: &str) -> Result<()> {
+    if !scripts.is_empty() && pack.require_scripts(api)?.is_none() {
         let error = Diagnostic::new("its entry script is not under scripts/");
         return Err(error.with_cure(format!("make it {SCRIPT_ENTRY}")).in_file(pack.folder.path_of("manifest.json")));
     }
-    for (module, text) in addon.scripts.iter().rev() {
+    for (module, text) in scripts.iter().rev() {
         pack.add_script(module, text)?;
         pack.import_script(module)?;
     }

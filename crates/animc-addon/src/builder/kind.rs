@@ -1,4 +1,4 @@
-//! The kinds of definition that a pack holds. A new one, such as an item, is a variant and a row.
+//! The kinds of definition that a pack holds. A new one is a variant and a row.
 
 use animc_files::json::Json;
 use serde_json::Value;
@@ -11,6 +11,8 @@ pub enum Kind {
     Geometry,
     ClientEntity,
     ServerEntity,
+    Attachable,
+    Item,
 }
 
 pub(super) struct Row {
@@ -22,13 +24,15 @@ pub(super) struct Row {
 }
 
 impl Kind {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 8] = [
         Self::Animation,
         Self::Controller,
         Self::RenderController,
         Self::Geometry,
         Self::ClientEntity,
         Self::ServerEntity,
+        Self::Attachable,
+        Self::Item,
     ];
 
     pub(super) fn row(self) -> Row {
@@ -44,6 +48,8 @@ impl Kind {
             Self::Geometry => row("models/entity", ".geo.json", "minecraft:geometry", "1.16.0"),
             Self::ClientEntity => row("entity", ".entity.json", "minecraft:client_entity", "1.10.0"),
             Self::ServerEntity => row("entities", ".json", "minecraft:entity", "1.26.0"),
+            Self::Attachable => row("attachables", ".attachable.json", "minecraft:attachable", "1.10.0"),
+            Self::Item => row("items", ".json", "minecraft:item", "1.26.0"),
         }
     }
 
@@ -73,7 +79,7 @@ impl Kind {
                 content.unique_members().into_iter().map(|member| (member.key.as_str(), &member.value)).collect()
             }
             Self::Geometry => content.items().iter().filter_map(described).collect(),
-            Self::ClientEntity | Self::ServerEntity => described(content).into_iter().collect(),
+            Self::ClientEntity | Self::ServerEntity | Self::Attachable | Self::Item => described(content).into_iter().collect(),
         }
     }
 
@@ -87,7 +93,7 @@ impl Kind {
                 let index = root.get(key).and_then(|list| list.items().iter().position(is_it));
                 Some(index.unwrap_or_default().to_string())
             }
-            Self::ClientEntity | Self::ServerEntity => None,
+            Self::ClientEntity | Self::ServerEntity | Self::Attachable | Self::Item => None,
         };
         [key.to_owned()].into_iter().chain(step).collect()
     }

@@ -25,6 +25,26 @@ pub enum Side {
     Behavior,
 }
 
+/// How a player gets at what a pack holds. Its description is that command, which ends in the identifier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    Summon,
+    Give,
+    Command,
+}
+
+impl Usage {
+    const ALL: [Self; 3] = [Self::Summon, Self::Give, Self::Command];
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Summon => "/summon ",
+            Self::Give => "/give @s ",
+            Self::Command => "/",
+        }
+    }
+}
+
 /// The version of a pack. The game imports one that it has only if the version is higher.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PackVersion([u32; 3]);
@@ -84,9 +104,8 @@ pub(super) fn find<'a>(list: &'a Value, key: &str, value: &str) -> Option<&'a Va
 /// Whether a manifest has the UUID that animc gives the packs of its own description, or of one of these `models`.
 pub fn is_own_manifest<'a>(manifest: &'a Value, models: impl IntoIterator<Item = &'a str>) -> bool {
     let header = &manifest["header"];
-    let described = header["description"].as_str().and_then(|text| text.strip_prefix("/summon "));
-    described
-        .into_iter()
+    let described = header["description"].as_str().unwrap_or_default();
+    (Usage::ALL.iter().filter_map(|usage| described.strip_prefix(usage.prefix())))
         .chain(models)
         .any(|key| ["resources", "behavior"].iter().any(|side| header["uuid"] == uuid(key, side)))
 }
@@ -98,7 +117,7 @@ impl PackBuilder {
     }
 
     /// Gives the pack a manifest and an icon, unless it has a manifest. A behavior pack depends on `resources`.
-    pub fn add_manifest(&mut self, identifier: &Identifier, side: Side, icon: &[u8], resources: &Value) -> Result<()> {
+    pub fn add_manifest(&mut self, identifier: &Identifier, usage: Usage, side: Side, icon: &[u8], resources: &Value) -> Result<()> {
         let (pack, module) = if side == Side::Resources { ("resources", "resources") } else { ("behavior", "data") };
         if let Some(old) = self.folder.read(MANIFEST)? {
             let modules = &self.manifest()["modules"];
@@ -112,7 +131,7 @@ impl PackBuilder {
             return Ok(());
         }
         let (key, version) = (identifier.to_string(), PackVersion::FIRST.0);
-        let (name, description) = (format!("{} {pack}", identifier.id()), format!("/summon {identifier}"));
+        let (name, description) = (format!("{} {pack}", identifier.id()), format!("{}{identifier}", usage.prefix()));
         let mut manifest = json!({
             "format_version": 2,
             "header": {
@@ -134,8 +153,13 @@ impl PackBuilder {
             self.folder.put(ICON, icon);
         }
         self.uuid_key = Some(key);
-        if side == Side::Behavior {
-            self.add_text(&format!("entity.{identifier}.name"), &identifier.title())?;
+        match usage {
+            Usage::Summon if side == Side::Behavior => {
+                self.add_text(&format!("entity.{identifier}.name"), &identifier.title())?;
+            }
+            // Mojang's checker wants texts in each pack.
+            Usage::Give | Usage::Command => self.add_text("pack.name", &name)?,
+            Usage::Summon => {}
         }
         Ok(())
     }

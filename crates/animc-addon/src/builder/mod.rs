@@ -8,6 +8,7 @@ mod definitions;
 mod earlier;
 mod entity;
 mod hand_work;
+mod icons;
 mod kind;
 mod manifest;
 mod recognise;
@@ -24,7 +25,7 @@ use animc_files::{Folder, FolderBuilder, OnEdit};
 use serde_json::json;
 
 pub use kind::Kind;
-pub use manifest::{PackVersion, Side, is_own_manifest};
+pub use manifest::{PackVersion, Side, Usage, is_own_manifest};
 
 /// The subfolder for scripts, and for a project's definitions.
 pub const SUBFOLDER: &str = "animc";
@@ -162,6 +163,7 @@ impl PackBuilder {
             self.folder.remove_stale_files()?;
             self.remove_stale_definitions()?;
             self.tidy_imports()?;
+            self.tidy_icons()?;
         }
         Ok(())
     }

@@ -61,7 +61,7 @@ impl PackBuilder {
         let (Some(json), Some(text)) = (file.root().at(&path), file.text_at(&path)) else { return false };
         let (is_printed, is_projects) = (file.is_as_printed(&path), is_in_subfolder(kind, name));
         match kind {
-            Kind::RenderController => false,
+            Kind::RenderController | Kind::Attachable | Kind::Item => false,
             Kind::Animation => {
                 let has_molang = json.get("bones").is_some_and(holds_text);
                 let has_own_clock =

@@ -6,7 +6,7 @@ use animc_files::names::short_path;
 use animc_files::text::place;
 use serde_json::{Value, json};
 
-use super::manifest::{MANIFEST, PackVersion, find, uuid};
+use super::manifest::{MANIFEST, PackVersion, find, is_own_manifest, uuid};
 use super::recognise::is_generated_script;
 use super::{PackBuilder, SUBFOLDER};
 
@@ -110,6 +110,15 @@ impl PackBuilder {
         let is_plain = |part: &str| !matches!(part, "" | "." | ".." | SUBFOLDER) && !part.contains(['\\', ':', '"']);
         let entry = module["entry"].as_str().and_then(|entry| entry.strip_prefix("scripts/"));
         Ok(entry.filter(|entry| entry.split('/').all(is_plain)).map(str::to_owned))
+    }
+
+    /// Makes a manifest that animc wrote ask for version `api` of the script API, if it asks for [`SCRIPT_API`].
+    pub fn raise_own_script_api(&mut self, api: &str) -> Result<()> {
+        let manifest = self.manifest();
+        let is_first = |entry: &Value| entry["module_name"] == API_MODULE && entry["version"] == SCRIPT_API;
+        let place = manifest["dependencies"].as_array().and_then(|listed| listed.iter().position(is_first));
+        let Some(place) = place.filter(|_| is_own_manifest(&manifest, [])) else { return Ok(()) };
+        self.folder.edit_json(MANIFEST, |file| file.set(&["dependencies", &place.to_string(), "version"], &api.into()))
     }
 
     fn check_script_api(&self, needed: &str) -> Result<()> {

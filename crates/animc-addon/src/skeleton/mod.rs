@@ -22,6 +22,7 @@ use glam::DVec3;
 pub(super) use geometry::{Look, set_visible_bounds};
 pub use given::GivenRig;
 pub(super) use player::emote_target;
+pub use player::player_geometry;
 
 use crate::{Options, Profile};
 
@@ -59,9 +60,8 @@ impl Skeleton {
             (Some(rig), _) => rig.skeleton(asset, retarget()?, precision),
             (None, _) => own::skeleton(asset, &options.keep, precision)?,
         };
-        // Keys that stray within the whole tolerance would make a planted foot slide by about ten times that a second.
         let plants_feet = options.retarget.as_ref().is_some_and(|report| report.method == Method::Humanoid);
-        Ok(Self { key_ends: options.profile.is_some(), strictness: if plants_feet { 0.5 } else { 1.0 }, ..skeleton })
+        Ok(Self { key_ends: options.profile.is_some(), strictness: if plants_feet { PLANTED_FEET } else { 1.0 }, ..skeleton })
     }
 
     /// In the order of [`animc_compactor::bedrock::Keys::bones`].
@@ -143,5 +143,7 @@ impl Skeleton {
     }
 }
 
+/// Keys that stray within the whole tolerance would make a planted foot slide by about ten times that a second.
+const PLANTED_FEET: f64 = 0.5;
 /// Below this, the rounding of pivots and times takes much of a tolerance.
 const FINEST: Length = Length::from_px(0.001);

@@ -4,14 +4,14 @@ use animc_bedrock::Joint;
 use animc_bedrock::space::gltf_to_file;
 use animc_core::{Cube, Validated};
 use animc_files::json::vector;
-use animc_transform::retarget::player::{self, Bone, SkinCube};
+use animc_transform::retarget::player::{self, Bone, Player, SkinCube};
 use animc_transform::retarget::{Report, Target, TargetKind};
 use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::binding::Binding;
 use super::geometry::Look;
-use super::{Precision, Skeleton};
+use super::{PLANTED_FEET, Precision, Skeleton};
 
 /// The game turns a held item a quarter about X before the mod's rotation applies.
 const ITEM_FRAME: DVec3 = DVec3::new(-90.0, 0.0, 0.0);
@@ -52,6 +52,24 @@ pub(super) fn geometry_file(id: &str, bones: &[Bone]) -> Value {
     });
     let description = json!({"identifier": id, "texture_width": 64, "texture_height": 64});
     json!({"format_version": "1.16.0", "minecraft:geometry": [{"description": description, "bones": Value::from_iter(entries)}]})
+}
+
+impl Skeleton {
+    /// The bones of Bedrock's player for an asset that has its rig. `root` stays still, and its children move for it.
+    pub(crate) fn of_player(asset: &Validated, player: Player, precision: Precision) -> Self {
+        let bones = player.bones();
+        let joints = bones.iter().enumerate().map(|(index, bone)| joint(index, bone));
+        let joints = animc_bedrock::Skeleton::from_joints(joints.collect());
+        let corners: Vec<_> = bones.iter().map(corners).collect();
+        let nodes = bones.iter().enumerate().map(|(node, bone)| bone.parent.map(|_| node)).collect();
+        let binding = Binding { joints: &joints, corners: &corners, nodes, shifts: Vec::new() };
+        Self { strictness: PLANTED_FEET, ..binding.bind(asset, precision, Look::Player) }
+    }
+}
+
+/// The geometry file of Bedrock's player, without its outer layers.
+pub fn player_geometry() -> Value {
+    geometry_file("geometry.animc.player", &Player::Wide.bones())
 }
 
 /// What an emote's clips are retargeted to.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use animc_core::{Diagnostic, EventKind, PIXELS_PER_METRE, Result};
-use animc_molang::{Host, Memory, Program, Value, Variable};
+use animc_molang::{EntityId, Host, Memory, Program, Value, Variable};
 use glam::DVec3;
 
 use super::inputs::{Inputs, spell_query, spell_variable};
@@ -113,7 +113,14 @@ impl Host for Queries<'_> {
     }
 
     fn context(&mut self, name: &str) -> Option<Value> {
+        if name == "owning_entity" && self.inputs.owner.is_some() {
+            return Some(Value::Entity(EntityId(0)));
+        }
         self.inputs.values.get(&["context.", name].concat()).cloned()
+    }
+
+    fn entity_memory(&mut self, _: EntityId) -> Option<&mut Memory> {
+        self.inputs.owner.as_mut()
     }
 
     fn array(&mut self, name: &str) -> Option<Arc<[Value]>> {

@@ -20,6 +20,8 @@ pub struct Inputs {
     pub forced_states: BTreeMap<String, usize>,
     /// By short name in lower case: the weight that an entry plays with, whatever its own is.
     pub forced_weights: BTreeMap<String, f64>,
+    /// For an attachable: the variables that `c.owning_entity->` reaches.
+    pub owner: Option<Memory>,
 }
 
 impl Inputs {
