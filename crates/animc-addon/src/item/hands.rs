@@ -5,7 +5,7 @@
 
 use animc_bedrock::space::{angles_to_gltf, file_to_gltf, gltf_to_angles, gltf_to_file};
 use animc_files::json::vector;
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3};
 use serde_json::{Value, json};
 
 /// The point of a bound geometry that the game puts on the hand's pivot.
@@ -14,11 +14,11 @@ pub const BOUND_POINT: DVec3 = DVec3::new(0.0, 1.5, 0.0);
 pub const EYE: DVec3 = DVec3::new(0.0, 27.41 / 16.0, 0.0);
 /// Of the first-person view from top to bottom, in degrees.
 pub const FIELD_OF_VIEW: f64 = 70.25;
-/// The angles of an arm that holds something, in third person.
-pub const HOLDING_ARM: DVec3 = DVec3::new(-18.0, 0.0, 0.0);
 /// How long the player's swing lasts, in seconds.
 pub const SWING_SECONDS: f64 = 0.3;
 
+/// The X and Y angles of an arm that holds something, at even steps through a swing in third person.
+const SWING: [[f64; 2]; 13] = [[-18.0, 0.0], [-54.5, 41.8], [-68.9, 59.9], [-69.4, 45.4], [-64.9, 22.3], [-59.8, 2.0], [-55.0, -12.4], [-50.4, -21.5], [-45.4, -26.5], [-39.7, -28.9], [-33.1, -29.8], [-25.8, -30.0], [-18.0, 0.0]];
 /// From a hand's pivot to the middle of the fist, in file space.
 const FIST: DVec3 = DVec3::new(0.0, -1.0, -1.0);
 /// How far an item is turned towards the crosshair, and how far a long one leans away from the eye, in degrees.
@@ -49,6 +49,13 @@ impl Hand {
         DAffine3::from_rotation_translation(angles_to_gltf(angles), file_to_gltf(shoulder))
             * DAffine3::from_translation(file_to_gltf(to_hand))
     }
+}
+
+/// The angles of an arm that holds something in third person. `attack_time` runs from 0 to 1 in a swing.
+pub fn arm_angles(attack_time: f64) -> DVec3 {
+    let step = attack_time.clamp(0.0, 1.0) * (SWING.len() - 1) as f64;
+    let [before, after] = [step.floor(), step.ceil()].map(|step| DVec2::from(SWING[step as usize]));
+    before.lerp(after, step.fract()).extend(0.0)
 }
 
 /// The channels of the bound bone in either hand: the handle runs through the fist, and the tip points forward.

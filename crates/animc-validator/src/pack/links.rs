@@ -119,13 +119,17 @@ impl<'a> Links<'a> {
         for (source, Play { name, .. }) in plays.into_iter().filter(|(_, play)| item.animation(&play.name).is_none()) {
             self.require_short(source, Table::Animations, (name, name.span));
         }
-        let is_vanillas = |name: &Text| {
-            name.eq_ignore_ascii_case("controller.render.default")
-                && self.library.render_controller(name, source).is_none()
-        };
-        if let Some(Play { name, .. }) = item.render_controllers.iter().find(|play| is_vanillas(&play.name)) {
+        for Play { name, .. } in &item.render_controllers {
+            let is_for_items = name.eq_ignore_ascii_case("controller.render.item_default");
+            let is_known = is_for_items || name.eq_ignore_ascii_case("controller.render.default");
+            if !is_known || self.library.render_controller(name, source).is_some() {
+                continue;
+            }
             for resource in [Resource::Geometry, Resource::Material, Resource::Texture] {
                 self.require_short(source, Table::Of(resource), ("default", name.span));
+                if is_for_items && resource != Resource::Geometry {
+                    self.require_short(source, Table::Of(resource), ("enchanted", name.span));
+                }
             }
         }
         for Found { source, item } in self.animations.clone() {

@@ -9,6 +9,7 @@ mod entity;
 mod file;
 mod geometry;
 mod ids;
+mod items;
 mod javascript;
 mod links;
 mod molang;
@@ -97,6 +98,7 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
         .chain(of_movement)
         .chain(server::check(library, &facts, &registry))
         .chain(entities.iter().flat_map(|&entity| clips::check(library, entity)))
+        .chain(items::check(library))
         .chain(registry::clashes(library))
     {
         by_source.entry(source).and_modify(|problems| problems.push(problem));

@@ -164,6 +164,26 @@ pub fn packs() -> Vec<Case> {
     ]
 }
 
+const ITEM: &str = "bp/items/rod.json";
+const ICONS: &str = "rp/textures/item_texture.json";
+const ATTACHABLE: &str = "rp/attachables/rod.json";
+
+/// [`swap`] in the good project with a held item.
+fn in_item(code: &'static str, file: &str, old: &str, fires: &str, passes: &str) -> Case {
+    let item = r#"{"format_version": "1.26.0", "minecraft:item": {"description": {"identifier": "demo:rod"},
+        "components": {"minecraft:icon": "demo:rod"}}}"#;
+    let attachable = r#"{"format_version": "1.10.0", "minecraft:attachable": {"description": {"identifier": "demo:rod",
+        "materials": {"default": "entity", "enchanted": "entity_alphatest_glint"},
+        "textures": {"default": "textures/entity/arm", "enchanted": "textures/misc/enchanted_item_glint"},
+        "geometry": {"default": "geometry.arm"}, "render_controllers": ["controller.render.item_default"]}}}"#;
+    let manifest = String::from_utf8(good().files[MANIFEST].clone()).unwrap();
+    let project = (good().with(ITEM, item).with(ATTACHABLE, attachable))
+        .with(ICONS, r#"{"texture_data": {"demo:rod": {"textures": "textures/items/demo/rod"}}}"#)
+        .with("rp/textures/items/demo/rod.png", "")
+        .with("bp/manifest.json", manifest.replace("resources", "data").replace("3f1c", "4f1c"));
+    (code, project.clone().edit(file, old, fires), project.edit(file, old, passes))
+}
+
 pub fn references() -> Vec<Case> {
     let plainly_drawn = || edit(ENTITY, "render.arm", "render.default");
     vec![
@@ -173,6 +193,11 @@ pub fn references() -> Vec<Case> {
         swap("missing-texture", ENTITY, "entity/arm", "entity/leg", "entity/steve"),
         swap("texture-case", ENTITY, "entity/arm", "entity/Arm", "entity/arm.png"),
         swap("missing-particle", ENTITY, "demo:dust", "demo:dirt", "minecraft:heart_particle"),
+        in_item("missing-icon", ITEM, "icon\": \"demo:rod", "icon\": \"demo:pole", "icon\": \"stick"),
+        in_item("missing-texture", ICONS, "demo/rod", "demo/pole", "spear/pole"),
+        in_item("missing-item", ATTACHABLE, "demo:rod", "demo:pole", "minecraft:stick"),
+        in_item("missing-geometry", ATTACHABLE, "geometry.arm", "geometry.rod", "geometry.trident"),
+        in_item("missing-short-name", ATTACHABLE, "enchanted\": \"tex", "glint\": \"tex", "Enchanted\": \"tex"),
         swap("missing-sound", ENTITY, "demo.swish", "demo.bang", "mob.cow.say"),
         swap("missing-short-name", CONTROLLER, "[\"wave\"]", "[\"wav\"]", "[\"Wave\"]"),
         swap("missing-short-name", RENDER, "Texture.default", "Texture.red", "texture.Default"),
