@@ -1,5 +1,6 @@
 """Fixtures that run the binary and the outside checkers."""
 
+import csv
 import json
 import os
 import shutil
@@ -121,6 +122,23 @@ def molang(node_modules):
 def gltf_errors(node):
     """`gltf_errors(*paths)` lists the errors that Khronos' validator finds."""
     return lambda *paths: json.loads(node(ROOT / "tests" / "referee" / "gltf_errors.cjs", *paths))
+
+
+@pytest.fixture
+def creator_tools(node_modules, tmp_path):
+    """`creator_tools(folder)` lists the errors that Mojang's checker finds in an add-on."""
+
+    def run(folder):
+        node = ["node", "--require", ROOT / "tests" / "bedrock" / "no_network.cjs"]
+        checker = [node_modules / "@minecraft" / "creator-tools" / "cli" / "index.mjs", "validate", "all", "--offline"]
+        command = [*node, *checker, "--threads", "1", "-i", folder, "-o", tmp_path / "report"]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, cwd=tmp_path)
+        with (tmp_path / "report" / f"{folder.name}.csv").open(encoding="utf-8") as report:
+            errors = [row for row in csv.reader(report) if row[2] == "Error"]
+        assert (done.returncode == 0) == (not errors), done.stdout + done.stderr
+        return errors
+
+    return run
 
 
 @pytest.fixture(scope="session")

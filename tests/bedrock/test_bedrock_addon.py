@@ -21,23 +21,6 @@ def unzip(archive, folder):
     return folder
 
 
-@pytest.fixture
-def creator_tools(node_modules, tmp_path):
-    """`creator_tools(folder)` lists the errors that Mojang's checker finds in an add-on."""
-
-    def run(folder):
-        node = ["node", "--require", Path(__file__).with_name("no_network.cjs")]
-        checker = [node_modules / "@minecraft" / "creator-tools" / "cli" / "index.mjs", "validate", "all", "--offline"]
-        command = [*node, *checker, "--threads", "1", "-i", folder, "-o", tmp_path / "report"]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, cwd=tmp_path)
-        with (tmp_path / "report" / f"{folder.name}.csv").open(encoding="utf-8") as report:
-            errors = [row for row in csv.reader(report) if row[2] == "Error"]
-        assert (done.returncode == 0) == (not errors), done.stdout + done.stderr
-        return errors
-
-    return run
-
-
 @pytest.fixture(scope="module")
 def boxer(animc, samples, tmp_path_factory):
     """The boxer's `.mcaddon`, made from its dump and unzipped."""

@@ -98,7 +98,8 @@ def assert_ended(game, tick):
 
 
 def at(animation, time):
-    return pose(GEOMETRY, [{key: value for key, value in animation.items() if key != "blend_weight"}], time)
+    matrices = pose(GEOMETRY, [{key: value for key, value in animation.items() if key != "blend_weight"}], time)
+    return {name.lower(): matrix for name, matrix in matrices.items()}
 
 
 def test_the_packs_hold_no_entity_and_pass_both_checkers(animc, packs, creator_tools):
@@ -156,21 +157,25 @@ def test_the_figure_keeps_its_facing_and_leaves_the_first_person_arm_alone(in_ga
 
 
 def test_the_command_plays_it_once_behind_the_third_person_camera(in_game, animations):
-    game = in_game("result = command(alex, 'more:other'); stopEmote(alex); wait(1);")
+    game = in_game("result = command(alex, 'demo:box', ' Jab '); wait(40);")
     assert game["result"] == {"status": 0}
-    game = in_game("event(alex, 'demo:box', ' Jab '); wait(40);")
     assert [call["args"] for call in called(game, "setCamera")] == [["minecraft:third_person"]]
     played = [call["args"][0] for call in called(game, "playAnimation")]
     assert played[0] == "animation.demo.box.jab" and set(played) <= set(animations)
     assert_ended(game, np.ceil(animations[played[0]]["animation_length"] * 20))
 
 
+def test_an_emote_in_a_second_namespace_has_its_script_event(in_game):
+    game = in_game("event(alex, 'more:other', ''); wait(1);")
+    assert called(game, "playAnimation")[0]["args"][0] == "animation.more.other.block"
+
+
 def test_a_command_that_cannot_be_obeyed_says_why(in_game):
     game = in_game("""
-        result = [command(alex, 'more:other', 'constructor'), command(undefined, 'more:other')];
+        result = [command(alex, 'demo:box', 'constructor'), command(undefined, 'demo:box')];
         event(alex, 'demo:box', 'jig'); event(undefined, 'demo:box', ''); event(alex, 'demo:else', ''); wait(2);
     """)
-    assert [result["status"] for result in game["result"]] == [1, 1] and "It has: block" in game["result"][0]["message"]
+    assert [result["status"] for result in game["result"]] == [1, 1] and "It has: jab" in game["result"][0]["message"]
     (message,) = game["calls"]
     assert message["call"] == "sendMessage" and "It has: jab, knockdown, walk" in message["args"][0]
 

@@ -141,13 +141,16 @@ impl Setup {
         for (role, clip) in &self.roles {
             roles.insert(role.clone(), clip.as_str().into());
         }
-        if plan.is_some() || !roles.is_empty() {
+        if plan.is_some() && self.kind != Some(Kind::Emote) || !roles.is_empty() {
             page.0.push_str("\n# Clips find their roles by name. Set one here, or \"\" for none.\n");
             let _ = write!(page.0, "[entity.{name}.roles]\n{roles}");
         }
         let Some(plan) = plan else { return Ok(page.0) };
         for (role, clip) in plan.report.roles.iter().filter(|(role, _)| !roles.contains_key(role)) {
             let _ = writeln!(page.0, "# {role} = {}", quoted(clip));
+        }
+        if plan.keys.is_empty() {
+            return Ok(page.0);
         }
         page.0
             .push_str("\n# The kind adds the keys below, and measures them anew in each build. To change one, take\n");

@@ -10,22 +10,23 @@ const SMOOTHING: f64 = 0.4;
 /// Samples of the path in a second.
 const RATE: f64 = 20.0;
 
-/// Takes the travel out of a clip on the player's `rig` that strays, and leaves its sway. Says whether it did.
-pub fn keep_in_place(clip: &mut Clip, rig: &Rig) -> bool {
-    let Some(hips) = rig.find("waist").filter(|_| clip.duration > 0.0) else { return false };
+/// Takes the travel out of a clip on the player's `rig` that strays, and leaves its sway. Gives the length of
+/// that travel, in blocks.
+pub fn keep_in_place(clip: &mut Clip, rig: &Rig) -> Option<f64> {
+    let hips = rig.find("waist").filter(|_| clip.duration > 0.0)?;
     let steps = (clip.duration * RATE).ceil().min(1e5) as usize;
     let step = clip.duration / steps as f64;
     let times: Vec<f64> = (0..=steps).map(|index| clip.start + step * index as f64).collect();
     let path: Vec<DVec3> = times.iter().map(|&time| clip.world_pose(rig, time)[hips].translation.with_y(0.0)).collect();
     if path.iter().all(|point| point.length() <= REACH) {
-        return false;
+        return None;
     }
     let travel = Curve::linear(times, smoothed(&path, SMOOTHING / step));
     let own = clip.tracks.get(&0).and_then(|tracks| tracks.translation.as_ref());
     let times = merge_times([&travel.times[..], own.map_or(&[], |curve| &curve.times)]);
     let values = times.iter().map(|&time| clip.local(rig, 0, time).translation - travel.sample(time)).collect();
     clip.tracks_mut(0).translation = Some(Curve::linear(times, values));
-    true
+    Some(travel.values.windows(2).map(|pair| pair[0].distance(pair[1])).sum())
 }
 
 /// The path goes on past each end as its reflection through that end. So both ends stay, and a loop still closes.

@@ -9,6 +9,8 @@ use serde_json::json;
 use super::{FACING, STOP, is_effect};
 
 const CODE: &str = include_str!("emote.js");
+const TYPES: &str = "/** @typedef {{ tick: number, isSound: boolean, id: string, at: number[] }} Effect */
+/** @type {Map<string, { animation: string, ticks: number, mode: string, fade: number, effects: Effect[] }>} */";
 /// The first version of the script API with custom commands.
 pub const SCRIPT_API: &str = "2.1.0";
 /// The variable through which the script tells the client which way the figure faces.
@@ -62,7 +64,7 @@ fn place(event: &Event, clip: &Clip, rig: &Rig) -> DVec3 {
 pub fn module(identifier: &Identifier, entries: &[String]) -> String {
     let (head, code) = CODE.split_once("\n\n").unwrap_or_default();
     format!(
-        "{head}\n\nconst NAME = {};\nconst FACING = {};\nconst STOP = {};\nconst YAW = {};\nconst EMOTES = new Map([\n{}]);\n\n{code}",
+        "{head}\n\nconst NAME = {};\nconst FACING = {};\nconst STOP = {};\nconst YAW = {};\n{TYPES}\nconst EMOTES = new Map([\n{}]);\n\n{code}",
         json!(identifier.to_string()),
         json!(identifier.animation(FACING)),
         json!(identifier.animation(STOP)),

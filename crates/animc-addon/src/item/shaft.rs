@@ -82,6 +82,6 @@ fn slices(surfels: &[Surfel], rotation: DQuat) -> [[DVec3; 2]; SLICES] {
 fn has_head_below(slices: &[[DVec3; 2]; SLICES]) -> bool {
     let width = |slice: &usize| slices[*slice][1].z - slices[*slice][0].z;
     let widest = (0..SLICES).max_by(|a, b| width(a).total_cmp(&width(b))).unwrap_or_default();
-    let is_at_end = [0, SLICES - 1].iter().any(|end| end.abs_diff(widest) <= 2 && width(end) > 0.5 * width(&widest));
-    is_at_end == (widest < SLICES / 2)
+    let [bottom, top] = [[0, 1], [SLICES - 2, SLICES - 1]].map(|end| width(&end[0]).max(width(&end[1])));
+    if bottom.max(top) > 0.6 * width(&widest) { bottom > top } else { widest >= SLICES / 2 }
 }

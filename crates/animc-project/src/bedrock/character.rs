@@ -34,8 +34,8 @@ pub(super) struct Character<'a> {
     options: WriteOptions,
 }
 
-impl<'a> Character<'a> {
-    pub fn new(entity: &'a Entity, id: &'a Identifier, project: &Project) -> Result<Self> {
+/// The options for an add-on, with the nodes that must get a bone.
+pub(super) fn skeleton_options(entity: &Entity, project: &Project) -> Result<WriteOptions> {
         let mut options = write_options(project, OutputFormat::Mcaddon);
         let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
         options.bedrock.keep = targets.map(str::to_owned).collect();
@@ -44,6 +44,12 @@ impl<'a> Character<'a> {
             found.map_err(|error| project.source.locate(name.offset, error))?;
             options.bedrock.keep.push(name.value.clone());
         }
+Ok(options)
+}
+
+impl<'a> Character<'a> {
+    pub fn new(entity: &'a Entity, id: &'a Identifier, project: &Project) -> Result<Self> {
+        let options = skeleton_options(entity, project)?;
         Ok(Self { entity, id, skeleton: Skeleton::of(&entity.asset, &options.bedrock, options.precision())?, options })
     }
 

@@ -6,6 +6,7 @@ mod euler_filter;
 mod expr;
 mod fades;
 mod folder;
+mod for_player;
 mod layers;
 mod parameters;
 mod playback;
@@ -26,6 +27,7 @@ use serde_json::Value;
 use crate::config::{self, Name};
 use crate::{Entity, Loader, Project, Report};
 use character::{Character, KeyCache};
+use for_player::ForPlayer;
 use program::Program;
 use server::Module;
 
@@ -47,8 +49,14 @@ pub(crate) fn write(
     let source = &project.source;
     let (mut fitted, mut module) = (KeyCache::default(), Module::default());
     let (mut addons, mut reports, mut targets) = (Vec::new(), Vec::new(), Vec::new());
+    let mut for_player = Vec::new();
     for (entity, id) in entities.iter().zip(&ids) {
         let about = |error: Diagnostic| source.locate(entity.name.offset, error);
+        if let Some((made, report)) = ForPlayer::new(entity, id, loader).map_err(about)? {
+            for_player.push(made);
+            reports.push(report);
+            continue;
+        }
         let inputs = parameters::inputs(entity, id, source)?;
         let character = Character::new(entity, id, project).map_err(about)?;
         let expressions: Vec<String> = inputs.iter().map(|input| input.expression.clone()).collect();
@@ -72,7 +80,7 @@ pub(crate) fn write(
         addons.push(addon);
         reports.push(report);
     }
-    let scripts = scripts(entities, &module, loader)?;
+    let scripts = scripts(entities, &module, &for_player, loader)?;
 
     let mut contents = Vec::new();
     for (form, path) in forms {
@@ -81,8 +89,9 @@ pub(crate) fn write(
             Form::Folder => folder::open(path, &source.path, &ids, on_edit)?,
         };
         let home = folder::script_home(&packs.behavior, &ids)?;
-        addons[0].scripts = scripts.iter().map(|(name, text)| (format!("{home}/{name}"), text.clone())).collect();
         addons.iter().try_for_each(|addon| packs.add(addon.clone()))?;
+        for_player.iter().try_for_each(|made| made.add_to(&mut packs))?;
+        packs.add_scripts(&scripts.iter().map(|(name, text)| (format!("{home}/{name}"), text.clone())).collect())?;
         for own in targets.chunk_by(|a, b| a.0 == b.0) {
             let library = packs.library();
             let mut installer = Installer::new(&Subject::of_entity(&library, &own[0].0.to_string())?)?;
@@ -143,10 +152,10 @@ fn share(earlier: &Addon, addon: &mut Addon) {
     }
 }
 
-/// The module and the user's scripts, side by side.
-fn scripts(entities: &[Entity], module: &Module, loader: &mut Loader) -> Result<BTreeMap<String, String>> {
+/// The module, the emotes' scripts and the user's, side by side.
+fn scripts(entities: &[Entity], module: &Module, for_player: &[ForPlayer], loader: &mut Loader) -> Result<BTreeMap<String, String>> {
     let (project, files) = (loader.project(), entities.iter().flat_map(|entity| &entity.written.scripts));
-    let mut scripts = BTreeMap::new();
+    let mut scripts: BTreeMap<_, _> = for_player.iter().filter_map(ForPlayer::script).collect();
     if !module.is_empty() || files.clone().next().is_some() {
         scripts.extend(module.files());
     }

@@ -8,14 +8,20 @@ use serde::{Deserialize, Serialize};
 pub enum Kind {
     /// It wanders, and plays the clip that fits what it does.
     Mob,
+    /// The player holds it, uses it and swings it.
+    Item,
+    /// The player acts out its clips, by a command.
+    Emote,
 }
 
 impl Kind {
-    pub const ALL: [Self; 1] = [Self::Mob];
+    pub const ALL: [Self; 3] = [Self::Mob, Self::Item, Self::Emote];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Mob => "mob",
+            Self::Item => "item",
+            Self::Emote => "emote",
         }
     }
 }

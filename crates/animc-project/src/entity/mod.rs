@@ -102,12 +102,13 @@ impl<'a> Loader<'a> {
         })?;
         kinds::check(written, source)?;
         // A retarget needs the character's shape, even for an output that holds none.
-        let retargets = written.rig.is_some() || written.clips.iter().any(|(_, clip)| clip.source.is_some());
+        let rig = kinds::rig_of(written);
+        let retargets = rig.is_some() || written.clips.iter().any(|(_, clip)| clip.source.is_some());
         let needs_model = retargets || written.height.is_some() || written.ground || written.kind.is_some();
-        let mut own = self.open(written.rig.as_ref().unwrap_or(file), written.scale.as_ref(), needs_model)?;
+        let mut own = self.open(rig.as_ref().unwrap_or(file), written.scale.as_ref(), needs_model)?;
         let mut from_blender = own.from_blender;
         // Before its cubes are made, so that they are fitted to the clips that it will play.
-        if written.rig.is_some() {
+        if rig.is_some() {
             let motion = self.open(file, None, true)?;
             from_blender = motion.from_blender;
             let mut character = own.source.asset.into_inner();
@@ -246,7 +247,9 @@ impl config::Entity {
         transforms.cubes.max_cubes = self.max_cubes.as_ref().map(|count| count.value);
         transforms.cubes.look = self.look.map(|look| look.0);
         transforms.edits.ground |= self.ground;
-        if let Some(height) = self.height {
+        // An item has turned its height into a scale.
+        let is_item = self.kind.as_ref().is_some_and(|kind| kind.value == config::Kind::Item);
+        if let Some(height) = self.height.filter(|_| !is_item) {
             // The source's unit no longer matters.
             transforms.edits.height = Some(height.0);
             transforms.edits.scale = self.scale.as_ref().map(|factor| factor.value);

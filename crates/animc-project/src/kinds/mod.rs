@@ -5,6 +5,8 @@
 //! 2. [`plan`] sees the finished asset, and gives keys of `animc.toml`. The entity's own keys are laid over them.
 //! 3. [`finish`] adds to the Bedrock entity what no key can say.
 
+mod emote;
+mod item;
 mod mob;
 mod report;
 mod roles;
@@ -13,14 +15,17 @@ use animc_addon::Addon;
 use animc_core::{Asset, Diagnostic, Result};
 use animc_transform::Edits;
 
+pub(crate) use emote::player_of;
 pub use report::KindReport;
 use roles::{Cast, Role};
 
-use crate::config::{self, Kind, Source};
+use crate::config::{self, At, Kind, NameOr, Origin, Source};
 
 fn roles_of(kind: Kind) -> &'static [Role] {
     match kind {
         Kind::Mob => mob::ROLES,
+        Kind::Item => item::ROLES,
+        Kind::Emote => &[],
     }
 }
 
@@ -42,9 +47,40 @@ pub(crate) fn check(entity: &config::Entity, source: &Source) -> Result<()> {
         let Some(kind) = kind else {
             return Err(source.fault(role, "only the clips of a kind have roles", "give --kind mob"));
         };
+        if kind == Kind::Emote {
+            return Err(source.fault(role, "an emote has no roles", "leave it out: each clip becomes an emote"));
+        }
         source.find("role", role, roles_of(kind).iter().map(|role| role.name))?;
     }
-    Ok(())
+    entity.kind.as_ref().filter(|kind| kind.value != Kind::Mob).map_or(Ok(()), |kind| check_for_player(entity, kind, source))
+}
+
+/// An item is no entity in the game, and an emote has no model either.
+fn check_for_player(entity: &config::Entity, kind: &At<Kind>, source: &Source) -> Result<()> {
+    let is_emote = kind.value == Kind::Emote;
+    if let Some(rig) = entity.rig.as_ref().filter(|_| is_emote && player_of(entity).is_none()) {
+        return Err(source.fault(rig, "an emote plays on the player", "leave the rig out, or give player-slim"));
+    }
+    let behavior = &entity.behavior;
+    let keys = [
+        ("layers", !entity.layers.is_empty()),
+        ("parameters", !entity.parameters.is_empty()),
+        ("zones", !entity.zones.is_empty()),
+        ("targets", !entity.targets.is_empty()),
+        ("component groups or events", !behavior.component_groups.is_empty() || !behavior.events.is_empty()),
+        ("components", is_emote && !behavior.components.is_empty()),
+        ("size", is_emote && (entity.scale.is_some() || entity.height.is_some() || entity.ground)),
+        ("look", is_emote && (entity.look.is_some() || entity.max_cubes.is_some())),
+        ("texture", is_emote && (entity.texture.is_some() || entity.tint.is_some())),
+    ];
+    let Some((key, _)) = keys.into_iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
+    Err(source.fault(kind, format!("an {} has no {key}", kind.value.name()), "leave that out, or give another kind"))
+}
+
+/// The character that plays the entity's clips in place of its source's own.
+pub(crate) fn rig_of(entity: &config::Entity) -> Option<Origin> {
+    let emote = entity.kind.as_ref().filter(|kind| kind.value == Kind::Emote);
+    entity.rig.clone().or(emote.map(|kind| At { value: NameOr::Name("player".to_owned()), offset: kind.offset }))
 }
 
 /// Adds to the `edits` of the `model` what the kind needs and the entity leaves open. Gives a note on each choice.
@@ -54,7 +90,8 @@ pub(crate) fn place(
     edits: &mut Edits,
 ) -> Vec<(String, String)> {
     match entity.kind.as_ref().map(|kind| kind.value) {
-        None => Vec::new(),
+        None | Some(Kind::Emote) => Vec::new(),
+        Some(Kind::Item) => item::place(entity, model, edits),
         Some(Kind::Mob) => mob::place(entity, model, edits),
     }
 }
@@ -75,6 +112,8 @@ pub(crate) fn plan(
     let mut own = Vec::new();
     let plan = match kind.value {
         Kind::Mob => mob::plan(entity, asset, cast, &mut own),
+        Kind::Item => item::plan(asset, cast, &mut own),
+        Kind::Emote => emote::plan(asset, &cast),
     };
     warnings.extend(own.into_iter().map(locate));
     plan.map(Some).map_err(locate)
@@ -83,5 +122,6 @@ pub(crate) fn plan(
 pub(crate) fn finish(plan: &Plan, addon: &mut Addon) {
     match plan.report.kind {
         Kind::Mob => mob::finish(addon),
+        Kind::Item | Kind::Emote => {}
     }
 }

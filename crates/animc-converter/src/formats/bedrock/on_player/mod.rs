@@ -28,20 +28,20 @@ impl OnPlayer {
 
     /// `None` unless the input is an attachable that is bound to a hand, or holds only animc's emotes.
     pub fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Option<Self>> {
-        let (library, own) = open_with_geometry(input, &options.bedrock, log)?;
-        Self::of_library(library, own.as_deref(), options, log).map_err(|error| error.in_file(&input.path))
+        let (mut library, own) = open_with_geometry(input, &options.bedrock, log)?;
+        Self::of_library(&mut library, own.as_deref(), options, log).map_err(|error| error.in_file(&input.path))
     }
 
     /// [`Self::read`] of packs in memory. `own` names the input's file, where the input is one file.
     pub fn of_library(
-        mut library: Library,
+        library: &mut Library,
         own: Option<&str>,
         options: &ReadOptions,
         log: &mut ReadLog,
     ) -> Result<Option<Self>> {
         if library.entities().any(|entity| entity.attachable) {
-            let subject = Subject::choose(&library, own, &options.bedrock, log)?;
-            return item::in_hand(&library, subject, options, log);
+            let subject = Subject::choose(library, own, &options.bedrock, log)?;
+            return item::in_hand(library, subject, options, log);
         }
         let has_emotes = library.all(|file| &file.animations).any(|found| is_named(&found.id, FACING));
         if !has_emotes || library.entities().next().is_some() || options.bedrock.geometry.is_some() {
@@ -52,7 +52,7 @@ impl OnPlayer {
         let clips = library.all(|file| &file.animations).filter(|it| !is_named(&it.id, FACING) && !is_named(&it.id, STOP));
         let geometry = library.all_with_bases(|file| &file.geometries).last();
         let subject = Subject { geometry, animations: named_by_id(clips.collect()), ..Subject::default() };
-        let played = read_subject(&library, &subject, &ReadOptions { model: false, ..options.clone() }, log)?;
+        let played = read_subject(library, &subject, &ReadOptions { model: false, ..options.clone() }, log)?;
         Ok(Some(Self { asset: dressed(played).validate()?, first_person: Vec::new() }))
     }
 }
