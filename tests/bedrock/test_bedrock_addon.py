@@ -1,12 +1,9 @@
 """What an add-on holds besides the keys."""
 
-import csv
 import json
 import re
 import shutil
-import subprocess
 import zipfile
-from pathlib import Path
 
 import pytest
 

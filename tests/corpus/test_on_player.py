@@ -34,7 +34,11 @@ def posed(molang, game, geometry, first_person, attack_time=0.0):
     bones, packs = game.bones(geometry), Packs()
     packs.geometries = game.geometries
     for name, item in game.playable.items():
-        text = PIVOTS.sub(lambda found: f"({bones[found[1]]['pivot'][int(found[2])]})", json.dumps(item)) if "player" in name else None
+        text = (
+            PIVOTS.sub(lambda found: f"({bones[found[1]]['pivot'][int(found[2])]})", json.dumps(item))
+            if "player" in name
+            else None
+        )
         packs.playable[name] = json.loads(text) if text else item
     player = game.entities["minecraft:player"]
     given = {"is_first_person": int(first_person), "attack_time": attack_time, "gliding_speed_value": 1}
@@ -86,10 +90,14 @@ def test_these_rules_put_mojangs_shield_in_mirrored_places(molang, game, vanilla
     """Mojang placed it by eye for each hand, with quite different numbers. So they witness how both hands lie."""
     player = posed(molang, game, "geometry.humanoid.custom", True)
     scripts = load_json(vanilla / "attachables/shield.entity.json")["minecraft:attachable"]["description"]["scripts"]
-    values = {name: float(value) for name, value in re.findall(r"variable\.(\w+) = *([-\d.]+)", str(scripts["initialize"]))}
+    values = {
+        name: float(value) for name, value in re.findall(r"variable\.(\w+) = *([-\d.]+)", str(scripts["initialize"]))
+    }
     pivot, tops = np.array(game.bones("geometry.shield")["shield"]["pivot"]), []
     for hand, bone in (("main", "rightitem"), ("off", "leftitem")):
-        position, rotation = ([values[f"{hand}_hand_first_person_{it}_{axis}"] for axis in "xyz"] for it in ("pos", "rot"))
+        position, rotation = (
+            [values[f"{hand}_hand_first_person_{it}_{axis}"] for axis in "xyz"] for it in ("pos", "rot")
+        )
         top = player[bone] @ transform(pivot - (0, 24, 0) + position, rotation) @ transform((1, 39, 0) - pivot)
         tops.append(top[:3, 3])
     assert tops[1] * (-1, 1, 1) == pytest.approx(tops[0], abs=0.5) and all(map(is_on_screen, tops))
@@ -114,7 +122,10 @@ def test_a_capture_becomes_an_emote_that_stays_with_the_player(animc, corpus, mo
     identifier = f"animation.animc.{name}.{emote}"
     player = {"geometry": {"default": "geometry.humanoid.custom"}, "animations": {"emote": identifier}}
     library.entities["player"] = player | {"scripts": {"animate": ["emote"]}}
-    entity, seconds = Entity(molang, library, "player"), only(packs, "*.animation.json")["animations"][identifier]["animation_length"]
+    entity, seconds = (
+        Entity(molang, library, "player"),
+        only(packs, "*.animation.json")["animations"][identifier]["animation_length"],
+    )
     hands = []
     for _ in range(20):
         entity.advance(seconds / 20, (0, 0, 0), 0)

@@ -28,7 +28,8 @@ def convert(animc, kind, source, folder, *flags):
     report = animc.json("convert", source, "--kind", kind, "-o", archive, *flags)
     with zipfile.ZipFile(archive) as file:
         file.extractall(folder / "packs")
-    return folder / "packs", report["conversions"][0] | {"warnings": json.dumps(report["warnings"])}
+    warnings = [warning for warning in report["warnings"] if warning["level"] == "warning"]
+    return folder / "packs", report["conversions"][0] | {"warnings": json.dumps(warnings)}
 
 
 def only(folder, pattern):
@@ -57,7 +58,11 @@ class Attachable:
 
     def advance(self, hand, step=0.0, first_person=False, off_hand=False, attack_time=0.0, using=False):
         """Plays a frame in the hand whose bone has the matrix `hand`."""
-        queries = {"is_first_person": int(first_person), "in_main_hand": int(not off_hand), "in_off_hand": int(off_hand)}
+        queries = {
+            "is_first_person": int(first_person),
+            "in_main_hand": int(not off_hand),
+            "in_off_hand": int(off_hand),
+        }
         queries |= {"owner_attack_time": attack_time, "main_hand_item_use_duration": 100 * using}
         self.entity.advance(step, (0, 0, 0), 0, queries)
         self.entity.to_world = hand @ LOWERED

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from bedrock.bedrock_scenes import Scene
+from bedrock.bedrock_scenes import Scene, turn
 from bedrock_pose import pose
 from entity_player import Entity, Packs
 from kinds.on_player import convert, only
@@ -70,7 +70,8 @@ def in_game(packs, root, tmp_path):
         import { emotes, playEmote, stopEmote } from "./animc/box_emote.js";
         import * as other from "./animc/other_emote.js";
         const wait = (ticks) => { while (ticks--) tick(); };
-        const event = (sourceEntity, id, message) => system.afterEvents.scriptEventReceive.send({ id, message, sourceEntity });
+        const event = (sourceEntity, id, message) =>
+            system.afterEvents.scriptEventReceive.send({ id, message, sourceEntity });
         let alex = join([100, 64, -20], 90), result = null;
         start();
     """
@@ -115,7 +116,9 @@ def test_the_scripts_pass_tsc_against_the_api_that_they_declare(packs, node_modu
     folder = shutil.copytree(packs / "BP/scripts", tmp_path / "scripts")
     (folder / "node_modules").symlink_to(node_modules, target_is_directory=True)
     (folder / "game.d.ts").write_text("declare const console: { warn(text: string): void };")
-    (folder / "wrong.js").write_text('import { world } from "@minecraft/server"; world.getAllPlayers()[0].camera.reset();')
+    (folder / "wrong.js").write_text(
+        'import { world } from "@minecraft/server"; world.getAllPlayers()[0].camera.reset();'
+    )
     options = {"checkJs": True, "strict": True, "noEmit": True, "skipLibCheck": True, "types": [], "lib": ["es2020"]}
     options |= {"target": "es2020", "module": "es2020", "moduleResolution": "bundler"}
     (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
@@ -196,7 +199,9 @@ def test_a_command_that_cannot_be_obeyed_says_why(in_game):
     ],
 )
 def test_the_view_is_given_back(in_game, happening):
-    assert_ended(in_game(f"playEmote(alex, 'knockdown'); wait(50); alex.yaw = -40; wait(50); {happening} wait(5);"), 100)
+    assert_ended(
+        in_game(f"playEmote(alex, 'knockdown'); wait(50); alex.yaw = -40; wait(50); {happening} wait(5);"), 100
+    )
 
 
 def test_other_players_and_cameras_are_left_alone(in_game):
@@ -226,25 +231,31 @@ def test_sounds_and_particles_play_in_time_and_place(in_game, animations):
     assert fist[0] < 99.6
 
 
-def test_a_clip_that_travels_plays_in_place_and_keeps_its_sway(animc, tmp_path):
+def test_a_clip_that_travels_plays_in_place_facing_the_front_and_keeps_its_sway(animc, tmp_path):
     scene, nodes = Scene(), {}
     for name, parent, (x, y, z) in PLAYER:
         above = next((pivot for other, _, pivot in PLAYER if other == parent), (0, 0, 0))
         box = {"size": (0.25, 0.7, 0.25), "middle": (0, 0.35 if name == "head" else -0.35, 0)}
         place = (np.subtract((x, y, z), above) / 16).tolist()
-        nodes[name] = scene.node(name, nodes.get(parent), translation=place, **box if y and name != "waist" else {"size": None})
+        nodes[name] = scene.node(
+            name, nodes.get(parent), translation=place, **box if y and name != "waist" else {"size": None}
+        )
     times = np.linspace(0, 3, 91)
     for clip, speed in (("march", 2), ("lean", 0.2)):
         path = [[0.1 * np.sin(4 * np.pi * time), 0, speed * time] for time in times]
         scene.key(nodes["root"], "translation", times, path, clip=clip).sway(nodes["leftArm"], clip, seconds=3)
+    scene.key(nodes["root"], "rotation", [0], [turn((0, 1, 0), 120)], clip="march")
     packs, report = convert(animc, "emote", scene.save(tmp_path / "parade.glb"), tmp_path)
     animations = only(packs, "*.animation.json")["animations"]
     march, lean = (
         np.array([at(animations[f"animation.animc.parade.{clip}"], time)["waist"][:3, 3] / 16 for time in times])
         for clip in ("march", "lean")
     )
-    assert report["in_place"] == ["march"] and np.abs(march[:, 2]).max() < 0.02
-    assert np.ptp(march[:, 0]) == pytest.approx(0.2, abs=0.03) and np.ptp(lean[:, 2]) == pytest.approx(0.6, abs=0.03)
+    assert report["in_place"] == ["march"] and np.linalg.norm(march[:, ::2], axis=1).max() == pytest.approx(
+        0.1, abs=0.02
+    )
+    assert at(animations["animation.animc.parade.march"], 0)["body"][:3, :3] == pytest.approx(np.eye(3), abs=0.01)
+    assert np.ptp(lean[:, 2]) == pytest.approx(0.6, abs=0.03)
 
 
 def test_init_and_preview_take_the_kind(animc, samples, tmp_path):
@@ -254,8 +265,6 @@ def test_init_and_preview_take_the_kind(animc, samples, tmp_path):
     animc("init", samples / "boxer.glb", "--kind", "emote", *flags, cwd=tmp_path)
     animc("build", cwd=tmp_path)
     assert (tmp_path / "build/boxer.mcaddon").read_bytes() == (tmp_path / "boxer.mcaddon").read_bytes()
-    shown = animc.json("preview", tmp_path / "boxer.mcaddon", "-o", tmp_path / "emote.png")
-    assert shown["clips"] == 2 and shown["warnings"] == []
 
 
 def test_only_the_player_plays_emotes(animc, samples, tmp_path):

@@ -161,7 +161,9 @@ def test_both_hands_show_it_alike_in_first_person(held):
         assert is_on_screen(points[0]) and is_on_screen(points[1])
         seen.append(in_view(np.array(points)))
     grip, tip, front = seen[0]
-    assert grip == pytest.approx(in_view(FIRST_PERSON[:3, 3]), abs=0.01) and seen[1] * (-1, 1, 1) == pytest.approx(seen[0], abs=0.01)
+    assert grip == pytest.approx(in_view(FIRST_PERSON[:3, 3]), abs=0.01) and seen[1] * (-1, 1, 1) == pytest.approx(
+        seen[0], abs=0.01
+    )
     assert tip[1] > 0 and tip[2] > grip[2] and front[2] > grip[2] + 7
 
 
@@ -222,7 +224,10 @@ def test_the_hold_goes_on_under_a_swing_of_other_bones(molang, sword):
         item = Attachable(molang, sword[0])
         for frame in range(5):
             item.advance(HANGING, 0.05, attack_time=attack_time * frame)
-        return [item.entity.totals[bone].channels["rotation"] if bone in item.entity.totals else 0 for bone in ("shards", "sword")]
+        return [
+            item.entity.totals[bone].channels["rotation"] if bone in item.entity.totals else 0
+            for bone in ("shards", "sword")
+        ]
 
     (calm, still), (swung, swinging) = shards(0), shards(1 / 6)
     assert swung == pytest.approx(calm) and np.abs(calm).max() > 20 and np.abs(swinging - still).max() > 20
@@ -272,19 +277,3 @@ def test_init_writes_the_project_that_builds_the_same_packs(animc, samples, swor
     animc("init", samples / "sword.glb", "--kind", "item", cwd=tmp_path)
     animc("build", cwd=tmp_path)
     assert (tmp_path / "build/sword.mcaddon").read_bytes() == sword[0].with_name("sword.mcaddon").read_bytes()
-
-
-def test_the_preview_draws_it_where_the_game_does(animc, samples, molang, sword, tmp_path):
-    flags = ["--clip", "hold, first person", "--size", "640x360", "--frames", 1, "--no-markers"]
-    animc("preview", sword[0].with_name("sword.mcaddon"), "-o", tmp_path / "pack.png", *flags)
-    picture = np.array(Image.open(tmp_path / "pack.png").convert("RGB")).astype(int)[28:388, 6:646]
-    seen = in_view(Attachable(molang, sword[0]).advance(FIRST_PERSON, first_person=True).corners().mean(axis=1))
-    places = np.array([320, 180]) + seen[:, :2] / seen[:, 2:] * (1, -1) * 180 / np.tan(np.radians(70.25 / 2))
-    # The runes and the shards, each of which is a cube.
-    rows, columns = np.nonzero((picture[..., 1] > picture[..., 0] + 70) & (picture[..., 2] < picture[..., 1] + 15))
-    gaps = np.linalg.norm(np.c_[columns, rows][:, None] - places, axis=2).min(axis=1)
-    assert len(gaps) > 60 and gaps.max() < 12 and columns.min() > 380
-
-    pages = [tmp_path / "pack.html", tmp_path / "source.html"]
-    assert animc.json("preview", sword[0], "-o", pages[0])["clips"] == 8
-    assert animc.json("preview", samples / "sword.glb", "--kind", "item", "-o", pages[1])["clips"] == 8

@@ -5,7 +5,7 @@ use animc_files::json::Editor;
 use animc_files::names::Identifier;
 use serde_json::{Map, Value, json};
 
-use crate::{Addon, Skeleton};
+use crate::Skeleton;
 
 /// It discards texels that are less than half opaque, and shows both sides of a face.
 const CUT_OUT: &str = "entity_alphatest";
@@ -31,18 +31,6 @@ pub(crate) fn choose(client: &mut Value, identifier: &Identifier, skeleton: &Ske
         id,
         json!({"geometry": "Geometry.default", "materials": materials, "textures": ["Texture.default"]}),
     )])
-}
-
-/// Makes an attachable shimmer when its item is enchanted, as the game's own do.
-pub(crate) fn add_glint(addon: &mut Addon) {
-    addon.client["materials"]["enchanted"] = "entity_alphatest_glint".into();
-    addon.client["textures"] = json!({"default": null, "enchanted": "textures/misc/enchanted_item_glint"});
-    let Some(own) = addon.render_controllers.values_mut().next() else {
-        addon.client["render_controllers"] = json!(["controller.render.item_default"]);
-        return;
-    };
-    own["materials"][0]["*"] = "v.is_enchanted ? Material.enchanted : Material.default".into();
-    own["textures"] = json!(["Texture.default", "Texture.enchanted"]);
 }
 
 /// Brings the entity at `path` in a file up to a model that has become translucent, unless the user chose otherwise there.

@@ -79,7 +79,9 @@ impl Kind {
                 content.unique_members().into_iter().map(|member| (member.key.as_str(), &member.value)).collect()
             }
             Self::Geometry => content.items().iter().filter_map(described).collect(),
-            Self::ClientEntity | Self::ServerEntity | Self::Attachable | Self::Item => described(content).into_iter().collect(),
+            Self::ClientEntity | Self::ServerEntity | Self::Attachable | Self::Item => {
+                described(content).into_iter().collect()
+            }
         }
     }
 

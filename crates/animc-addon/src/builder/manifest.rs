@@ -117,7 +117,14 @@ impl PackBuilder {
     }
 
     /// Gives the pack a manifest and an icon, unless it has a manifest. A behavior pack depends on `resources`.
-    pub fn add_manifest(&mut self, identifier: &Identifier, usage: Usage, side: Side, icon: &[u8], resources: &Value) -> Result<()> {
+    pub fn add_manifest(
+        &mut self,
+        identifier: &Identifier,
+        usage: Usage,
+        side: Side,
+        icon: &[u8],
+        resources: &Value,
+    ) -> Result<()> {
         let (pack, module) = if side == Side::Resources { ("resources", "resources") } else { ("behavior", "data") };
         if let Some(old) = self.folder.read(MANIFEST)? {
             let modules = &self.manifest()["modules"];

@@ -13,7 +13,7 @@ use animc_transform::retarget::player::{self, Player};
 use glam::DVec2;
 use serde_json::{Map, Value, json};
 
-pub use in_place::keep_in_place;
+pub use in_place::{face_forward, keep_in_place};
 pub use script::SCRIPT_API;
 
 use crate::builder::{Kind, Usage};

@@ -28,20 +28,21 @@ pub fn hold(asset: &mut Asset, warnings: &mut Vec<Diagnostic>) -> Result<String>
     let [low, high] = surface::bounds(surfels.iter().map(|surfel| surfel.point));
     let node = find_grip(asset, &surfels);
     let is_adrift = node.is_none() && DVec3::ZERO.clamp(low, high).length() > low.distance(high).max(0.5);
-    let (mut place, mut axes, mut is_turned) = (if is_adrift { middle } else { DVec3::ZERO }, DQuat::IDENTITY, false);
+    let mut place = if is_adrift { shaft::middle(&surfels).unwrap_or(middle) } else { DVec3::ZERO };
+    let mut axes = None;
     if let Some(node) = node {
         let world = Transform::from_affine(&asset.rig.rest_world()[node], &Transform::IDENTITY);
         place = world.translation;
         if let Some(handle) = mesh_middle(asset, node, &surfels) {
             place = handle;
         } else if asset.rig.nodes[node].rest.rotation.xyz().length() > 1e-3 {
-            (axes, is_turned) = (world.rotation, true);
+            axes = Some(world.rotation);
         }
     }
 
     surfels.iter_mut().for_each(|surfel| surfel.point -= place);
-    let upright = if is_turned { None } else { shaft::upright(&surfels) };
-    let rotation = upright.unwrap_or(axes.inverse());
+    let upright = if axes.is_some() { None } else { shaft::upright(&surfels) };
+    let rotation = upright.or(axes.map(DQuat::inverse)).unwrap_or_default();
     let [low, high] = surface::bounds(surfels.iter().map(|surfel| rotation * surfel.point));
     if is_adrift {
         if upright.is_some() {

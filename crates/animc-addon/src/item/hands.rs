@@ -18,7 +18,21 @@ pub const FIELD_OF_VIEW: f64 = 70.25;
 pub const SWING_SECONDS: f64 = 0.3;
 
 /// The X and Y angles of an arm that holds something, at even steps through a swing in third person.
-const SWING: [[f64; 2]; 13] = [[-18.0, 0.0], [-54.5, 41.8], [-68.9, 59.9], [-69.4, 45.4], [-64.9, 22.3], [-59.8, 2.0], [-55.0, -12.4], [-50.4, -21.5], [-45.4, -26.5], [-39.7, -28.9], [-33.1, -29.8], [-25.8, -30.0], [-18.0, 0.0]];
+const SWING: [[f64; 2]; 13] = [
+    [-18.0, 0.0],
+    [-54.5, 41.8],
+    [-68.9, 59.9],
+    [-69.4, 45.4],
+    [-64.9, 22.3],
+    [-59.8, 2.0],
+    [-55.0, -12.4],
+    [-50.4, -21.5],
+    [-45.4, -26.5],
+    [-39.7, -28.9],
+    [-33.1, -29.8],
+    [-25.8, -30.0],
+    [-18.0, 0.0],
+];
 /// From a hand's pivot to the middle of the fist, in file space.
 const FIST: DVec3 = DVec3::new(0.0, -1.0, -1.0);
 /// How far an item is turned towards the crosshair, and how far a long one leans away from the eye, in degrees.

@@ -17,7 +17,7 @@ use hands::Hand;
 
 use crate::addon::Geometry;
 use crate::builder::{Kind, Usage};
-use crate::{Addon, Mixing, Options, Packs, Precision, Skeleton, materials};
+use crate::{Addon, Mixing, Options, Packs, Precision, Skeleton};
 
 const BINDING: &str = "q.item_slot_to_bone_name(c.item_slot)";
 /// The game ends a use after this many seconds. It is what a bow has.
@@ -55,7 +55,7 @@ impl Item {
         let skeleton = Skeleton::of(asset, options, precision)?;
         let mut addon = Addon::new(identifier.clone(), &skeleton);
         addon.warnings.extend_from_slice(skeleton.warnings());
-        materials::add_glint(&mut addon);
+        add_glint(&mut addon);
         if let Geometry::Own(file) = &mut addon.geometry {
             file["minecraft:geometry"][0]["bones"][0]["binding"] = BINDING.into();
         }
@@ -68,6 +68,18 @@ impl Item {
         addon.behavior = definition(identifier, clips.using.is_some());
         Ok(Self { addon, worst, icon: icon::draw(asset, &surfels, is_long) })
     }
+}
+
+/// Makes an attachable shimmer when its item is enchanted, as the game's own do.
+fn add_glint(addon: &mut Addon) {
+    addon.client["materials"]["enchanted"] = "entity_alphatest_glint".into();
+    addon.client["textures"] = json!({"default": null, "enchanted": "textures/misc/enchanted_item_glint"});
+    let Some(own) = addon.render_controllers.values_mut().next() else {
+        addon.client["render_controllers"] = json!(["controller.render.item_default"]);
+        return;
+    };
+    own["materials"][0]["*"] = "v.is_enchanted ? Material.enchanted : Material.default".into();
+    own["textures"] = json!(["Texture.default", "Texture.enchanted"]);
 }
 
 /// One animation of the bound bone for each place in which the game shows an item.

@@ -17,13 +17,7 @@ const SLICES: usize = 16;
 /// The rotation that stands a long model up, with its tip at +Y and its edge at +Z. `None` if it is not long, or if its
 /// shaft does not run through the grip, as the barrel of a gun does not.
 pub fn upright(surfels: &[Surfel]) -> Option<DQuat> {
-    let [(shaft, length), (edge, width), (_, thickness)] = components(surfels)?;
-    if length < ELONGATION * width {
-        return None;
-    }
-    let shaft = snapped(shaft);
-    let edge = snapped(edge).reject_from(shaft).try_normalize()?;
-    let mut rotation = DQuat::from_mat3(&DMat3::from_cols(shaft.cross(edge), shaft, edge)).inverse();
+    let (mut rotation, is_round) = principal_axes(surfels)?;
     let slices = slices(surfels, rotation);
     let [low, high] = bounds(slices.iter().flatten().copied().filter(|corner| corner.is_finite()));
     let slack = 0.04 * (high.y - low.y);
@@ -33,20 +27,42 @@ pub fn upright(surfels: &[Surfel]) -> Option<DQuat> {
     }
     let is_centred = high.y < -1.3 * low.y && -low.y < 1.3 * high.y;
     let is_tip_down = match is_centred {
-        true if shaft == DVec3::Y => false,
+        true if (rotation * DVec3::Y).y > SNAP => false,
         true => has_head_below(&slices),
         false => -low.y > high.y,
     };
     if is_tip_down {
         rotation = DQuat::from_rotation_z(std::f64::consts::PI) * rotation;
     }
-    if width < 1.15 * thickness {
+    if is_round {
         // A round one has no edge to turn.
         return Some(DQuat::from_rotation_arc(rotation.inverse() * DVec3::Y, DVec3::Y));
     }
     // The side that reaches farther, such as the bit of an axe, goes to the front.
     let is_backwards = -low.z > 1.1 * high.z;
     Some(if is_backwards { DQuat::from_rotation_y(std::f64::consts::PI) * rotation } else { rotation })
+}
+
+/// The point halfway along the shaft of a long model. A head pulls the centroid aside, but not the median of the slices.
+pub fn middle(surfels: &[Surfel]) -> Option<DVec3> {
+    let (rotation, _) = principal_axes(surfels)?;
+    let middles = slices(surfels, rotation).map(|[low, high]| low.midpoint(high));
+    let median = |axis: usize| {
+        let mut values: Vec<f64> =
+            middles.iter().map(|middle| middle[axis]).filter(|value| value.is_finite()).collect();
+        values.sort_by(f64::total_cmp);
+        values.get(values.len() / 2).copied()
+    };
+    Some(rotation.inverse() * DVec3::new(median(0)?, middles[0].y.midpoint(middles[SLICES - 1].y), median(2)?))
+}
+
+/// The rotation that puts the shaft along Y and the edge along Z, and whether the model is round. `None` if it is not long.
+fn principal_axes(surfels: &[Surfel]) -> Option<(DQuat, bool)> {
+    let [(shaft, length), (edge, width), (_, thickness)] = components(surfels)?;
+    let shaft = snapped(shaft);
+    let edge = snapped(edge).reject_from(shaft).try_normalize()?;
+    let rotation = DQuat::from_mat3(&DMat3::from_cols(shaft.cross(edge), shaft, edge)).inverse();
+    (length >= ELONGATION * width).then_some((rotation, width < 1.15 * thickness))
 }
 
 /// The direction and the standard deviation of each component, the largest first, by power iteration.

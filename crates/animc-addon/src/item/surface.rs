@@ -31,7 +31,13 @@ pub fn visit(asset: &Asset, spacing: f64, mut visit: impl FnMut(Surfel)) {
                     let uv = face.uv[0] + (face.uv[3] - face.uv[0]) * at.x + (face.uv[1] - face.uv[0]) * at.y;
                     let colour = model.texture.texel(uv);
                     if colour[3] > 0 {
-                        visit(Surfel { point: origin + across * at.x + down * at.y, normal, area, colour, node: cube.node });
+                        visit(Surfel {
+                            point: origin + across * at.x + down * at.y,
+                            normal,
+                            area,
+                            colour,
+                            node: cube.node,
+                        });
                     }
                 }
             }

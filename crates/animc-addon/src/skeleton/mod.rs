@@ -61,7 +61,11 @@ impl Skeleton {
             (None, _) => own::skeleton(asset, &options.keep, precision)?,
         };
         let plants_feet = options.retarget.as_ref().is_some_and(|report| report.method == Method::Humanoid);
-        Ok(Self { key_ends: options.profile.is_some(), strictness: if plants_feet { PLANTED_FEET } else { 1.0 }, ..skeleton })
+        Ok(Self {
+            key_ends: options.profile.is_some(),
+            strictness: if plants_feet { PLANTED_FEET } else { 1.0 },
+            ..skeleton
+        })
     }
 
     /// In the order of [`animc_compactor::bedrock::Keys::bones`].

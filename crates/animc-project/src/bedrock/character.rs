@@ -36,15 +36,15 @@ pub(super) struct Character<'a> {
 
 /// The options for an add-on, with the nodes that must get a bone.
 pub(super) fn skeleton_options(entity: &Entity, project: &Project) -> Result<WriteOptions> {
-        let mut options = write_options(project, OutputFormat::Mcaddon);
-        let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
-        options.bedrock.keep = targets.map(str::to_owned).collect();
-        for name in &entity.written.keep {
-            let found = select_bones(&entity.asset, &Pattern::new(name.as_str()));
-            found.map_err(|error| project.source.locate(name.offset, error))?;
-            options.bedrock.keep.push(name.value.clone());
-        }
-Ok(options)
+    let mut options = write_options(project, OutputFormat::Mcaddon);
+    let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
+    options.bedrock.keep = targets.map(str::to_owned).collect();
+    for name in &entity.written.keep {
+        let found = select_bones(&entity.asset, &Pattern::new(name.as_str()));
+        found.map_err(|error| project.source.locate(name.offset, error))?;
+        options.bedrock.keep.push(name.value.clone());
+    }
+    Ok(options)
 }
 
 impl<'a> Character<'a> {

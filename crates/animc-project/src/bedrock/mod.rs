@@ -153,7 +153,12 @@ fn share(earlier: &Addon, addon: &mut Addon) {
 }
 
 /// The module, the emotes' scripts and the user's, side by side.
-fn scripts(entities: &[Entity], module: &Module, for_player: &[ForPlayer], loader: &mut Loader) -> Result<BTreeMap<String, String>> {
+fn scripts(
+    entities: &[Entity],
+    module: &Module,
+    for_player: &[ForPlayer],
+    loader: &mut Loader,
+) -> Result<BTreeMap<String, String>> {
     let (project, files) = (loader.project(), entities.iter().flat_map(|entity| &entity.written.scripts));
     let mut scripts: BTreeMap<_, _> = for_player.iter().filter_map(ForPlayer::script).collect();
     if !module.is_empty() || files.clone().next().is_some() {

@@ -1,6 +1,6 @@
 //! Clips that the game's own player acts out.
 
-use animc_addon::emote::{Emote, keep_in_place};
+use animc_addon::emote::{Emote, face_forward, keep_in_place};
 use animc_core::{Asset, Diagnostic, Result};
 use animc_transform::retarget::player::Player;
 use serde_json::json;
@@ -26,6 +26,11 @@ pub(super) fn plan(asset: &mut Asset, cast: &Cast) -> Result<Plan> {
     report.notes.push(("emotes".to_owned(), names.join(", ")));
     let mut in_place = Vec::new();
     for (clip, name) in asset.clips.iter_mut().zip(&names) {
+        if let Some(degrees) = face_forward(clip, &asset.rig) {
+            report
+                .notes
+                .push(("turned".to_owned(), format!("{name}, by {degrees:.0} degrees, to start facing the front")));
+        }
         let Some(blocks) = keep_in_place(clip, &asset.rig) else { continue };
         let note = format!("{name}, whose feet slide by the {blocks:.1} blocks that it would travel");
         report.notes.push(("in place".to_owned(), note));

@@ -28,7 +28,11 @@ pub(super) const ROLES: &[Role] = &[
 ];
 
 /// An item stands up only once it is held, so its height is its longest side.
-pub(super) fn place(entity: &config::Entity, model: &animc_transform::Source, edits: &mut Edits) -> Vec<(String, String)> {
+pub(super) fn place(
+    entity: &config::Entity,
+    model: &animc_transform::Source,
+    edits: &mut Edits,
+) -> Vec<(String, String)> {
     let bounds = rest_bounds(&model.meshes, &model.asset);
     let Some(length) = bounds.map(|[low, high]| (high - low).max_element()).filter(|length| length.is_normal()) else {
         return Vec::new();

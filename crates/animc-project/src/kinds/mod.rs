@@ -52,7 +52,11 @@ pub(crate) fn check(entity: &config::Entity, source: &Source) -> Result<()> {
         }
         source.find("role", role, roles_of(kind).iter().map(|role| role.name))?;
     }
-    entity.kind.as_ref().filter(|kind| kind.value != Kind::Mob).map_or(Ok(()), |kind| check_for_player(entity, kind, source))
+    entity
+        .kind
+        .as_ref()
+        .filter(|kind| kind.value != Kind::Mob)
+        .map_or(Ok(()), |kind| check_for_player(entity, kind, source))
 }
 
 /// An item is no entity in the game, and an emote has no model either.

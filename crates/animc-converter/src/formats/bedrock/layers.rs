@@ -164,8 +164,10 @@ impl<'d, 'a> Visibility<'d, 'a> {
             );
         }
         let has_choice = entity.geometries.len() > 1 || entity.textures.len() > 1;
-        let guessed =
-            name_list(renderer.undefined().filter(|id| has_choice && !id.eq_ignore_ascii_case(DEFAULT_CONTROLLER)));
+        let is_plain = |id: &str| {
+            [DEFAULT_CONTROLLER, "controller.render.item_default"].iter().any(|plain| id.eq_ignore_ascii_case(plain))
+        };
+        let guessed = name_list(renderer.undefined().filter(|id| has_choice && !is_plain(id)));
         if !guessed.is_empty() {
             let message = format!("these render controllers are not defined, so they draw the defaults: {guessed}");
             log.warnings.push(Diagnostic::new(message).with_cure("give their pack with --base"));

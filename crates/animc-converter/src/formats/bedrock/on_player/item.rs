@@ -132,7 +132,8 @@ impl Stage {
             attachable.inputs.set("q.main_hand_item_use_duration", is_using)?;
             attachable.advance_to(time)?;
 
-            let shoulder = Transform { rotation: angles_to_gltf(hands::arm_angles(attack_time)), ..rig.nodes[arm].rest };
+            let shoulder =
+                Transform { rotation: angles_to_gltf(hands::arm_angles(attack_time)), ..rig.nodes[arm].rest };
             let in_hand = if take.is_first_person {
                 DAffine3::from_rotation_y(std::f64::consts::PI) * take.hand.in_first_person()
             } else {

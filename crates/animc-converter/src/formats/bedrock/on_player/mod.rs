@@ -49,7 +49,8 @@ impl OnPlayer {
         }
         let geometry = animc_addon::player_geometry().to_string().into_bytes();
         library.add_base(Pack::from_files([("models/entity/player.geo.json".to_owned(), geometry)]));
-        let clips = library.all(|file| &file.animations).filter(|it| !is_named(&it.id, FACING) && !is_named(&it.id, STOP));
+        let clips =
+            library.all(|file| &file.animations).filter(|it| !is_named(&it.id, FACING) && !is_named(&it.id, STOP));
         let geometry = library.all_with_bases(|file| &file.geometries).last();
         let subject = Subject { geometry, animations: named_by_id(clips.collect()), ..Subject::default() };
         let played = read_subject(library, &subject, &ReadOptions { model: false, ..options.clone() }, log)?;
