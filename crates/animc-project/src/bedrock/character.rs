@@ -39,25 +39,26 @@ pub(super) struct Character<'a> {
     gaze: Vec<(usize, f64)>,
 }
 
+/// The options for an add-on, with the nodes that must get a bone.
+pub(super) fn skeleton_options(entity: &Entity, project: &Project) -> Result<WriteOptions> {
+    let mut options = write_options(project, OutputFormat::Mcaddon);
+    let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
+    options.bedrock.keep = targets.map(str::to_owned).collect();
+    for name in &entity.written.keep {
+        let found = select_bones(&entity.asset, &Pattern::new(name.as_str()));
+        found.map_err(|error| project.source.locate(name.offset, error))?;
+        options.bedrock.keep.push(name.value.clone());
+    }
+    Ok(options)
+}
+
 impl<'a> Character<'a> {
     pub fn new(entity: &'a Entity, id: &'a Identifier, project: &Project) -> Result<Self> {
-        let mut options = write_options(project, OutputFormat::Mcaddon);
-        let targets = entity.written.targets.names().filter(|name| entity.asset.rig.find(name).is_some());
-        options.bedrock.keep = targets.map(str::to_owned).collect();
+        let mut options = skeleton_options(entity, project)?;
         let gaze = gaze::nodes(entity, &project.source)?;
         options.bedrock.keep.extend(gaze.iter().map(|(node, _)| entity.asset.rig.label(*node)));
-        for name in &entity.written.keep {
-            let found = select_bones(&entity.asset, &Pattern::new(name.as_str()));
-            found.map_err(|error| project.source.locate(name.offset, error))?;
-            options.bedrock.keep.push(name.value.clone());
-        }
-        Ok(Self {
-            entity,
-            id,
-            skeleton: Skeleton::of(&entity.asset, &options.bedrock, options.precision())?,
-            options,
-            gaze,
-        })
+        let skeleton = Skeleton::of(&entity.asset, &options.bedrock, options.precision())?;
+        Ok(Self { entity, id, skeleton, options, gaze })
     }
 
     pub fn addon(&self, program: &Program, inputs: &[Input], fitted: &mut KeyCache) -> Result<(Addon, Report)> {
