@@ -1,30 +1,14 @@
 """The page, opened from its file in headless Chromium."""
 
 import json
-import os
-import shutil
 import subprocess
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from datapack_sim.scene import Scene
 from pose_error import Glb, key_times
-
-
-@pytest.fixture
-def visit(node, root):
-    """Takes steps on a page and gives what was drawn after each. No error or request may come of them."""
-
-    def run(file, *steps, **options):
-        browser = shutil.which(os.environ.get("ANIMC_CHROMIUM", "chromium"))
-        plan = json.dumps({"file": str(file), "steps": steps, **options}, default=str)
-        seen = json.loads(node(root / "tests/browser/drive_page.cjs", browser, input=plan))
-        assert seen["errors"] == []
-        assert [url for url in seen["requests"] if not url.startswith((file.as_uri(), "data:"))] == []
-        return seen["looks"]
-
-    return run
 
 
 def assert_drawn_as_sampled(glb, clip, look, key="pose"):
@@ -65,15 +49,63 @@ def test_a_comparison_goes_to_the_worst_moment_that_diff_finds(animc, visit, sam
     assert alone["ghost"] is None and not look["overflows"]
 
 
-def test_names_stay_text_and_a_watched_page_follows_its_input(animc, visit, tmp_path):
+def test_names_stay_text_and_a_watched_page_follows_its_input_through_a_failed_save(animc, visit, tmp_path):
     names, source, page = ["</script><b>", "<!--<script>", "__proto__"], tmp_path / "<b>&amp.gltf", tmp_path / "a.html"
     for path, count in [(source, 2), (tmp_path / "next", 3)]:
         path.write_text(json.dumps({"asset": {"version": "2.0"}, "nodes": [{"name": name} for name in names[:count]]}))
+    (tmp_path / "broken").write_text('{"asset": {"version": "2.0"}, "nodes": [')
     with subprocess.Popen([animc.path, "preview", source, "-o", page, "--watch"], stdout=subprocess.PIPE) as watcher:
         try:
             watcher.stdout.readline()
-            before, after = visit(page, ("bone", names[0]), ("save", [tmp_path / "next", source]))
+            saves = [("save", [tmp_path / name, source]) for name in ("broken", "next")]
+            before, failed, after = visit(page, ("bone", names[0]), *saves)
         finally:
             watcher.terminate()
     assert (before["bones"], before["bold"], before["title"]) == (names[:2], [], "<b>&amp.gltf · animc")
-    assert (after["bones"], after["picked"]) == (names, names[:1])
+    assert "could not be read" in failed["failure"] and "<b>&amp.gltf:1:" in failed["failure"]
+    assert (failed["bones"], failed["bold"]) == (names[:2], [])
+    assert (after["bones"], after["picked"], after["failure"]) == (names, names[:1], None)
+
+
+def test_the_keyboard_reaches_everything(page, visit, samples):
+    steps = [("look", None), ("key", ["j", "I", "i", "+"]), ("key", "Shift+L"), ("key", "Shift+R")]
+    steps += [("focus", "#speed"), ("key", ["ArrowRight", "ArrowRight", "["]), ("key", "Space"), ("key", "Space")]
+    steps += [("focus", "#clips"), ("key", ["ArrowDown", "Tab", "Tab", "ArrowDown", "ArrowDown"]), ("key", "/")]
+    steps += [("type", "glove r"), ("key", "Enter")]
+    start, turned, panned, reset, _, stepped, playing, _, _, moved, _, filtered, found = visit(
+        page(samples / "boxer.glb"), *steps
+    )
+    assert all(turned["orbit"][part] != start["orbit"][part] for part in ("yaw", "pitch", "zoom"))
+    assert panned["orbit"]["pan"] != [0, 0, 0] and reset["orbit"] == start["orbit"]
+    assert (stepped["time"], stepped["speed"], playing["playing"]) == (pytest.approx(2 / 24), 0.5, True)
+    assert (moved["clip"], moved["focus"], moved["picked"]) == ("dodge", "bones", ["root"])
+    assert len(start["bones"]) > 50 and start["tabStops"] < 20
+    assert filtered["bones"] == ["glove.R", "glove_box.R"] and not filtered["playing"]
+    assert found["picked"] == ["glove.R"]
+
+
+def test_events_are_listed_and_labelled_and_constant_bones_are_grey(page, visit, tmp_path):
+    scene, long_name = Scene(), "mixamorig:" + "LeftHandMiddleFingerTip" * 4
+    held = scene.node("held", mesh=0)
+    mover, tip = scene.node("mover", mesh=0), scene.node(long_name, held)
+    events = [
+        {"time": 0.25, "kind": "sound", "payload": "<b>step", "node": tip},
+        {"time": 0.26, "kind": "marker", "payload": "hit"},
+    ]
+    tracks = (held, "translation", {0: (0, 1, 0), 1: (0, 1, 0)}), (mover, "translation", {0: (2, 0, 0), 1: (3, 0, 0)})
+    scene.clip("go", *tracks, events=events)
+    steps = ("hover", [0.255, "Events"]), ("hover", [0.7, "Events"]), ("event", "sound: <b>step")
+    near, far, chosen = visit(page(scene.save(tmp_path / "a.glb")), *steps)
+    assert near["events"] == [["0.25 s", f"<b>step sound at {long_name}"], ["0.26 s", "hit marker"]]
+    assert (near["tip"], far["tip"]) == (f"0.25 s · sound: <b>step at {long_name}\n0.26 s · hit", None)
+    assert (chosen["time"], chosen["picked"], chosen["bold"]) == (0.25, [long_name], [])
+    assert (near["still"], near["cutNames"]) == (["held", long_name], 0)
+
+
+def test_on_a_narrow_screen_the_model_stays_in_sight(page, visit, samples):
+    steps = [("tab", "Bones"), ("bone", "foot.R"), ("resize", [640, 700]), ("bone", "head"), ("resize", [640, 360])]
+    steps += [("bone", "foot.L"), ("tab", "Parameters"), ("resize", [400, 700]), ("set", ["hurt", "on"])]
+    looks = visit(page(samples / "opponent"), *steps, width=400, height=700)
+    assert [looks[step]["picked"] for step in (1, 3, 5)] == [["foot.R"], ["head"], ["foot.L"]]
+    assert all(look["viewHeight"] > 130 and not look["overflows"] for look in looks)
+    assert looks[1]["viewHeight"] > 250 and looks[-1]["clip"] == "(live)"

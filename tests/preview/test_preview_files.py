@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from datapack_sim.judge import convert
+
 OTHER, TARGET = (0xD6, 0x24, 0x9F), (0x7C, 0x3A, 0xED)
 
 
@@ -145,3 +147,57 @@ def test_bad_flags_say_what_to_give(animc, samples, tmp_path, flags, words):
         words in animc("preview", shutil.copy(samples / "boxer.glb", tmp_path), *flags, status=2, cwd=tmp_path).stderr
     )
     assert [path.name for path in tmp_path.iterdir()] == ["boxer.glb"]
+
+
+def test_a_comparison_says_how_much_it_compared(animc, samples, tmp_path):
+    boxer, pack, out = samples / "boxer.glb", tmp_path / "two.glb", ("-o", tmp_path / "a.html")
+    animc("convert", boxer, "--clip", "jab", "--clip", "hook", "-o", pack)
+    report = animc.json("preview", pack, "--against", boxer, *out)
+    assert (report["compared"], report["only_in_input"], len(report["only_in_other"])) == (2, [], 9)
+    assert "2 of 11 compared" in animc("preview", pack, "--against", boxer, *out).stdout
+    assert animc("preview", pack, "--against", boxer, "--clip", "jab", *out).stderr == ""
+
+    nothing = ("preview", boxer, "--clip", "idle", "--against", pack, *out)
+    assert animc.json(*nothing)["worst"] is None
+    assert animc(*nothing).stdout.endswith("1 clip, nothing compared\n")
+
+
+@pytest.mark.parametrize("parts", ["blocks", "items"])
+def test_a_data_pack_is_as_far_from_its_source_as_convert_said(animc, samples, tmp_path, parts):
+    boxer, pack, flags = samples / "boxer.glb", tmp_path / "pack", ("--clip", "hook", "-o", tmp_path / "a.html")
+    said = convert(animc, boxer, pack, "--parts", parts, "--clip", "hook", "--effort", "fast")["worst"]["error"]
+    for first, second in [(boxer, pack), (pack / "pack.mcmeta", boxer)]:
+        assert animc.json("preview", first, "--against", second, *flags)["worst"]["error"] == pytest.approx(
+            said, rel=0.1
+        )
+
+    # It is the functions that are played, so a pose that was changed by hand shows.
+    edited = next(
+        file
+        for file in pack.glob("data/*/function/*/internal/clip/hook/ticks_*")
+        if "translation:[" in file.read_text()
+    )
+    edited.write_text(re.sub(r"translation:\[[^,]*", "translation:[5f", edited.read_text()) + "say hello\n")
+    report = animc.json("preview", boxer, "--against", pack, *flags)
+    assert report["worst"]["error"] > 1 and edited.stem in report["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    "file, text, words",
+    [
+        ("summon", "summon pig", "summon.mcfunction: it has no `summon` command"),
+        ("internal/clip/flinch/step", "", "on which tick the clip ends"),
+        ("internal/clip/flinch/ticks", "function animc:boxer/internal/clip/flinch/ticks", "calls itself"),
+        ("internal/clip/flinch/ticks", "function animc:boxer/internal/clip/" + "../" * 7 + "x", "out of its pack"),
+        (
+            "internal/clip/flinch/ticks",
+            "\nexecute on passengers if entity @s[tag=animc_0] run data merge entity @s {",
+            ":2:1",
+        ),
+    ],
+)
+def test_a_damaged_data_pack_is_refused_with_the_place(animc, samples, tmp_path, file, text, words):
+    convert(animc, samples / "boxer.glb", tmp_path / "pack", "--clip", "flinch", "--effort", "fast")
+    (tmp_path / "x.mcfunction").write_text("")
+    (tmp_path / f"pack/data/animc/function/boxer/{file}.mcfunction").write_text(text)
+    assert words in animc("preview", tmp_path / "pack", status=2).stderr

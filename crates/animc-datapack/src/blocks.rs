@@ -74,6 +74,12 @@ pub(super) fn colour(cube: &Cube, texture: &Texture) -> Option<[u8; 3]> {
     nearest(mean_colour(cube, texture)).1.to_be_bytes().last_chunk().copied()
 }
 
+/// The colour of a block that animc chooses by itself.
+pub(super) fn colour_of_block(id: &str) -> Option<[u8; 3]> {
+    let name = id.strip_prefix("minecraft:").unwrap_or(id);
+    PALETTE.iter().find(|block| block.0 == name)?.1.to_be_bytes().last_chunk().copied()
+}
+
 /// Over a grid on each face, by area and opacity.
 fn mean_colour(cube: &Cube, texture: &Texture) -> DVec3 {
     const GRID: u8 = 4;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::game::Turns;
 
 /// In the order of [`Side::ALL`]. The game orders the corners of each as [`Side::corners`] does.
-const FACE_NAMES: [&str; 6] = ["east", "west", "up", "down", "south", "north"];
+pub const FACE_NAMES: [&str; 6] = ["east", "west", "up", "down", "south", "north"];
 /// How far from an allowed direction an axis may point and still count as along it, in radians.
 const ALIGNED: f64 = 1e-5;
 const DECIMALS: usize = 5;

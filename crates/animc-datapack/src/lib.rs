@@ -16,6 +16,7 @@ mod options;
 mod pack;
 mod parts;
 mod playback;
+pub mod read;
 mod resource_pack;
 mod snbt;
 

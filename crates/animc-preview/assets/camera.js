@@ -8,7 +8,15 @@ class Camera {
     this.orbit = { yaw: show.view.yaw, pitch: show.view.pitch, zoom: 1, pan: [0, 0, 0] };
   }
 
-  /** Aims at a clip's framing, for a canvas of that size in CSS pixels. */
+  /** Another camera that looks from the same side, at a figure of another size. */
+  alongside(framing, pose) {
+    const twin = new Camera();
+    twin.orbit = { ...this.orbit, pan: scale(this.orbit.pan, framing.radius / this.radius) };
+    twin.aim(framing, pose, ...this.size);
+    return twin;
+  }
+
+  /** Aims at a clip's framing, for a pane of that size in CSS pixels. */
   aim(framing, pose, width, height) {
     const { yaw, pitch, zoom, pan } = this.orbit;
     const [x, , z] = framing.anchor === null ? [0, 0, 0] : origin(pose[framing.anchor]);

@@ -2,8 +2,9 @@
 const isShown = (matrix) => longestAxis(matrix) > 0;
 
 class Overlay {
-  constructor(canvas, camera) {
-    this.context = blankContext(canvas);
+  /** `context` has its origin at the corner of the camera's pane. */
+  constructor(context, camera) {
+    this.context = context;
     this.camera = camera;
     this.labels = [];
   }
@@ -57,9 +58,9 @@ class Overlay {
     }
   }
 
-  boneShadows(pose) {
+  boneShadows(subject, pose) {
     const onGround = ([x, y, z]) => this.camera.project([x + style.slant[0] * Math.max(y, 0), 0, z + style.slant[1] * Math.max(y, 0)]);
-    for (const link of main.links.filter(([, to]) => isShown(pose[to]))) {
+    for (const link of subject.links.filter(([, to]) => isShown(pose[to]))) {
       const [from, to] = link.slice(0, 2).map((node) => onGround(origin(pose[node])));
       if (from && to) this.line(from, to, css(style.grid), 3);
     }
@@ -111,10 +112,11 @@ class Overlay {
 
   compass() {
     const { right, up, back, size } = this.camera;
-    const centre = { x: 48, y: size[1] - 46 };
+    const reach = Math.min(...size) < 360 ? 20 : 30;
+    const centre = { x: reach + 14, y: size[1] - reach - 14 };
     this.context.textAlign = "center";
     for (const axis of [0, 1, 2].sort((a, b) => back[a] - back[b])) {
-      const tip = { x: centre.x + right[axis] * 34, y: centre.y - up[axis] * 34 };
+      const tip = { x: centre.x + right[axis] * reach, y: centre.y - up[axis] * reach };
       this.line(centre, tip, css(style.axes[axis]), 2);
       this.line(tip, tip, css(style.axes[axis]), 16);
       this.context.fillStyle = css(style.paper);
@@ -124,13 +126,13 @@ class Overlay {
 }
 
 /** The node of the nearest box under a place on the canvas, or else of a joint close to it. */
-function nodeAt(x, y, camera, pose, layers) {
+function nodeAt(x, y, camera, pose, shown) {
   const nearest = (candidates) => candidates.reduce((a, b) => (b.distance < a.distance ? b : a), { distance: Infinity }).node;
   const joints = pose.map((matrix, node) => {
     const at = camera.project(origin(matrix));
     return { node, distance: at && isShown(matrix) ? Math.hypot(at.x - x, at.y - y) : Infinity };
   });
-  const boxes = [...(layers.model ? quadsOf(main) : [])].flatMap(({ node, corners }) => {
+  const boxes = [...(shown.model ? quadsOf(main) : [])].flatMap(({ node, corners }) => {
     const quad = corners.map((corner) => camera.project(transform(pose[node], corner)));
     if (quad.includes(null)) return [];
     const sides = quad.map((a, at) => (a.x - x) * (quad[(at + 1) % 4].y - y) - (a.y - y) * (quad[(at + 1) % 4].x - x));
@@ -138,6 +140,6 @@ function nodeAt(x, y, camera, pose, layers) {
     const [down, across] = [sides[3] / (sides[3] + sides[1]), sides[0] / (sides[0] + sides[2])];
     return { node: holders[node], distance: quad[0].depth + (quad[1].depth - quad[0].depth) * down + (quad[3].depth - quad[0].depth) * across };
   });
-  const joint = (reach) => nearest(joints.filter(({ distance }) => layers.skeleton && distance < reach));
+  const joint = (reach) => nearest(joints.filter(({ distance }) => shown.skeleton && distance < reach));
   return joint(7) ?? nearest(boxes) ?? joint(20) ?? null;
 }

@@ -1,7 +1,7 @@
-// The show's data, and its poses. animc has made every curve holds or straight lines, so this only joins keys.
+// The scene's data, and its poses. animc has made every curve holds or straight lines, so this only joins keys.
 const element = (id) => document.getElementById(id);
 const show = JSON.parse(element("data").textContent);
-const { main, other, style } = show;
+const { main, other, beside, comparison, graph, style } = show;
 const css = (colour, opacity = 1) => `rgb(${colour.join(" ")} / ${opacity})`;
 
 const pool = (() => {
@@ -27,15 +27,21 @@ function sample([timeRange, valueRange, steps], time) {
   return (width === 4 ? slerp : mix)(key(next - 1), key(next), share);
 }
 
+/** The translation, rotation, scale and visibility of each node. Without a clip, the rest pose. */
+function localsOf(subject, clip, time) {
+  return subject.nodes.map((node, index) => {
+    const curves = clip?.tracks[index]?.curves ?? [];
+    return PARTS.map((range, part) => (curves[part] ? sample(curves[part], time) : [...numbers(node.rest).subarray(...range)]));
+  });
+}
+
 /** The world matrix of each node; a hidden one has axes of no length. */
 function poseOf(subject, clip, time) {
   const pose = [];
-  subject.nodes.forEach((node, index) => {
-    const curves = clip?.tracks[index]?.curves ?? [];
-    const value = (range, part) => (curves[part] ? sample(curves[part], time) : [...numbers(node.rest).subarray(...range)]);
-    const [translation, rotation, size, [visible]] = PARTS.map(value);
+  localsOf(subject, clip, time).forEach(([translation, rotation, size, [visible]], index) => {
+    const { parent } = subject.nodes[index];
     const local = compose(translation, rotation, scale(size, visible));
-    pose.push(node.parent === null ? local : multiply(pose[node.parent], local));
+    pose.push(parent === null ? local : multiply(pose[parent], local));
   });
   return pose;
 }

@@ -1,109 +1,29 @@
-// The ground and the boxes, in WebGL 2.
-const glsl = (values) => `vec${values.length}(${values.map((value) => value.toFixed(4))})`;
-const glslColour = (colour) => glsl(scale(colour, 1 / 255));
-/** Nodes in one row of the texture that holds a pose. Each takes 5 texels: its matrix, and whether it is picked. */
-const POSE_ROW = 256;
-const PASS = { solid: 0, translucent: 1, shadow: 2, ghostFill: 3, ghostEdges: 4 };
-
-const SHARED = `#version 300 es
-precision highp float;
-precision highp int;
-uniform vec3 eye, right, up, back, focus;
-uniform vec2 lens, range;
-uniform float reach;
-uniform int pass;
-// \`yield\` moves a surface back by that share of its distance, to settle which of two in one place shows.
-vec4 project(vec3 world, float yield) {
-  vec3 seen = (world - eye) * mat3(right, up, back) * (1.0 + yield);
-  return vec4(seen.xy * lens, (-seen.z * (range.y + range.x) - 2.0 * range.x * range.y) / (range.y - range.x), -seen.z);
-}`;
-
-const GROUND = [
-  `out vec2 place;
-void main() {
-  place = focus.xz + (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0) * reach;
-  gl_Position = project(vec3(place.x, 0.0, place.y), 0.0);
-}`,
-  `in vec2 place;
-out vec4 colour;
-float lines(vec2 at, float crowded) {
-  vec2 pixel = fwidth(at), cover = clamp(1.1 - abs(at - round(at)) / pixel, 0.0, 1.0);
-  return max(cover.x, cover.y) * max(1.0 - max(pixel.x, pixel.y) * crowded, 0.0);
-}
-void main() {
-  vec2 axes = clamp(1.4 - abs(place) / fwidth(place), 0.0, 1.0) * 0.7;
-  vec3 ground = mix(${glslColour(style.ground)}, ${glslColour(style.grid)}, max(lines(place, 6.0), 0.4 * lines(place * 16.0, 9.0)));
-  ground = mix(mix(ground, ${glslColour(style.axes[0])}, axes.y), ${glslColour(style.axes[2])}, axes.x);
-  colour = vec4(ground, max(1.0 - pow(distance(place, focus.xz) / reach, 2.0), 0.0));
-}`,
-];
-
-const BOXES = [
-  `layout(location = 0) in float node;
-${[0, 1, 2, 3].map((at) => `layout(location = ${1 + 2 * at}) in vec3 corner${at}; layout(location = ${2 + 2 * at}) in vec2 uv${at};`).join("\n")}
-uniform highp sampler2D pose;
-out vec2 uv, across;
-flat out vec4 uvBounds;
-flat out float light, highlight;
-vec3 column(int index) { return texelFetch(pose, ivec2(int(node) % ${POSE_ROW} * 5 + index, int(node) / ${POSE_ROW}), 0).xyz; }
-void main() {
-  int corner = int[](0, 1, 3, 2)[gl_VertexID];
-  mat3 axes = mat3(column(0), column(1), column(2));
-  vec3 world = axes * vec3[](corner0, corner1, corner2, corner3)[corner] + column(3);
-  vec3 normal = cross(axes * (corner1 - corner0), axes * (corner2 - corner1));
-  float facing = dot(normal, eye - axes * corner0 - column(3));
-  normal *= sign(facing) / max(length(normal), 1e-30);
-  vec4 lights = ${glsl(style.light)};
-  light = dot(normal * normal, normal.y < 0.0 ? lights.xwz : lights.xyz);
-  highlight = column(4).x;
-  uv = vec2[](uv0, uv1, uv2, uv3)[corner];
-  uvBounds = vec4(min(uv0, uv2) + 1e-3, max(uv0, uv2) - 1e-3);
-  across = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-  if (pass == ${PASS.shadow}) world = vec3(world.xz + ${glsl(style.slant)} * max(world.y, 0.0), 0.0).xzy;
-  // Of faces in one place, one that is seen from the front wins, and then the first.
-  float yield = (facing * determinant(axes) < 0.0 ? 4e-4 : 0.0) + 4e-6 * float(gl_InstanceID / 6 % 64);
-  gl_Position = project(world, pass == ${PASS.ghostFill} ? 1e-3 : pass == ${PASS.ghostEdges} ? -1e-3 : yield);
-  // All of a shadow lies at one depth, so that no pixel is darkened twice.
-  if (pass == ${PASS.shadow}) gl_Position.z = 0.0;
-}`,
-  `uniform sampler2D atlas;
-in vec2 uv, across;
-flat in vec4 uvBounds;
-flat in float light, highlight;
-out vec4 colour;
-void main() {
-  vec2 inside = min(across, 1.0 - across) / fwidth(across);
-  float edge = clamp(1.7 - min(inside.x, inside.y), 0.0, 1.0);
-  if (pass >= ${PASS.ghostFill}) {
-    colour = vec4(${glslColour(style.other)}, pass == ${PASS.ghostFill} ? 0.2 : edge);
-    return;
-  }
-  vec4 texel = texture(atlas, clamp(uv, uvBounds.xy, max(uvBounds.xy, uvBounds.zw)) / vec2(textureSize(atlas, 0)));
-  if (pass == ${PASS.shadow} ? texel.a < 0.5 : (texel.a < 0.98) != (pass == ${PASS.translucent})) discard;
-  float pale = step(${(style.pale / 255).toFixed(4)}, min(texel.r, min(texel.g, texel.b)));
-  vec3 lit = mix(texel.rgb * light, ${glslColour(style.ink)}, pale * clamp(1.2 - min(inside.x, inside.y), 0.0, ${style.paleEdge}));
-  colour = vec4(mix(lit, ${glslColour(style.accent)}, highlight * (0.4 + 0.6 * edge)), texel.a);
-  if (pass == ${PASS.shadow}) colour = vec4(${glslColour(style.ink)}, ${style.shadow});
-}`,
-];
+// Draws the ground, the boxes and the meshes of each pane.
+const SOLID_PASSES = [PASS.shadow, PASS.solid, PASS.translucent];
 
 class Stage {
   /** Null where the browser has no WebGL 2; the skeleton then stands in. */
-  static open(canvas, atlas) {
+  static async open(canvas) {
     const gl = canvas.getContext("webgl2", { alpha: false });
-    return gl && new Stage(gl, atlas);
+    if (!gl) return null;
+    const stage = new Stage(gl);
+    for (const subject of [main, other, beside].filter(Boolean)) {
+      const mesh = subject.mesh && (await SkinnedMesh.load(gl, subject.mesh));
+      const atlas = makeTexture(gl, await loadImage(subject.texture));
+      stage.figures.set(subject, { boxes: stage.uploadBoxes(subject), atlas, mesh });
+    }
+    return stage;
   }
 
-  constructor(gl, atlas) {
+  constructor(gl) {
     this.gl = gl;
-    [this.ground, this.boxes] = [GROUND, BOXES].map((sources) => this.link(sources));
-    this.meshes = new Map([main, other].filter(Boolean).map((subject) => [subject, this.upload(subject)]));
-    for (const unit of [gl.TEXTURE0, gl.TEXTURE1]) {
-      gl.activeTexture(unit);
-      gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-      for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
-      if (atlas && unit === gl.TEXTURE0) gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, atlas);
-    }
+    this.programs = new Map();
+    this.figures = new Map();
+    gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
+    // Unit 1 always holds the pose.
+    gl.activeTexture(gl.TEXTURE1);
+    makeTexture(gl, null);
+    gl.activeTexture(gl.TEXTURE0);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.clearColor(...scale(style.sky, 1 / 255), 1);
@@ -124,10 +44,10 @@ class Stage {
   }
 
   /** Each quad is an instance. */
-  upload(subject) {
+  uploadBoxes(subject) {
     const { gl } = this;
-    const mesh = gl.createVertexArray();
-    gl.bindVertexArray(mesh);
+    const vertices = gl.createVertexArray();
+    gl.bindVertexArray(vertices);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     gl.bufferData(gl.ARRAY_BUFFER, numbers(subject.quads), gl.STATIC_DRAW);
     [1, 3, 2, 3, 2, 3, 2, 3, 2].reduce((offset, width, location) => {
@@ -136,11 +56,14 @@ class Stage {
       gl.vertexAttribDivisor(location, 1);
       return offset + width;
     }, 0);
-    return mesh;
+    return vertices;
   }
 
-  use(program, camera) {
+  /** Gives the way to find the program's uniforms. */
+  use(sources, camera) {
     const { gl } = this;
+    if (!this.programs.has(sources)) this.programs.set(sources, this.link(sources));
+    const program = this.programs.get(sources);
     const uniform = (name) => gl.getUniformLocation(program, name);
     const reach = Math.max(camera.radius * 3, camera.distance * 0.7, 2);
     gl.useProgram(program);
@@ -148,40 +71,64 @@ class Stage {
     gl.uniform2fv(uniform("lens"), camera.size.map((length) => (2 * camera.focalLength) / length));
     gl.uniform2f(uniform("range"), camera.distance / 10, camera.distance + reach * 20);
     gl.uniform1f(uniform("reach"), reach);
+    gl.uniform1i(uniform("pose"), 1);
     return uniform;
   }
 
-  /** `pose` and `ghost` are null where they are not shown. */
-  draw(camera, pose, ghost, picked) {
+  setPose(matrices, isPicked = () => false) {
+    const { gl } = this;
+    const rows = Math.ceil(matrices.length / POSE_ROW);
+    const texels = new Float32Array(rows * POSE_ROW * 15);
+    matrices.forEach((matrix, node) => texels.set([...matrix, isPicked(node)], node * 15));
+    gl.activeTexture(gl.TEXTURE1);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB32F, POSE_ROW * 5, rows, 0, gl.RGB, gl.FLOAT, texels);
+    gl.activeTexture(gl.TEXTURE0);
+  }
+
+  inPasses(passes, uniform, draw) {
+    const { gl } = this;
+    for (const pass of passes) {
+      gl.uniform1i(uniform("pass"), pass);
+      gl.depthMask(pass !== PASS.translucent && pass !== PASS.ghostEdges);
+      draw();
+      if (pass === PASS.shadow) gl.clear(gl.DEPTH_BUFFER_BIT);
+    }
+  }
+
+  clear() {
     const { gl } = this;
     fitCanvas(gl.canvas);
-    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.depthMask(true);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  }
+
+  /** Draws the ground of the pane whose top left is at `corner`, and makes it the one that figures are drawn in. */
+  beginPane(corner, camera) {
+    const { gl } = this;
+    const pixels = gl.drawingBufferWidth / gl.canvas.clientWidth;
+    const [x, y, width, height] = [...corner, ...camera.size].map((length) => Math.round(length * pixels));
+    gl.viewport(x, gl.drawingBufferHeight - y - height, width, height);
     gl.disable(gl.DEPTH_TEST);
     gl.bindVertexArray(null);
-    this.use(this.ground, camera);
+    this.use(GROUND, camera);
     gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
-
     gl.enable(gl.DEPTH_TEST);
-    const uniform = this.use(this.boxes, camera);
-    gl.uniform1i(uniform("pose"), 1);
-    for (const [subject, matrices, passes] of [
-      [main, pose, [PASS.shadow, PASS.solid, PASS.translucent]],
-      [other, ghost, [PASS.ghostFill, PASS.ghostEdges]],
-    ]) {
-      if (!matrices || !subject.boxes) continue;
-      const rows = Math.ceil(matrices.length / POSE_ROW);
-      const texels = new Float32Array(rows * POSE_ROW * 15);
-      matrices.forEach((matrix, node) => texels.set([...matrix, node === picked || holders[node] === picked], node * 15));
-      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB32F, POSE_ROW * 5, rows, 0, gl.RGB, gl.FLOAT, texels);
-      gl.bindVertexArray(this.meshes.get(subject));
-      for (const pass of passes) {
-        gl.uniform1i(uniform("pass"), pass);
-        gl.depthMask(pass !== PASS.translucent && pass !== PASS.ghostEdges);
-        gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, subject.quads[1] / QUAD_LENGTH);
-        if (pass === PASS.shadow) gl.clear(gl.DEPTH_BUFFER_BIT);
-      }
-    }
+  }
+
+  boxes(subject, pose, camera, { passes = SOLID_PASSES, isPicked } = {}) {
+    if (!subject.boxes) return;
+    const { gl } = this;
+    const { boxes, atlas } = this.figures.get(subject);
+    this.setPose(pose, isPicked);
+    gl.bindTexture(gl.TEXTURE_2D, atlas);
+    gl.bindVertexArray(boxes);
+    this.inPasses(passes, this.use(BOXES, camera), () => gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, subject.quads[1] / QUAD_LENGTH));
+  }
+
+  mesh(subject, pose, camera) {
+    const { mesh } = this.figures.get(subject);
+    const uniform = this.use(MESH, camera);
+    this.setPose(mesh.skinningMatrices(pose));
+    this.inPasses(SOLID_PASSES, uniform, () => mesh.draw(uniform));
   }
 }

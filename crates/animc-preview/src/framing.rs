@@ -11,6 +11,8 @@ use crate::Subject;
 const POSES: u32 = 24;
 /// A clip whose poses spread over this many times the size of one travels, and the camera goes along.
 const TRAVELS: f64 = 1.9;
+/// Two figures side by side keep one size if the camera goes along with both, so there it does so sooner.
+const TRAVELS_IN_PAIRS: f64 = 1.25;
 /// The tangent of half the angle that the camera sees from top to bottom.
 pub const HALF_VIEW: f64 = 0.25;
 
@@ -77,8 +79,40 @@ fn diagonal<'a>(points: impl IntoIterator<Item = &'a DVec3>) -> f64 {
     low.distance(high)
 }
 
+/// Some vertices of the subject's meshes, each in the space of the node that moves it most.
+fn mesh_marks(subject: &Subject) -> Vec<(usize, DVec3)> {
+    let Some(meshes) = &subject.meshes else { return Vec::new() };
+    let mut marks = Vec::new();
+    for mesh in &meshes.scene.meshes {
+        for primitive in mesh.primitives.iter().filter(|primitive| !primitive.positions.is_empty()) {
+            let each = primitive.influences.len() / primitive.positions.len();
+            for (vertex, position) in
+                primitive.positions.iter().enumerate().step_by(primitive.positions.len().div_ceil(128))
+            {
+                let heaviest =
+                    primitive.influences[vertex * each..][..each].iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
+                let joint = heaviest.and_then(|influence| mesh.joints.get(influence.joint as usize));
+                let (node, matrix) =
+                    joint.map_or((mesh.node, DAffine3::IDENTITY), |joint| (joint.node, joint.mesh_to_joint));
+                marks.push((node, matrix.transform_point3(position.as_dvec3()) * meshes.scale));
+            }
+        }
+    }
+    marks.retain(|&(node, _)| node < subject.asset.rig.nodes.len());
+    marks
+}
+
 impl Framing {
     pub fn of(subject: &Subject, clips: &[Clip]) -> Self {
+        Self::new(subject, clips, TRAVELS)
+    }
+
+    /// For one of two figures on different rigs.
+    pub fn of_one_in_pair(subject: &Subject, clips: &[Clip]) -> Self {
+        Self::new(subject, clips, TRAVELS_IN_PAIRS)
+    }
+
+    fn new(subject: &Subject, clips: &[Clip], travels: f64) -> Self {
         let rig = &subject.asset.rig;
         let marks: Vec<(usize, DVec3)> = match &subject.asset.model {
             Some(model) if !model.cubes.is_empty() => {
@@ -90,7 +124,7 @@ impl Framing {
                 let joints = links.iter().flat_map(|link| [link.from, link.to]);
                 let loose =
                     (0..rig.nodes.len()).filter(|&node| links.is_empty() && rig.nodes[node].role != Role::Control);
-                joints.chain(loose).map(|node| (node, DVec3::ZERO)).collect()
+                joints.chain(loose).map(|node| (node, DVec3::ZERO)).chain(mesh_marks(subject)).collect()
             }
         };
         let moments =
@@ -110,7 +144,7 @@ impl Framing {
         let travel = |node: usize| diagonal(&Vec::from_iter(poses.iter().map(|pose| below(&pose[node]))));
         let candidates = marks
             .first()
-            .filter(|_| largest > 0.0 && whole > TRAVELS * largest)
+            .filter(|_| largest > 0.0 && whole > travels * largest)
             .into_iter()
             .flat_map(|&(node, _)| rig.lineage(node));
         let anchor =

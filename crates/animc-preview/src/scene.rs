@@ -1,10 +1,13 @@
 //! What a preview shows.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use animc_converter::diff::{ClipComparison, Comparison};
-use animc_core::{Asset, Clip, Role, Side, Validated};
+use animc_core::{Asset, Clip, Length, Result, Rig, Role, Side, Validated};
+use animc_files::Accuracy;
+use animc_mixer::{Graph, Timeline};
+use animc_transform::mesh;
 use glam::{DVec2, DVec3};
 
 /// One input.
@@ -15,6 +18,10 @@ pub struct Subject {
     pub asset: Validated,
     pub zones: Vec<Zone>,
     pub targets: Vec<Target>,
+    /// For the clips whose curves were baked, and so have other keys than the file.
+    pub(crate) keys: FileKeys,
+    pub(crate) layers: Option<Layers>,
+    pub(crate) meshes: Option<Meshes>,
 }
 
 /// A sphere or a capsule in a node's space.
@@ -49,20 +56,97 @@ pub struct Target {
     pub node: Option<usize>,
 }
 
-/// A second input, laid over the first.
+/// The triangles that a model's cubes were fitted to. They move with the same nodes.
 #[derive(Clone, Debug)]
-pub struct Against {
-    pub subject: Subject,
-    /// With the shown subject as its first side.
-    pub comparison: Comparison,
+pub(crate) struct Meshes {
+    pub scene: mesh::Scene,
+    /// What their lengths must be multiplied by.
+    pub scale: f64,
+}
+
+/// By a clip's name, and then by node: the times of the keys that the file holds.
+pub(crate) type FileKeys = BTreeMap<String, BTreeMap<usize, Vec<f64>>>;
+
+/// The name of the clip in which a project's timeline is played.
+pub(crate) const TIMELINE: &str = "(timeline)";
+
+/// A character's state machines.
+#[derive(Clone, Debug)]
+pub(crate) struct Layers {
+    pub graph: Graph,
+    /// The graph's clips, without their tracks.
+    pub clips: Vec<Clip>,
+    /// Where those start among the subject's clips, if it has them all.
+    pub first_clip: Option<usize>,
+    pub timeline: Option<Timeline>,
+}
+
+impl Layers {
+    /// `None` for a graph without layers.
+    pub fn new(graph: &Graph, clips: &[Clip], first_clip: Option<usize>) -> Option<Self> {
+        let mut clips = clips.to_vec();
+        clips.iter_mut().for_each(|clip| clip.tracks.clear());
+        (!graph.layers.is_empty()).then(|| Self { graph: graph.clone(), clips, first_clip, timeline: None })
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub subject: Subject,
     pub against: Option<Against>,
+    /// The same motion on another rig, such as the source of a retarget.
+    pub beside: Option<Subject>,
     /// Whether locators, hit zones and targets are drawn. A page can switch them on again.
     pub markers: bool,
+}
+
+impl Scene {
+    /// What stands in for an input that cannot be read.
+    pub fn empty(name: String) -> Result<Self> {
+        let subject = Subject::new(name, Asset::new(Rig::default(), Vec::new()).validate()?);
+        Ok(Self { subject, against: None, beside: None, markers: false })
+    }
+}
+
+/// A second input, laid over the first.
+#[derive(Clone, Debug)]
+pub struct Against {
+    pub subject: Subject,
+    pub tolerance: Length,
+    /// If not, nothing was measured, and it plays beside the first.
+    pub is_same_rig: bool,
+    /// `None` where nothing was compared.
+    pub worst: Option<Accuracy>,
+    /// Where the worst error is that on ticks, as for a data pack.
+    pub between_ticks: Option<Length>,
+    pub clips: Vec<ClipComparison>,
+    /// The clips that have no partner: those of the shown subject, and then this one's.
+    pub unpaired: [Vec<usize>; 2],
+    /// Sentences on what the figures leave out.
+    pub notes: Vec<String>,
+}
+
+/// One of the shown subject's clips against its partner. Times are seconds from the shown clip's start.
+#[derive(Clone, Debug)]
+pub struct ClipComparison {
+    pub clip: usize,
+    pub partner: usize,
+    /// The partner's clock less the shown clip's.
+    pub shift: f64,
+    /// Pairs of a time and the error in metres, in rising time.
+    pub errors: Vec<(f64, f64)>,
+    pub worst: Accuracy,
+    pub worst_time: f64,
+    /// The node of the shown subject, whatever the other calls it.
+    pub worst_node: Option<usize>,
+    /// What differs besides the motion.
+    pub differences: Vec<String>,
+}
+
+impl Against {
+    pub(crate) fn comparison_of(&self, clip: usize) -> Option<&ClipComparison> {
+        self.clips.iter().find(|comparison| comparison.clip == clip)
+    }
 }
 
 /// One visible side of a box, in its node's space, counter-clockwise from outside.
@@ -90,7 +174,7 @@ pub(crate) struct Segment {
 
 impl Subject {
     pub fn new(name: String, asset: Validated) -> Self {
-        Self { name, asset, zones: Vec::new(), targets: Vec::new() }
+        Self { name, asset, zones: Vec::new(), targets: Vec::new(), keys: FileKeys::new(), layers: None, meshes: None }
     }
 
     /// The clips, or the rest pose if there are none.
@@ -140,17 +224,5 @@ impl Subject {
             .filter(|&(from, to)| is_joint(from) && is_joint(to))
             .map(|(from, to)| Segment { from, to, limb: limb(to) })
             .collect()
-    }
-}
-
-impl Against {
-    /// How one of the shown subject's clips compares, if it has a partner.
-    pub(crate) fn pairing(&self, clip: usize) -> Option<&ClipComparison> {
-        self.comparison.clips.iter().find(|pairing| pairing.indices[0] == clip)
-    }
-
-    /// What to add to the time of an error to put it on the shown subject's clock.
-    pub(crate) fn error_shift(&self, pairing: &ClipComparison) -> f64 {
-        if self.comparison.source == 0 { 0.0 } else { -pairing.shift }
     }
 }

@@ -17,6 +17,7 @@ mod setup;
 mod trace;
 mod verifier;
 
+pub use bedrock::{PLAYER_SCRIPTS, layers_json};
 pub use build::{Build, BuildOptions, build};
 pub use config::Project;
 pub use entity::{Entity, Loader};

@@ -66,6 +66,12 @@ pub fn compare_over_time(first: Side, second: Side, tolerance: Length, shell: Le
     Ok(report(&Paired::new(first, second, shell.metres())?, tolerance, true))
 }
 
+/// The nodes that [`compare`] takes for one, as an index on each side.
+pub fn paired_nodes(first: Side, second: Side) -> Vec<[usize; 2]> {
+    let Ok(paired) = Paired::new(first, second, 0.0) else { return Vec::new() };
+    paired.nodes.iter().map(|(ours, theirs)| paired.as_given([ours, theirs])).collect()
+}
+
 fn report(paired: &Paired, tolerance: Length, over_time: bool) -> Comparison {
     let (from_rest, each) = paired.measure(tolerance.metres(), over_time);
     let accuracy = |worst| Accuracy::new(paired.sides[0].asset, worst, tolerance);

@@ -21,7 +21,12 @@ pub struct Pool {
 impl Pool {
     /// Gives `[start, length]`.
     pub fn add(&mut self, numbers: impl IntoIterator<Item = f64>) -> Value {
-        let bytes: Vec<u8> = numbers.into_iter().flat_map(|number| (number as f32).to_le_bytes()).collect();
+        self.add_bytes(numbers.into_iter().flat_map(|number| (number as f32).to_le_bytes()).collect())
+    }
+
+    /// For lists of integers, padded to the four bytes of a float.
+    pub fn add_bytes(&mut self, mut bytes: Vec<u8>) -> Value {
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
         let length = bytes.len() / 4;
         let start = self.known.entry(bytes).or_insert_with_key(|bytes| {
             self.bytes.extend(bytes);
@@ -50,6 +55,11 @@ impl Pool {
     pub fn to_base64(&self) -> String {
         BASE64_STANDARD.encode(&self.bytes)
     }
+}
+
+/// `format` is `png` or `jpeg`.
+pub fn data_url(format: &str, image: &[u8]) -> String {
+    format!("data:image/{format};base64,{}", BASE64_STANDARD.encode(image))
 }
 
 fn linearised<T: KeyValue>(curve: &Curve<T>) -> Vec<(f64, T)> {

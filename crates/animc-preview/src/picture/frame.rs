@@ -68,9 +68,9 @@ impl<'a> Painter<'a> {
         }
         if let Some((other, against)) = self.other.as_ref().zip(self.scene.against.as_ref()) {
             let asset = &other.subject.asset;
-            match against.pairing(index) {
+            match against.comparison_of(index) {
                 Some(pairing) => {
-                    let pose = asset.clips[pairing.indices[1]].drawn_pose(&asset.rig, time + pairing.shift);
+                    let pose = asset.clips[pairing.partner].drawn_pose(&asset.rig, time + pairing.shift);
                     target.overlay(other, &pose, thickness);
                 }
                 None if clip.tracks.is_empty() => target.overlay(other, &clip.drawn_pose(&asset.rig, time), thickness),

@@ -31,6 +31,7 @@ use character::{Character, KeyCache};
 use for_player::ForPlayer;
 use program::Program;
 use server::Module;
+pub use server::{PLAYER_SCRIPTS, layers_json};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Form {

@@ -21,9 +21,17 @@ const SLACK: f64 = 1e-3;
 const MAX_SPAN: usize = 64;
 const CODE: [(&str, &str); 3] = [
     ("animc.js", include_str!("js/animc.js")),
-    ("animc_maths.js", include_str!("js/animc_maths.js")),
-    ("animc_player.js", include_str!("js/animc_player.js")),
+    ("animc_maths.js", PLAYER_SCRIPTS[0]),
+    ("animc_player.js", PLAYER_SCRIPTS[1]),
 ];
+/// The mixer in JavaScript: its maths, and then its `Player`. The preview page runs it too.
+pub const PLAYER_SCRIPTS: [&str; 2] = [include_str!("js/animc_maths.js"), include_str!("js/animc_player.js")];
+
+/// Layers as that `Player` takes them, with every node of the rig and each of so many clips at its own index.
+pub fn layers_json(layers: &[Layer], rig: &Rig, clips: usize) -> Json {
+    let mut writer = Writer { rig, nodes: (0..rig.nodes.len()).collect(), clips: (0..clips).collect() };
+    layers.iter().map(|layer| writer.layer(layer)).collect()
+}
 
 #[derive(Default)]
 pub(super) struct Module {

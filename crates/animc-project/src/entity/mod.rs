@@ -76,6 +76,8 @@ pub struct Loader<'a> {
     pub warnings: Vec<Diagnostic>,
     /// Each file whose clips were put on another rig.
     pub retargets: Vec<(PathBuf, retarget::Report)>,
+    /// The meshes of the last entity, and what their lengths were multiplied by.
+    pub meshes: Option<(animc_transform::mesh::Scene, f64)>,
 }
 
 impl<'a> Loader<'a> {
@@ -87,6 +89,7 @@ impl<'a> Loader<'a> {
             files: Vec::new(),
             warnings: Vec::new(),
             retargets: Vec::new(),
+            meshes: None,
         }
     }
 
@@ -206,11 +209,13 @@ impl<'a> Loader<'a> {
         let mut transforms = Transforms { edits, ..Transforms::default() };
         entity.lay_over(&mut transforms, &self.project.source)?;
         let mut warnings = Vec::new();
+        let meshes = source.meshes.clone();
         let made = transforms.apply(source, &mut warnings);
         warnings = warnings.into_iter().map(|warning| warning.in_file(&path)).collect();
         warnings.retain(|warning| !self.warnings.contains(warning));
         self.warnings.append(&mut warnings);
         let (asset, report) = made.map_err(|error| self.project.source.locate(offset, error))?;
+        self.meshes = Some((meshes, report.scale));
         Ok((asset.into_inner(), report.look))
     }
 

@@ -71,7 +71,8 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
     Source::new(read_subject(&library, &subject, options, log)?, Default::default())
 }
 
-pub(crate) fn read_subject(
+/// The chosen entity, geometry and animations as an asset.
+pub fn read_subject(
     library: &Library,
     subject: &Subject<'_>,
     options: &ReadOptions,

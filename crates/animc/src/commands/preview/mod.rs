@@ -1,20 +1,14 @@
 //! `animc preview`.
 
-mod character;
-mod subject;
-
 use std::path::{Path, PathBuf};
 
-use animc_converter::diff::{Side, compare_over_time};
-use animc_converter::{Input, OutputFormat};
-use animc_core::measure::DEFAULT_SHELL;
+use animc_converter::{Input, ReadLog, rig};
 use animc_core::{Diagnostic, Length, Result};
 use animc_files::{Content, has_extension};
-use animc_preview::{Against, Picture, PictureOptions, Scene, View};
-use animc_transform::Transforms;
+use animc_preview::{Aim, Picture, PictureOptions, Reload, Request, Scene, View};
+use animc_project::Setup;
 use serde_json::json;
 
-use self::subject::{Aim, Opened};
 use crate::disk;
 use crate::flags::{EditArgs, ForceArgs, KindArgs, ReadArgs};
 use crate::report::{Reporter, Status, accuracy_json, counted, path_json, size};
@@ -27,9 +21,10 @@ const FRAME_SIDES: std::ops::RangeInclusive<u16> = 32..=1280;
 #[command(after_help = "Examples:
   animc preview boxer.blend --open --watch
   animc preview boxer.glb --against boxer.mcaddon   where the add-on strays from its source
+  animc preview mocap.glb --rig player              a retarget beside its source
   animc preview boxer.glb --clip jab -o jab.gif")]
 pub struct Args {
-    /// Anything that animc reads, or an animc.toml
+    /// Anything that animc reads, an animc.toml, or a data pack that it wrote
     input: PathBuf,
 
     /// An .html page, a .png contact sheet or a .gif [default: a page beside the input]
@@ -48,13 +43,25 @@ pub struct Args {
     #[arg(long, value_name = "OTHER")]
     against: Option<PathBuf>,
 
-    /// The difference that the plot marks as too large [default: 1mm; with Bedrock 0.1px]
+    /// The difference that the plot marks as too large [default: 1mm; Bedrock 0.1px; data packs 0.25px]
     #[arg(long, value_name = "LEN", requires = "against")]
     tolerance: Option<Length>,
 
     /// How far from each node the difference is measured [default: 10cm]
     #[arg(long, value_name = "LEN", requires = "against")]
     shell: Option<Length>,
+
+    /// Put the clips on the rig of this file, or on `player` or `player-slim`, and show the source beside it
+    #[arg(long, value_name = "FILE|player")]
+    rig: Option<PathBuf>,
+
+    /// Which geometry to animate, if --rig holds several
+    #[arg(long, value_name = "ID", requires = "rig")]
+    rig_geometry: Option<String>,
+
+    /// Pair a node with a bone of the rig, or with none to leave it out; or a JSON file of such pairs (repeatable)
+    #[arg(long, value_name = "NODE=BONE", requires = "rig")]
+    map: Vec<String>,
 
     /// Draw a point, in blocks from the feet of an entity that faces south, and join it to a bone (repeatable)
     #[arg(long = "target", value_name = "BONE=X,Y,Z")]
@@ -122,41 +129,78 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
         }
     }
     let mut to_open = args.open;
+    let mut last_good: Option<Scene> = None;
     watch::repeat(args.watch, reporter, |files| {
-        let scene = load(args, files, reporter)?;
-        let picture = render(&scene, kind, args)?;
-        reporter.warn_all(&picture.warnings);
-        let bytes = picture.bytes.len() as u64;
-        let mut changes = args.force.changes(files, false);
-        if args.output.as_ref() == Some(&output) {
-            changes.put(&output, Content::File(picture.bytes))?;
-        } else {
-            changes.put_unnamed(&output, Content::File(picture.bytes), animc_preview::is_own_page)?;
-        }
-        changes.commit()?;
-
-        let (clips, worst) =
-            (scene.subject.asset.clips.len(), scene.against.as_ref().map(|against| &against.comparison.worst));
-        let apart = worst.map(|worst| format!(", {worst}")).unwrap_or_default();
-        reporter.line(format_args!(
-            "{} -> {} {}, {}{apart}",
-            args.input.display(),
-            output.display(),
-            size(bytes),
-            counted(clips, "clip")
-        ));
-        reporter.json(json!({
-            "input": path_json(&args.input),
-            "output": path_json(&output),
-            "output_bytes": bytes,
-            "clips": clips,
-            "worst": worst.map(accuracy_json),
-        }));
+        let mut log = ReadLog::default();
+        let loaded = load(args, &mut log);
+        files.append(&mut log.files);
+        reporter.warn_all(&log.warnings);
+        let outcome = match loaded {
+            Ok(scene) => {
+                let picture = render(&scene, kind, args)?;
+                reporter.warn_all(&picture.warnings);
+                let bytes = picture.bytes.len() as u64;
+                save(picture.bytes, &output, args, files)?;
+                report(&scene, bytes, &output, args, reporter);
+                last_good = Some(scene);
+                Ok(Status::Done)
+            }
+            Err(failure) if args.watch && kind == Kind::Page => {
+                let scene = last_good.take().map_or_else(|| Scene::empty(Input::stem_of(&args.input)), Ok)?;
+                let reload = Reload::OnChange(Some(&failure));
+                let page = animc_preview::page(last_good.insert(scene), args.view.unwrap_or_default(), reload);
+                if let Err(error) = page.and_then(|page| save(page.into_bytes(), &output, args, files)) {
+                    reporter.error(&failure);
+                    return Err(error);
+                }
+                Err(failure)
+            }
+            Err(failure) => return Err(failure),
+        };
         if std::mem::take(&mut to_open) {
             open_in_viewer(&output, reporter);
         }
-        Ok(Status::Done)
+        outcome
     })
+}
+
+fn save(bytes: Vec<u8>, output: &Path, args: &Args, inputs: &[PathBuf]) -> Result<()> {
+    let mut changes = args.force.changes(inputs, false);
+    if args.output.as_deref() == Some(output) {
+        changes.put(output, Content::File(bytes))?;
+    } else {
+        changes.put_unnamed(output, Content::File(bytes), animc_preview::is_own_page)?;
+    }
+    changes.commit()
+}
+
+fn report(scene: &Scene, bytes: u64, output: &Path, args: &Args, reporter: &Reporter) {
+    let clips = scene.subject.asset.clips.len();
+    let mut parts =
+        vec![format!("{} -> {} {}", args.input.display(), output.display(), size(bytes)), counted(clips, "clip")];
+    let worst = scene.against.as_ref().and_then(|against| against.worst.as_ref());
+    reporter.json(json!({
+        "input": path_json(&args.input),
+        "output": path_json(output),
+        "output_bytes": bytes,
+        "clips": clips,
+        "worst": worst.map(accuracy_json),
+    }));
+    if let Some(against) = &scene.against {
+        let (compared, total) = (against.clips.len(), clips + against.unpaired[1].len());
+        parts.extend((compared > 0 && compared < total).then(|| format!("{compared} of {total} compared")));
+        parts.push(worst.map_or_else(|| "nothing compared".to_owned(), ToString::to_string));
+        parts.extend(against.between_ticks.map(|error| format!("between ticks {error}")));
+        let names = |side: usize, asset: &animc_core::Asset| {
+            Vec::from_iter(against.unpaired[side].iter().map(|&clip| asset.clip_label(clip)))
+        };
+        reporter.json(json!({
+            "compared": compared,
+            "only_in_input": names(0, &scene.subject.asset),
+            "only_in_other": names(1, &against.subject.asset),
+        }));
+    }
+    reporter.line(parts.join(", "));
 }
 
 fn output_path(args: &Args) -> PathBuf {
@@ -169,54 +213,40 @@ fn output_path(args: &Args) -> PathBuf {
     }
 }
 
-fn load(args: &Args, files: &mut Vec<PathBuf>, reporter: &Reporter) -> Result<Scene> {
-    let mut options = args.read.options(true)?;
-    options.bedrock.live = args.against.is_none();
-    if args.kind.kind.is_some() {
-        let mut subject =
-            character::of_kind(&args.kind.setup(&args.input, &args.edit, args.read.options(true)?), files, reporter)?;
-        for aim in &args.targets {
-            subject.targets.push(aim.on(&subject.asset.rig)?);
-        }
-        return Ok(Scene { subject, against: None, markers: !args.no_markers });
+fn load(args: &Args, log: &mut ReadLog) -> Result<Scene> {
+    let read = args.read.options(true)?;
+    let mut transforms = args.edit.transforms();
+    log.files.extend(args.rig.iter().cloned().chain(args.map.iter().map(PathBuf::from)).filter(|path| path.exists()));
+    args.map.iter().try_for_each(|pair| transforms.map.add(pair))?;
+    let setup = args.kind.kind.map(|_| {
+        let setup = args.kind.setup(&args.input, &args.edit, read.clone());
+        Setup { rig: args.rig.clone(), transforms: transforms.clone(), ..setup }
+    });
+    if let Some(path) = args.rig.as_ref().filter(|_| setup.is_none()) {
+        transforms.rig = Some(rig::open_character(path, args.rig_geometry.as_deref(), &read, log)?);
     }
-    let mut open = |path: &Path, transforms: &Transforms| subject::open(path, &options, transforms, files, reporter);
-    let Opened { mut subject, format, euler } = open(&args.input, &args.edit.transforms())?;
-    for aim in &args.targets {
-        subject.targets.push(aim.on(&subject.asset.rig)?);
-    }
-    let markers = !args.no_markers;
-    let Some(path) = &args.against else { return Ok(Scene { subject, against: None, markers }) };
-    let mut other = open(path, &Transforms { cubes: args.edit.transforms().cubes, ..Transforms::default() })?;
-    if other.subject.name == subject.name {
-        other.subject.name = path.display().to_string();
-    }
-    let target = if format.has_cube_bones() || other.format.has_cube_bones() {
-        OutputFormat::Bedrock
-    } else {
-        OutputFormat::Animc
+    let request = Request {
+        input: &args.input,
+        against: args.against.as_deref(),
+        setup: setup.as_ref(),
+        read,
+        transforms,
+        tolerance: args.tolerance,
+        shell: args.shell,
+        aims: &args.targets,
+        markers: !args.no_markers,
     };
-    let comparison = compare_over_time(
-        Side { asset: &subject.asset, format, euler: Some(&euler), whole: true },
-        Side { asset: &other.subject.asset, format: other.format, euler: Some(&other.euler), whole: false },
-        args.tolerance.unwrap_or(target.default_tolerance()),
-        args.shell.unwrap_or(DEFAULT_SHELL),
-    )?;
-    let lone = &comparison.unpaired_clips[0];
-    if !lone.is_empty() {
-        reporter.warn(&Diagnostic::new(format!("it has no partner for the clips {}", lone.join(", "))).in_file(path));
-    }
-    Ok(Scene { subject, against: Some(Against { subject: other.subject, comparison }), markers })
+    animc_preview::load(&request, log)
 }
 
 fn render(scene: &Scene, kind: Kind, args: &Args) -> Result<Picture> {
     let options =
         PictureOptions { view: args.view.unwrap_or_default(), size: args.size, frames: args.frames.map(usize::from) };
     match kind {
-        Kind::Page => Ok(Picture {
-            bytes: animc_preview::page(scene, options.view, args.watch)?.into_bytes(),
-            warnings: Vec::new(),
-        }),
+        Kind::Page => {
+            let reload = if args.watch { Reload::OnChange(None) } else { Reload::Never };
+            Ok(Picture { bytes: animc_preview::page(scene, options.view, reload)?.into_bytes(), warnings: Vec::new() })
+        }
         Kind::Sheet => animc_preview::contact_sheet(scene, &options),
         Kind::Gif => animc_preview::gif(scene, &options),
     }
