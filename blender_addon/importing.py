@@ -52,6 +52,7 @@ def report_lines(warnings: list[Json]) -> list[tuple[str, str]]:
     # The status bar shows only the last.
     return sorted(lines, key=lambda line: line[0] == "WARNING")
 
+
 EXTENSIONS = ("animc", "json", "mcpack", "mcaddon", "zip", "bbmodel", "ajblueprint", "fbx", "bvh")
 MOD_FOLDERS = ("geo", "models")
 

@@ -3,14 +3,14 @@
 import json
 import math
 import zipfile
-from itertools import product
+from itertools import pairwise, product
 
 import jsonschema
 import numpy as np
+from gltf_builder import Builder
 
 from bedrock_pose import cube_corners, transform
 from entity_player import Entity, Packs, load_json
-from gltf_builder import Builder
 
 TICK = 0.05
 RESTING = {"is_on_ground": 1, "is_in_water": 0, "hurt_time": 0, "is_delayed_attacking": 0}
@@ -68,7 +68,7 @@ class Mob:
         poses = [self.step(seconds, speed).points() for _ in range(frames + 1)]
         floor = np.percentile([min(it[:, 1].min() for it in pose.values()) for pose in poses], 25)
         slips = []
-        for (before, after), bone in product(zip(poses, poses[1:]), self.corners):
+        for (before, after), bone in product(pairwise(poses), self.corners):
             heights = np.maximum(before[bone][:, 1], after[bone][:, 1])
             if heights.min() < floor + 0.01 * self.height:
                 slips.append(np.linalg.norm((after[bone] - before[bone])[heights.argmin(), ::2]))

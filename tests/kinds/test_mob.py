@@ -34,7 +34,8 @@ def drake(animc, molang, samples, tmp_path_factory):
             {"idle": 4, "walk": 5, "run": 3, "attack": 6, "hurt": 0},
         ),
         (
-            "Block_Attack Block_Hit Death_A_Pose Death_A 1H_Melee_Attack_Chop Hit_A Walking_Backwards Walking_A Lie_Idle",
+            "Block_Attack Block_Hit Death_A_Pose Death_A 1H_Melee_Attack_Chop Hit_A "
+            "Walking_Backwards Walking_A Lie_Idle",
             {"walk": 7, "attack": 4, "hurt": 5, "death": 3},
         ),
         ("Survey walkcycle RunningFast Dying", {"idle": 0, "walk": 1, "run": 2, "death": 3}),

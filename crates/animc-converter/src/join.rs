@@ -7,7 +7,8 @@ use animc_transform::retarget::{self, Target, TargetKind};
 use animc_transform::{Edits, Source, Transforms};
 use rayon::prelude::*;
 
-use crate::{Input, Loaded, ReadLog, ReadOptions, rig};
+use crate::same_skeleton::rested_like;
+use crate::{Input, Loaded, ReadLog, ReadOptions};
 
 /// The clips of one input, on the rig.
 struct Retargeted {
@@ -88,7 +89,7 @@ fn retargeted(
         }
         return Ok(None);
     }
-    let (asset, report) = transforms.retarget(rig::rested_like(document.source, target)?, target, &mut log.warnings)?;
+    let (asset, report) = transforms.retarget(rested_like(document.source, target)?, target, &mut log.warnings)?;
     Ok(Some(Retargeted { asset, report }))
 }
 

@@ -15,6 +15,7 @@ mod own_output;
 mod pipeline;
 mod read_options;
 pub mod rig;
+pub mod same_skeleton;
 mod sizes;
 mod targets;
 mod write_options;

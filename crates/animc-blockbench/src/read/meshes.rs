@@ -17,12 +17,15 @@ const MAX_INFLUENCES: usize = 8;
 /// How many characters of a mesh's UUID the key of a weight starts with.
 const UUID_PREFIX: usize = 6;
 
-/// By an armature's joint and the key of a vertex: joints and their weights, the heaviest first.
-pub(super) struct Weights<'a>(BTreeMap<usize, BTreeMap<&'a str, Vec<(usize, f64)>>>);
+/// By the key of a vertex: joints and their weights, the heaviest first.
+type VertexWeights<'a> = BTreeMap<&'a str, Vec<(usize, f64)>>;
+
+/// By an armature's joint.
+pub(super) struct Weights<'a>(BTreeMap<usize, VertexWeights<'a>>);
 
 impl<'a> Weights<'a> {
     pub fn read(outliner: &Outliner<'a>) -> Result<Self> {
-        let mut all: BTreeMap<usize, BTreeMap<&str, Vec<(usize, f64)>>> = BTreeMap::new();
+        let mut all: BTreeMap<usize, VertexWeights> = BTreeMap::new();
         for (joint, member) in outliner.members.iter().enumerate() {
             let (Some(fields), Some(armature)) = (member.fields, member.armature) else { continue };
             for Member { key, value } in fields.members("vertex_weights")? {

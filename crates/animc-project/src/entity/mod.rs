@@ -225,7 +225,7 @@ impl<'a> Loader<'a> {
         let mut transforms = Transforms { edits: motion.edits, ..Transforms::default() };
         pairs.iter().for_each(|(node, bone)| transforms.map.insert(node, bone));
         let mut warnings = Vec::new();
-        let source = animc_converter::rig::rested_like(motion.source, &target).map_err(locate)?;
+        let source = animc_converter::same_skeleton::rested_like(motion.source, &target).map_err(locate)?;
         let (asset, report) = transforms.retarget(source, &target, &mut warnings).map_err(locate)?;
         self.warnings.extend(warnings.into_iter().map(locate));
         self.retargets.push((motion.path, report));
