@@ -71,7 +71,7 @@ def test_the_commands_of_the_readme_run(run, root, samples, tmp_path):
     commands = [f"animc {command}" for command in commands if "/" in command.split("#")[0] and "](" not in command]
     assert len(commands) > 5
     run("bash", "-euxc", "\n".join(commands))
-    assert (tmp_path / "out/boxer.molang.json").is_file()
+    assert (tmp_path / "out/drake.mcaddon").is_file() and (tmp_path / "out/boxer.molang.json").is_file()
 
 
 def test_every_link_of_the_manual_leads_to_a_file_and_a_heading(root):

@@ -43,6 +43,6 @@ pub(crate) const PRIORS: [u8; CONTEXT_COUNT] = [
 fn the_specification_lists_the_same_priors() {
     let page = include_str!("../../../../docs/internals/animc-format.md");
     let listing = page.rsplit("```text").next().unwrap();
-    let listed: Vec<u8> = listing.split_whitespace().filter_map(|word| word.parse().ok()).collect();
-    assert_eq!(listed, PRIORS);
+    let listed: String = listing.chars().filter(char::is_ascii_hexdigit).collect();
+    assert_eq!(listed, PRIORS.map(|prior| format!("{prior:02x}")).concat());
 }

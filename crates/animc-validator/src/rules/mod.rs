@@ -76,14 +76,13 @@ impl Rule {
 
 /// The page `docs/reference/rules.md`.
 pub fn markdown() -> String {
-    let mut page = "# Rules\n\nWhat [`animc validate`](validate.md) checks. An error is what the game refuses or what cannot work; the \
-        rest are warnings.\n`animc explain CODE` prints one entry, and `animc explain --markdown` prints this page.\n"
+    let mut page = "# Rules\n\nWhat [`animc validate`](validate.md) checks. `animc explain CODE` gives a rule's reason and its \
+        remedy, and\n`animc explain --markdown` prints this page.\n"
         .to_owned();
     for group in RULES.chunk_by(|a, b| a.group == b.group) {
-        page += &format!("\n## {}\n\n| code | level | what it finds | help |\n|---|---|---|---|\n", group[0].group);
-        for Rule { code, level, summary, reason, help, .. } in group {
-            let cells = [&format!("`{code}`"), level_name(*level), &format!("**{summary}** {reason}"), help];
-            page += &format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
+        page += &format!("\n## {}\n\n", group[0].group);
+        for Rule { code, level, summary, .. } in group {
+            page += &format!("- `{code}` ({}): {summary}\n", level_name(*level));
         }
     }
     page
