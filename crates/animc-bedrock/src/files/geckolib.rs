@@ -6,8 +6,8 @@ use animc_files::json::{Json, Kind, Problem, Text};
 use super::reader::{Dialect, Expr, Reader, UNKNOWN_FIELD};
 use crate::easing::Easing;
 
-/// Keys of a file's outer object. The last is Emotecraft's, which reads GeckoLib's forms too.
-const MARKERS: [&str; 3] = ["geckolib_format_version", "azurelib_format_version", "player_animation_library"];
+/// Keys of a file's outer object.
+const MARKERS: [&str; 2] = ["geckolib_format_version", "azurelib_format_version"];
 /// The most operators that are rewritten in one expression.
 const MAX_OPERATORS: usize = 64;
 
@@ -20,8 +20,14 @@ impl Dialect {
         let animations = root.get("animations").into_iter().flat_map(values);
         let mut channels = animations.filter_map(|it| it.get("bones")).flat_map(values).flat_map(values);
         let is_marked = MARKERS.iter().any(|marker| root.get(marker).is_some());
-        if is_marked || channels.any(has_own_keys) { Self::GeckoLib } else { Self::Bedrock }
+        if is_marked || is_emote(root) || channels.any(has_own_keys) { Self::GeckoLib } else { Self::Bedrock }
     }
+}
+
+/// Whether a file is for Emotecraft, which reads GeckoLib's forms too. Its key stands in each animation.
+pub fn is_emote(root: &Json) -> bool {
+    let animations = root.get("animations").map_or(&[][..], Json::members).iter().map(|member| &member.value);
+    animations.chain([root]).any(|object| object.get("player_animation_library").is_some())
 }
 
 fn has_own_keys(json: &Json) -> bool {

@@ -15,6 +15,7 @@ pub use animation::{Animation, BoneTracks, Channel, ChannelKind, Effect, Key, Ti
 pub use behaviour::{Behaviour, Manifest, Property, PropertyKind};
 pub use controller::{Controller, Fade, Play, State, StateVariable, Transition};
 pub use entity::{Entity, ShortName};
+pub use geckolib::is_emote;
 pub use geometry::{Bone, Cube, FACE_NAMES, FaceUv, Geometry, Locator, Uv, VisibleBounds};
 pub use reader::{Dialect, Expr, UNKNOWN_FIELD};
 pub use render_controller::{RenderArray, RenderController};

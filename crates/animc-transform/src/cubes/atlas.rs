@@ -135,10 +135,9 @@ impl Atlas {
 
     fn arrange(&self, pictures: &[UVec2]) -> (Vec<UVec2>, UVec2) {
         let pieces = self.pieces.iter().map(|piece| piece.size() + 2 * piece.margin);
-        shelve(
-            &Vec::from_iter(pieces.chain(pictures.iter().map(|size| size.saturating_add(UVec2::splat(2))))),
-            self.side,
-        )
+        // No larger picture fits either, and sums of such sizes would overflow.
+        let padded = pictures.iter().map(|size| size.min(UVec2::splat(MAX_TEXTURE_SIDE)) + 2);
+        shelve(&Vec::from_iter(pieces.chain(padded)), self.side)
     }
 
     fn shrink_for(&mut self, pictures: &[UVec2]) {
@@ -210,4 +209,9 @@ fn shelve(sizes: &[UVec2], side: u32) -> (Vec<UVec2>, UVec2) {
         cursor.x += sizes[index].x;
     }
     (places, extent)
+}
+
+#[test]
+fn a_picture_of_any_size_is_refused_without_overflow() {
+    assert!(!Atlas::new(MAX_TEXTURE_SIDE).has_room(&[UVec2::MAX, UVec2::new(u32::MAX, 1)]));
 }

@@ -22,7 +22,7 @@ mod server;
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::Library;
-use animc_bedrock::files::Dialect;
+use animc_bedrock::files::{Dialect, is_emote};
 use animc_bedrock::pack::{Found, Source};
 use animc_files::json::{Problem, Span};
 use rayon::prelude::*;
@@ -113,7 +113,7 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
         let Source { path, text, json, definitions, .. } = &library.sources()[source];
         if definitions.dialect == Dialect::GeckoLib {
             problems.retain(|problem| RULES_FOR_MODS.contains(&problem.code) || problem.code.starts_with("budget-"));
-            if json.as_ref().is_ok_and(|json| json.get("player_animation_library").is_some()) {
+            if json.as_ref().is_ok_and(is_emote) {
                 problems.retain(|problem| !RULES_OF_FORM.contains(&problem.code));
             }
         }

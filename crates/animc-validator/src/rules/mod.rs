@@ -76,9 +76,10 @@ impl Rule {
 
 /// The page `docs/reference/rules.md`.
 pub fn markdown() -> String {
-    let mut page = "# Rules\n\nWhat [`animc validate`](validate.md) checks. `animc explain CODE` gives a rule's reason and its \
+    let mut page =
+        "# Rules\n\nWhat [`animc validate`](validate.md) checks. `animc explain CODE` gives a rule's reason and its \
         remedy, and\n`animc explain --markdown` prints this page.\n"
-        .to_owned();
+            .to_owned();
     for group in RULES.chunk_by(|a, b| a.group == b.group) {
         page += &format!("\n## {}\n\n", group[0].group);
         for Rule { code, level, summary, .. } in group {
