@@ -111,6 +111,12 @@ MOTIONS = {
     # The arm is drawn back until 0.4 s, and points straight ahead at 0.6 s.
     "punch": lambda t: {"arm": np.interp(t, [0, 0.4, 0.6, 1], [80, 160, 0, 80])},
     "fall": lambda t: {"trunk": -80 * t},
+    "dive": lambda t: {"hips": (0, -0.7, 0), "trunk": 90 * t},
+    "frozen": lambda t: {"arm": 80},
+    "limp": lambda t: {part: angle for part, angle in walk(t).items() if part.endswith("1")},
+    "idle and level": lambda t: {"head": 0},
+    "bowed and level": lambda t: {"trunk": 90, "head": 0},
+    "bowed": lambda t: {"trunk": 90},
 }
 
 

@@ -11,6 +11,7 @@ from kinds.mobs import walker
 
 CLIPS = {"Rig|Idle": "idle", 'Rig|"Walk"\nfast': "walk", "Sneak": "walk", "Bite": "punch", "Death": "fall"}
 CHOSEN = "--name zoo:keeper --temper hostile --role run=Sneak --role death= --height 1.2345m --facing +z --clip *e*"
+CHOSEN += " --clip *Walk*"
 
 
 @pytest.mark.parametrize("flags", ["", CHOSEN])
@@ -33,6 +34,32 @@ def test_the_build_gives_the_bytes_of_convert(animc, root, tmp_path, flags):
     (tmp_path / built["output"]).unlink()
     animc("build", cwd=tmp_path)
     assert (tmp_path / built["output"]).read_bytes() == wanted
+
+
+def test_a_folder_of_motions_becomes_one_mob_on_its_rig(animc, tmp_path):
+    walker(tmp_path / "hero.gltf", {})
+    (tmp_path / "motions").mkdir()
+    for name, motion in {"Breathing Idle": "idle", "Walking": "travel", "Punching": "punch"}.items():
+        walker(tmp_path / "motions" / f"{name}.gltf", {"mixamo.com": motion})
+    arguments = ["motions", "--rig", "hero.gltf", "--kind", "mob", "--name", "my:hero", "--height", "2m"]
+    for _ in range(2):
+        (converted,) = animc.json("convert", *arguments, "-o", "motions/hero.mcaddon", cwd=tmp_path)["conversions"]
+    assert converted["roles"] == {"idle": "Breathing Idle", "walk": "Walking", "attack": "Punching"}
+    assert converted["collision_box"]["height"] == pytest.approx(1.95, abs=0.01)
+    animc("init", *arguments, cwd=tmp_path)
+    animc("build", cwd=tmp_path)
+    assert (tmp_path / "build/hero.mcaddon").read_bytes() == (tmp_path / "motions/hero.mcaddon").read_bytes()
+
+    walker(tmp_path / "motions" / "Dying.gltf", {"mixamo.com": "fall"})
+    assert animc.json("build", cwd=tmp_path)["outputs"][0]["entities"][0]["roles"]["death"] == "Dying"
+
+
+def test_it_keeps_how_a_capture_is_read(animc, tmp_path):
+    joint = "ROOT hips { OFFSET 0 0 0 CHANNELS 3 Xrotation Yrotation Zrotation End Site { OFFSET 0 0 60 } }"
+    (tmp_path / "m.bvh").write_text(f"HIERARCHY\n{joint}\nMOTION\nFrames: 2\nFrame Time: 0.5\n0 0 0\n9 0 0\n")
+    animc("init", "m.bvh", "--unit", "in", "--up", "z", cwd=tmp_path)
+    source = tomllib.loads((tmp_path / "animc.toml").read_text())["entity"]["m"]["source"]
+    assert source == {"file": "m.bvh", "unit": "in", "up": "z"}
 
 
 def test_without_a_kind_the_project_has_every_clip(animc, tmp_path):

@@ -135,14 +135,37 @@ def test_its_head_follows_its_gaze(drake):
     assert front(target_x_rotation=-20) - front() == pytest.approx((-20, 0), abs=3)
 
 
+@pytest.mark.parametrize("idle", ["idle", "bowed"])
+@pytest.mark.parametrize("turn", [0, 180])
+def test_the_gaze_turns_the_right_way_however_the_clips_pose_the_head(animc, molang, tmp_path, idle, turn):
+    source = walker(tmp_path / "m.gltf", {"Idle": idle, "Walk": "walk"})
+    if turn:
+        # At rest the head looks back, and only the clips bring it to the front.
+        file = json.loads(source.read_text())
+        head = next(index for index, node in enumerate(file["nodes"]) if node["name"] == "head")
+        file["nodes"][head]["rotation"] = [0, 1, 0, 0]
+        source = walker(source, {"Idle": f"{idle} and level", "Walk": "walk"})
+        source.write_text(json.dumps(json.loads(source.read_text()) | {"nodes": file["nodes"]}))
+    mob = Mob(animc, molang, source, tmp_path, "--facing", "+z")
+
+    def head(**queries):
+        return mob.spawn().step(TICK, **queries).entity.matrix("head")[:3, :3]
+
+    for queries, wanted in (({"target_y_rotation": 30}, (-0.5, 0)), ({"target_x_rotation": -30}, (0, 0.5))):
+        ahead = head(**queries) @ np.linalg.inv(head()) @ (0, 0, 1)
+        assert ahead[:2] == pytest.approx(wanted, abs=0.02)
+
+
 def test_it_has_a_box_a_name_and_an_egg(biped):
     box = biped.components["collision_box"]
     assert box["height"] == pytest.approx(1.8, abs=0.02) and 0.35 < box["width"] < 0.7
-    texts = next(biped.folder.rglob("en_US.lang")).read_text("utf-8").splitlines()
+    texts = next(biped.folder.glob("*_rp/texts/en_US.lang")).read_text("utf-8").splitlines()
     assert "entity.animc:iron_man.name=Iron Man" in texts
     assert "item.spawn_egg.entity.animc:iron_man.name=Spawn Iron Man" in texts
     assert biped.behavior["description"]["is_spawnable"] and "base_color" in biped.entity.description["spawn_egg"]
     assert not list(biped.folder.rglob("*.js"))
+    assert "persistent" in biped.components
+    assert biped.components["hurt_on_condition"]["damage_conditions"][0]["cause"] == "lava"
 
 
 def test_mojangs_checker_finds_nothing(animc, biped, creator_tools):
@@ -204,6 +227,51 @@ def test_a_lone_clip_that_walks_is_the_walk_and_plays_in_place(make, name, motio
     standing = mob.spawn().points()
     assert [standing[shin][:, 1].min() for shin in ("shin1", "shin2")] == pytest.approx([0, 0], abs=0.04)
     assert standing["arm"][:, 2].max() < 0.25
+    assert np.ptp(standing["shin1"][:, 2]) < 0.14, "its knees are bent"
+
+
+def test_a_clip_that_it_never_plays_does_not_move_it_off_the_ground(make):
+    assert make({"Roll": "dive", "Attack": "punch"}).spawn().cloud()[:, 1].min() == pytest.approx(0, abs=0.01)
+
+
+def test_with_only_actions_it_stands_as_they_start(make):
+    assert make({"Attack": "punch"}).spawn().points()["arm"][:, 2].max() < 0.25
+
+
+def test_one_part_on_the_floor_is_no_foot_to_plant(make):
+    assert "gaits" not in make({"Walk": "limp"}).report
+
+
+def test_a_walk_in_which_nothing_moves_is_reported(make):
+    assert any('nothing moves in "Walk"' in warning for warning in make({"Walk": "frozen"}).warnings)
+
+
+def test_a_passive_mob_says_that_it_does_not_attack(animc, tmp_path):
+    source = walker(tmp_path / "m.gltf", {"Bite": "punch"})
+    assert "never plays" in animc("init", source, "--kind", "mob", "--temper", "passive", cwd=tmp_path).stdout
+
+
+def test_a_skeleton_is_not_sized_by_the_lights_of_its_scene(animc, tmp_path):
+    source = walker(tmp_path / "m.gltf", {"Walk": "walk"})
+    file = json.loads(source.read_text())
+    del file["meshes"]
+    file["nodes"] = [{key: value for key, value in node.items() if key != "mesh"} for node in file["nodes"]]
+    file["skins"] = [{"joints": list(range(1, len(file["nodes"])))}]
+    file["nodes"][0]["children"].append(len(file["nodes"]))
+    file["nodes"].append({"name": "sun", "translation": [0, 14, 0]})
+    source.write_text(json.dumps(file))
+    box = animc.json("init", source, "--kind", "mob", cwd=tmp_path)["collision_box"]
+    assert 0.9 < box["height"] < 1.5
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_a_rig_that_faces_away_is_turned(animc, molang, tmp_path, several):
+    hero = walker(tmp_path / "hero.gltf", {}, yaw=180)
+    (tmp_path / "motions").mkdir()
+    source = walker(tmp_path / "motions" / "a.gltf", {"Idle": "idle", "Walk": "walk"}, yaw=180)
+    walker(tmp_path / "motions" / "b.gltf", {"Bite": "punch"}, yaw=180)
+    mob = Mob(animc, molang, source.parent if several else source, tmp_path, "--rig", hero)
+    assert mob.spawn().points()["arm"][:, 2].mean() > 0 and mob.slide(1) < 0.1
 
 
 def test_a_lone_clip_that_stands_is_the_idle(make):

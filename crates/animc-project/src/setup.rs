@@ -19,6 +19,8 @@ use crate::{Entity, Loader, Project, Report, bedrock, packs_of};
 #[derive(Clone, Debug)]
 pub struct Setup {
     pub input: PathBuf,
+    /// The files whose clips go on the rig together. `input` is then only what they are called.
+    pub joined: Vec<PathBuf>,
     /// What the entity is called where [`WriteOptions::name`] does not say.
     pub stem: String,
     pub kind: Option<Kind>,
@@ -59,7 +61,14 @@ impl Setup {
         // The project's text names these.
         let mut options = ReadOptions { model: true, texture: None, ..self.read.clone() };
         options.bedrock.bases.clear();
-        Loader::new(project, options)
+        let mut loader = Loader::new(project, options);
+        loader.joined.clone_from(&self.joined);
+        loader
+    }
+
+    /// Whether the clips go on another character, so that several inputs can make one output.
+    pub fn has_rig(&self) -> bool {
+        self.rig.is_some() || self.kind == Some(Kind::Emote)
     }
 
     /// The packs or the archive that [`Self::convert`] reads before they are replaced.
@@ -202,6 +211,8 @@ impl Setup {
             ("loop", list(edits.looping.iter().map(ToString::to_string))),
             ("strip_root_motion", root.map(|bone| bone.as_ref().map_or(true.into(), |bone| bone.to_string().into()))),
             ("texture", read.texture.as_deref().map(path)),
+            ("unit", read.bvh.unit.map(|unit| unit.to_string().into())),
+            ("up", read.bvh.up.map(|up| up.to_string().into())),
             ("clips_from", clips_from.map(|from| format!("{from:?}").to_lowercase().into())),
             ("collection", read.blend.collection.clone().map(Value::from)),
             ("entity", read.bedrock.entity.clone().map(Value::from)),

@@ -26,6 +26,11 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn open_inputs(&self) -> Result<Vec<Input>> {
+        let paths = if self.joined.is_empty() { std::slice::from_ref(&self.input) } else { &self.joined };
+        paths.iter().map(|path| Input::open(path)).collect()
+    }
+
     /// The output, if a writer of this `format` reads it before it is replaced.
     pub fn merged_output(&self, format: OutputFormat) -> Vec<PathBuf> {
         let is_read = format.extension().is_none() || format == OutputFormat::Mcaddon;

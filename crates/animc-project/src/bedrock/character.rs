@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use animc_addon::{Addon, Packs, Precision, Skeleton};
+use animc_bedrock::Offsets;
 use animc_compactor::bedrock::{Animated, Bounds, Mixing, as_written};
 use animc_converter::{OutputFormat, WriteOptions};
 use animc_core::measure::{MaxError, Playback};
@@ -13,6 +14,7 @@ use animc_mixer::{Graph, Reference, Tree};
 use animc_transform::edits::size_warning;
 use glam::DVec3;
 
+use super::bounds::BoundingPoints;
 use super::layers::{self, ClipKeys};
 use super::parameters::{Input, read_property};
 use super::playback::PackPlayback;
@@ -72,7 +74,7 @@ impl<'a> Character<'a> {
         })?;
 
         let mut addon = self.assemble(&keys, program);
-        gaze::add(&mut addon, &self.gaze, &self.skeleton)?;
+        gaze::add(&mut addon, &self.gaze, &self.skeleton, &self.first_poses(&keys))?;
         addon.cover(Bounds { min: verifier.bounds[0], max: verifier.bounds[1] });
         addon.warnings.extend(self.skeleton.warnings().iter().cloned().chain(self.losses(&keys)));
         addon.warnings.extend(size_warning(&entity.asset));
@@ -86,7 +88,7 @@ impl<'a> Character<'a> {
             own.iter().for_each(|(name, value)| behavior[part][name] = value.clone());
         }
         if let Some(plan) = &entity.plan {
-            kinds::finish(plan, &mut addon);
+            kinds::finish(plan, &mut addon, BoundingPoints::new(&self.skeleton, &entity.asset).around(&keys[&None]));
         }
         let mut report = Report::new(entity, tolerance, worst_clip.error, gaps);
         if worst_clip.clip < entity.asset.clips.len() {
@@ -162,12 +164,28 @@ impl<'a> Character<'a> {
         Ok((keys, worst))
     }
 
+    /// The clip with which the character starts, if it has layers.
+    fn first_clip(&self) -> Option<usize> {
+        let mut first = None;
+        self.entity.graph.layers.first()?.states[0].tree.walk(&mut |node| first = first.or(node.clips().next()));
+        first
+    }
+
+    /// Poses from all through [`Self::first_clip`].
+    fn first_poses(&self, keys: &ClipKeys) -> Vec<Vec<Offsets>> {
+        const COUNT: u32 = 8;
+        let clip = self.first_clip();
+        let step = clip.map_or(0.0, |clip| self.entity.asset.clips[clip].duration / f64::from(COUNT));
+        let pose = |time: f64| keys[&clip].bones.iter().map(|bone| bone.play(time)).collect();
+        (0..COUNT).map(|index| pose(step * f64::from(index))).collect()
+    }
+
     /// Brings the angles of all clips near to those with which the character starts.
     fn filter_angles(&self, keys: &mut ClipKeys) {
-        let Some(layer) = self.entity.graph.layers.first() else { return };
-        let mut first = None;
-        layer.states[0].tree.walk(&mut |node| first = first.or(node.clips().next()));
-        let anchors: Vec<DVec3> = keys[&first].bones.iter().map(|bone| bone.play(0.0).rotation).collect();
+        if self.entity.graph.layers.is_empty() {
+            return;
+        }
+        let anchors: Vec<DVec3> = keys[&self.first_clip()].bones.iter().map(|bone| bone.play(0.0).rotation).collect();
         for (clip, keys) in keys {
             let loops = clip.is_some_and(|clip| self.entity.asset.clips[clip].looping == LoopMode::Loop);
             for ((bone, joint), &anchor) in keys.bones.iter_mut().zip(self.skeleton.joints().joints()).zip(&anchors) {

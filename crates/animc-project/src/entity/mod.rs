@@ -4,6 +4,7 @@ mod clips;
 mod condition;
 mod layers;
 mod lints;
+mod motions;
 mod paint;
 mod zones;
 
@@ -64,6 +65,13 @@ struct Opened {
     offset: usize,
 }
 
+/// An entity's asset, before its own clips and its kind.
+struct Made {
+    asset: Asset,
+    look: Option<LookMatch>,
+    from_blender: bool,
+}
+
 /// Loads entities. A source that several of them name is read once.
 #[derive(Debug)]
 pub struct Loader<'a> {
@@ -71,6 +79,8 @@ pub struct Loader<'a> {
     options: ReadOptions,
     /// By path, and by how it was read.
     sources: BTreeMap<(PathBuf, String), (Document, bool)>,
+    /// The files that the source stands for, if a command line named several.
+    pub(crate) joined: Vec<PathBuf>,
     /// Every file that was read or tried, as often as it was asked for.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -86,6 +96,7 @@ impl<'a> Loader<'a> {
             project,
             options,
             sources: BTreeMap::new(),
+            joined: Vec::new(),
             files: Vec::new(),
             warnings: Vec::new(),
             retargets: Vec::new(),
@@ -115,18 +126,22 @@ impl<'a> Loader<'a> {
         let retargets = rig.is_some() || written.clips.iter().any(|(_, clip)| clip.source.is_some());
         let needs_model = retargets || written.height.is_some() || written.ground || written.kind.is_some();
         let mut own = self.open(rig.as_ref().unwrap_or(file), written.scale.as_ref(), needs_model)?;
-        let mut from_blender = own.from_blender;
-        // Before its cubes are made, so that they are fitted to the clips that it will play.
-        if rig.is_some() {
-            let motion = self.open(file, None, true)?;
-            from_blender = motion.from_blender;
-            let mut character = own.source.asset.into_inner();
-            let target = Target::new(character.clone(), own.source.meshes.clone(), TargetKind::Character);
-            character.clips = self.retarget(motion, target, &written.map)?;
-            own.source.asset = character.validate().map_err(about)?;
-        }
         let notes = kinds::place(written, &own.source, &mut own.edits);
-        let (mut asset, look) = self.transform(own, written)?;
+        let motions = if rig.is_some() { self.motion_files(file)? } else { Vec::new() };
+        let Made { mut asset, look, from_blender } = if motions.is_empty() {
+            // Before its cubes are made, so that they are fitted to the clips that it will play.
+            if rig.is_some() {
+                let motion = self.open(file, None, true)?;
+                own.from_blender = motion.from_blender;
+                let mut character = own.source.asset.into_inner();
+                let target = Target::new(character.clone(), own.source.meshes.clone(), TargetKind::Character);
+                character.clips = self.retarget(motion, target, &written.map)?;
+                own.source.asset = character.validate().map_err(about)?;
+            }
+            self.transform(own, written)?
+        } else {
+            self.join(own, file, &motions, written)?
+        };
 
         clips::apply(written, &mut asset, self)?;
         let mut asset = asset.validate().map_err(about)?.into_inner();
@@ -152,11 +167,10 @@ impl<'a> Loader<'a> {
         Ok(Entity { name: name.clone(), written: written.clone(), plan, asset, from_blender, look, graph, timeline })
     }
 
-    /// A file, or a built-in player, with the edits that make it face +Z and `size` times as large.
-    fn open(&mut self, origin: &Origin, size: Option<&At<f64>>, needs_model: bool) -> Result<Opened> {
+    /// The file that `origin` names, how to read it, and the edits that make it face +Z and `size` times as large.
+    fn reading(&mut self, origin: &Origin, size: Option<&At<f64>>) -> Result<(Name, ReadOptions, Edits)> {
         let source = &self.project.source;
         let (mut options, mut edits) = (self.options.clone(), Edits::default());
-        options.model |= needs_model;
         let (file, unit) = match &origin.value {
             NameOr::Name(path) => (Some(layers::named(origin, path)), None),
             NameOr::Other(given) => {
@@ -181,7 +195,13 @@ impl<'a> Loader<'a> {
             }
             edits.scale = Some(edits.scale.unwrap_or(1.0) * factor.value);
         }
+        Ok((file, options, edits))
+    }
 
+    /// A file, or a built-in player.
+    fn open(&mut self, origin: &Origin, size: Option<&At<f64>>, needs_model: bool) -> Result<Opened> {
+        let (file, mut options, edits) = self.reading(origin, size)?;
+        options.model |= needs_model;
         let offset = origin.offset;
         if let Some(player) = Player::named(&file) {
             let source = animc_transform::Source::new(player::asset(&player.bones()), Default::default())?;
@@ -203,9 +223,9 @@ impl<'a> Loader<'a> {
 
     fn transform(
         &mut self,
-        Opened { source, edits, path, offset, .. }: Opened,
+        Opened { source, edits, path, offset, from_blender }: Opened,
         entity: &config::Entity,
-    ) -> Result<(Asset, Option<LookMatch>)> {
+    ) -> Result<Made> {
         let mut transforms = Transforms { edits, ..Transforms::default() };
         entity.lay_over(&mut transforms, &self.project.source)?;
         let mut warnings = Vec::new();
@@ -216,7 +236,7 @@ impl<'a> Loader<'a> {
         self.warnings.append(&mut warnings);
         let (asset, report) = made.map_err(|error| self.project.source.locate(offset, error))?;
         self.meshes = Some((meshes, report.scale));
-        Ok((asset.into_inner(), report.look))
+        Ok(Made { asset: asset.into_inner(), look: report.look, from_blender })
     }
 
     /// The clips of a file, on another rig.

@@ -12,6 +12,7 @@ mod report;
 mod roles;
 
 use animc_addon::Addon;
+use animc_compactor::bedrock::Bounds;
 use animc_core::{Asset, Diagnostic, Result};
 use animc_transform::Edits;
 
@@ -123,9 +124,10 @@ pub(crate) fn plan(
     plan.map(Some).map_err(locate)
 }
 
-pub(crate) fn finish(plan: &Plan, addon: &mut Addon) {
+/// `rest` is the box around the model at rest.
+pub(crate) fn finish(plan: &Plan, addon: &mut Addon, rest: Bounds) {
     match plan.report.kind {
-        Kind::Mob => mob::finish(plan, addon),
+        Kind::Mob => mob::finish(plan, addon, rest),
         Kind::Item | Kind::Emote => {}
     }
 }

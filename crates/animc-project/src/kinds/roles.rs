@@ -62,7 +62,7 @@ impl Cast {
         open.map(|index| self.clips[index] = Some(clip)).is_some()
     }
 
-    /// Gives a role another clip in place of the one that it has.
+    /// Gives a role this clip, whatever it has.
     pub fn replace(&mut self, role: &str, clip: usize) {
         for (_, own) in self.table.iter().zip(&mut self.clips).filter(|(own, _)| own.name == role) {
             *own = Some(clip);

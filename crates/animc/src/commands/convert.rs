@@ -161,7 +161,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<Status> {
 
 fn plan_jobs(args: &Args, settings: &Settings, game: Option<&Game>, reporter: &Reporter) -> Result<Vec<Job>> {
     let options = settings.write();
-    let joins = matches!(settings, Settings::Plain(plain) if plain.transforms.rig.is_some());
+    let joins = match settings {
+        Settings::Plain(plain) => plain.transforms.rig.is_some(),
+        Settings::Kind(setup) => setup.has_rig(),
+    };
     let sources = plan::sources(&args.inputs, reporter);
     if sources.is_empty() {
         return Ok(Vec::new());
@@ -186,8 +189,7 @@ fn convert(
     reporter: &Reporter,
 ) -> Result<(Conversion, Vec<PathBuf>)> {
     let overwrite = &args.write.overwrite;
-    let paths = if job.joined.is_empty() { std::slice::from_ref(&job.input) } else { &job.joined };
-    let inputs = paths.iter().map(|path| Input::open(path)).collect::<Result<Vec<_>>>()?;
+    let inputs = job.open_inputs()?;
     let destination = || job.destination(overwrite.on_edit(), !settings.transforms.edits.clips.is_empty());
     let transforms = animc_converter::drawable(&settings.transforms, &settings.write, &destination())?;
     let loaded = match &inputs[..] {
@@ -246,8 +248,8 @@ fn convert_kind(
     args: &Args,
     reporter: &Reporter,
 ) -> Result<(Conversion, Vec<PathBuf>)> {
-    let setup = Setup { input: job.input.clone(), stem: job.stem.clone(), ..setup.clone() };
-    let input_bytes = Input::open(&job.input)?.size();
+    let setup = Setup { input: job.input.clone(), joined: job.joined.clone(), stem: job.stem.clone(), ..setup.clone() };
+    let input_bytes = job.open_inputs()?.iter().map(Input::size).sum();
     let output = Some(job.output.as_path()).filter(|_| !args.is_only_deployed());
     let mut locked = output.map_or(Ok(Vec::new()), |output| setup.packs(output))?;
     locked.extend(game.map(|game| game.folder.clone()));

@@ -36,6 +36,7 @@ impl KindArgs {
     pub fn setup(&self, input: &Path, edit: &EditArgs, read: ReadOptions) -> Setup {
         Setup {
             input: input.to_owned(),
+            joined: Vec::new(),
             stem: Input::stem_of(input),
             kind: self.kind,
             roles: self.roles.clone(),

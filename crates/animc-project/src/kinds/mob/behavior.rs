@@ -57,7 +57,7 @@ pub(super) fn collision_box(body: &Body, standing: &Pose) -> [f64; 2] {
     let width = (extent(0) * extent(2)).sqrt() * 1.15;
     // Just under a whole number of blocks, it fits through a gap of that many.
     let fit = |length: f64| if length > 1.0 && length.fract() < 0.08 { length.floor() - 0.05 } else { length };
-    [width, body.quantile(standing, 1, 0.99)].map(|length| rounded(fit(length).max(0.2)))
+    [width, body.quantile(standing, 1, 0.99)].map(|length| rounded(fit(rounded(length)).max(0.2)))
 }
 
 /// What the components depend on.
@@ -76,11 +76,17 @@ impl Traits {
         let [width, height] = self.size;
         let health = (self.bulk() * 20.0).round().clamp(4.0, 100.0) as u32;
         let family = if self.temper == Temper::Hostile { json!(["mob", "monster"]) } else { json!(["mob"]) };
+        let in_lava = json!({"test": "in_lava", "subject": "self", "operator": "==", "value": true});
+        let lava = json!({"filters": in_lava, "cause": "lava", "damage_per_tick": 4});
         let mut all = vec![
             ("type_family", json!({"family": family})),
             ("collision_box", json!({"width": width, "height": height})),
             ("health", json!({"value": health, "max": health})),
             ("nameable", json!({})),
+            // It has no spawn rules, so each one was put there by someone who wants it to stay.
+            ("persistent", json!({})),
+            ("is_hidden_when_invisible", json!({})),
+            ("hurt_on_condition", json!({"damage_conditions": [lava]})),
             ("pushable", json!({"is_pushable": true, "is_pushable_by_piston": true})),
         ];
         all.extend(self.movement());

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use animc_addon::Addon;
+use animc_compactor::bedrock::Bounds;
 use animc_core::Texture;
 use glam::DVec3;
 use serde_json::json;
@@ -12,7 +13,8 @@ use crate::kinds::Plan;
 /// The opposite of the roll that the game gives a mob, from the moment that it dies.
 const UNROLL: &str = "math.min(math.sqrt(math.max(q.anim_time - 0.025, 0) * 1.6), 1) * -90";
 
-pub(in crate::kinds) fn finish(plan: &Plan, addon: &mut Addon) {
+/// `rest` is the box around the model at rest.
+pub(in crate::kinds) fn finish(plan: &Plan, addon: &mut Addon, rest: Bounds) {
     addon.behavior["description"]["is_spawnable"] = true.into();
     let [base, spots] = egg_colours(&addon.texture);
     addon.client["spawn_egg"] = json!({"base_color": base, "overlay_color": spots});
@@ -26,7 +28,16 @@ pub(in crate::kinds) fn finish(plan: &Plan, addon: &mut Addon) {
         );
         let states = json!({"alive": {"transitions": [{"dead": "!q.is_alive"}]}, "dead": {"animations": [short]}});
         addon.add_controller(&addon.free_short("dying"), json!({"initial_state": "alive", "states": states}));
+        addon.cover(rolled(rest));
     }
+}
+
+/// A box around all places of `rest` in a quarter roll. A checker or an editor plays [`UNROLL`] without the game's roll.
+fn rolled(rest: Bounds) -> Bounds {
+    let side = rest.min.x.abs().max(rest.max.x.abs());
+    let reach = libm::hypot(side, rest.max.y.max(-rest.min.y));
+    let depth = libm::hypot(side, rest.min.y.min(0.0));
+    Bounds { min: DVec3::new(-reach, -depth, rest.min.z), max: DVec3::new(reach, reach, rest.max.z) }
 }
 
 /// The commonest colour, and the one that best stands out from it, by its distance and its amount.

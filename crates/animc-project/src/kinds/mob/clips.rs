@@ -39,7 +39,8 @@ fn moved_nodes(clip: &Clip, rig: &Rig) -> Vec<usize> {
 pub(super) fn put_in_place(clip: &mut Clip, rig: &Rig, body: &Body, turns: bool) -> f64 {
     let travel = travel(clip, rig, body);
     let mut poses = poses(clip, rig);
-    let (home, start) = (body.centre(&rig.rest_world()).with_y(0.0), body.centre(&poses[0]).with_y(0.0));
+    let home = body.centre(&rig.rest_world()).with_y(0.0);
+    let start = body.centre(&poses[0]).with_y(0.0);
     let is_away = start.distance(home) > 0.5 * body.height;
     if travel == DVec3::ZERO && !is_away {
         return 0.0;
@@ -47,7 +48,8 @@ pub(super) fn put_in_place(clip: &mut Clip, rig: &Rig, body: &Body, turns: bool)
     let heading = travel.try_normalize().filter(|_| turns).unwrap_or(DVec3::Z);
     let turn = DQuat::from_rotation_y(-libm::atan2(heading.x, heading.z));
     let settle = DAffine3::from_rotation_translation(turn, if is_away { home } else { start } - turn * start);
-    let (tops, count) = (moved_nodes(clip, rig), (poses.len() - 1) as f64);
+    let tops = moved_nodes(clip, rig);
+    let count = (poses.len() - 1) as f64;
     let is_moved = |node: usize| tops.is_empty() || rig.lineage(node).any(|above| tops.contains(&above));
     for (frame, pose) in poses.iter_mut().enumerate() {
         let change = settle * DAffine3::from_translation(-travel * frame as f64 / count);
@@ -121,30 +123,10 @@ pub(super) fn shorten(clip: &mut Clip, rig: &Rig, body: &Body, seconds: f64) -> 
     Ok(end / seconds)
 }
 
-/// The mean pose of a cycle, in which the legs are together and the arms hang. `None` if the rest pose is much like it.
-pub(super) fn standing_pose(cycle: &Clip, rig: &Rig, body: &Body) -> Option<Clip> {
-    let (times, mut clip) = (times(cycle), Clip::new(""));
-    let count = times.len() as f64;
-    for (&node, tracks) in &cycle.tracks {
-        let locals: Vec<Transform> = times.iter().map(|&time| cycle.local(rig, node, time)).collect();
-        let first = locals[0];
-        let turns = locals.iter().map(|local| local.rotation * local.rotation.dot(first.rotation).signum());
-        let own = clip.tracks_mut(node);
-        own.rotation = Some(Curve::constant(0.0, turns.sum::<DQuat>().normalize()));
-        own.translation = Some(Curve::constant(0.0, locals.iter().map(|local| local.translation / count).sum()));
-        own.scale = tracks.scale.as_ref().map(|_| Curve::constant(0.0, first.scale));
-        own.visibility = tracks.visibility.as_ref().map(|curve| Curve::constant(0.0, curve.sample(cycle.start)));
-    }
-    let pose = clip.world_pose(rig, 0.0);
-    if body.distance(&pose, &rig.rest_world()) < 0.15 * body.height {
-        return None;
-    }
-    let floor = super::body::quantile(poses(cycle, rig).iter().map(|pose| body.bounds(pose)[0].y), 0.25);
-    let drop = DVec3::Y * (floor - body.bounds(&pose)[0].y);
-    for node in (0..rig.nodes.len()).filter(|&node| rig.nodes[node].parent.is_none()) {
-        clip.tracks_mut(node).translation = Some(Curve::constant(0.0, pose[node].translation + drop));
-    }
-    Some(clip)
+/// Whether anything that shows moves in a clip.
+pub(super) fn moves(clip: &Clip, rig: &Rig, body: &Body) -> bool {
+    let poses = poses(clip, rig);
+    poses.iter().any(|pose| body.distance(pose, &poses[0]) > SEAM * body.height)
 }
 
 /// Gives new keys to the nodes that have other places on their parents in `poses`, which are at the clip's [`times`].
@@ -153,8 +135,8 @@ pub(super) fn write_poses(clip: &mut Clip, rig: &Rig, poses: &[Pose]) {
     for (index, node) in rig.nodes.iter().enumerate() {
         let (mut locals, mut moves, mut turns) = (Vec::new(), false, false);
         for (pose, &time) in poses.iter().zip(&times) {
-            let (old, parent) =
-                (clip.local(rig, index, time), node.parent.map(|parent| pose[parent]).unwrap_or_default());
+            let old = clip.local(rig, index, time);
+            let parent = node.parent.map(|parent| pose[parent]).unwrap_or_default();
             let matrix = parent.inverse() * pose[index];
             // Under a node that is scaled away, there is nothing to place.
             let new = if matrix.is_finite() { Transform::from_affine(&matrix, &old) } else { old };

@@ -25,6 +25,8 @@ const CLEARANCE: f64 = 0.035;
 const LIFTING: f64 = 0.035;
 /// A cycle that slides less is left as it is.
 const STEADY: f64 = 0.04;
+/// So is one that would still slide more than this: what was taken for feet is something else.
+const LOCKED: f64 = 0.3;
 /// A foot that turns as it is shifted rolls differently, which the next pass corrects.
 const PASSES: usize = 3;
 
@@ -65,7 +67,9 @@ pub(super) fn heading(clip: &Clip, rig: &Rig, body: &Body, standing: &Pose) -> D
     let legs = legs::find(rig, body, standing, &poses);
     let (mut sum, mut most) = (DVec3::ZERO, 0.0);
     for leg in &legs {
-        let path: Vec<DVec3> = poses.iter().map(|pose| mean(sole(leg, &body.hull, pose))).collect();
+        // The middle of a foot also rises as it rolls over the ground, which its lowest point does not.
+        let place = |pose: &Pose| mean(sole(leg, &body.hull, pose)).with_y(leg.height(body, pose));
+        let path: Vec<DVec3> = poses.iter().map(place).collect();
         let level = mean(path.iter().copied()).y;
         for pair in path.windows(2) {
             let weighted = (pair[1] - pair[0]).with_y(0.0) * (pair[0].y.midpoint(pair[1].y) - level);
@@ -76,16 +80,20 @@ pub(super) fn heading(clip: &Clip, rig: &Rig, body: &Body, standing: &Pose) -> D
     if legs.len() < 2 || most < 1e-4 * body.height * body.height { DVec3::ZERO } else { sum / most }
 }
 
-/// The gait of a cycle that walks towards +Z in place, after locking its feet if `locks`. `None` if it plants none.
+/// The gait of a cycle that walks towards +Z in place, after locking its feet if `locks`. `None` if it plants fewer
+/// than two, as a snake does, or if no stride fits them.
 pub(super) fn plant(clip: &mut Clip, rig: &Rig, body: &Body, standing: &Pose, locks: bool) -> Option<Gait> {
     let original = poses(clip, rig);
     let legs = legs::find(rig, body, standing, &original);
     let tracks = |poses: &[Pose]| Vec::from_iter(legs.iter().map(|leg| Track::new(leg, body, poses)));
     let before = tracks(&original);
     let stances: Vec<Vec<Stance>> = before.iter().map(|track| track.stances(body)).collect();
+    if stances.iter().filter(|own| !own.is_empty()).count() < 2 {
+        return None;
+    }
     let ground = ground_motion(&before, &stances)?;
     let count = original.len() - 1;
-    let mut gait = Gait { stride: ground.length() * count as f64, slide: slide(&before, ground, body), shift: 0.0 };
+    let gait = Gait { stride: ground.length() * count as f64, slide: slide(&before, ground, body), shift: 0.0 };
     if gait.stride < 0.05 * body.height {
         return None;
     }
@@ -107,15 +115,22 @@ pub(super) fn plant(clip: &mut Clip, rig: &Rig, body: &Body, standing: &Pose, lo
             }
         }
     }
-    gait.shift = original.iter().zip(&locked).map(|(old, new)| body.distance(old, new)).fold(0.0, f64::max);
-    if !locked.iter().flatten().all(|world| world.is_finite()) {
-        return Some(Gait { shift: 0.0, ..gait });
+    if locked.iter().flatten().all(|world| world.is_finite()) {
+        let mut edited = clip.clone();
+        write_poses(&mut edited, rig, &locked);
+        let mut after = tracks(&poses(&edited, rig));
+        for (new, old) in after.iter_mut().zip(&before) {
+            new.floor = old.floor;
+        }
+        let slide = slide(&after, ground, body);
+        if slide < gait.slide.min(LOCKED) {
+            *clip = edited;
+            let shift = original.iter().zip(&locked).map(|(old, new)| body.distance(old, new)).fold(0.0, f64::max);
+            return Some(Gait { slide, shift, ..gait });
+        }
     }
-    write_poses(clip, rig, &locked);
-    let mut after = tracks(&poses(clip, rig));
-    after.iter_mut().zip(&before).for_each(|(new, old)| new.floor = old.floor);
-    gait.slide = slide(&after, ground, body);
-    Some(gait)
+    // Feet that slide as fast as the mob moves are no better than feet that stand still.
+    (gait.slide < 1.0).then_some(gait)
 }
 
 fn sole(leg: &Leg, points: &[Vec<DVec3>], pose: &Pose) -> Vec<DVec3> {

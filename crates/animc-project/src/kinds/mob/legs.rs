@@ -122,6 +122,16 @@ fn carriers(rig: &Rig, body: &Body, poses: &[Pose], touching: &[usize], least: f
 }
 
 impl Leg {
+    /// All its nodes, from the hip down.
+    pub fn nodes(&self) -> &[usize] {
+        self.joints.last().map_or(&self.sole, |(_, carried)| carried)
+    }
+
+    /// Of the lowest point of its sole.
+    pub fn height(&self, body: &Body, pose: &Pose) -> f64 {
+        self.sole.iter().map(|&node| body.lowest(pose, node)).fold(f64::INFINITY, f64::min)
+    }
+
     /// Moves the foot by `shift`, by inverse kinematics with damped least squares. What the joints cannot reach by
     /// turning, they share out by moving apart.
     pub fn shift_foot(&self, pose: &mut Pose, shift: DVec3) {

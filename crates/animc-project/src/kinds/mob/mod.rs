@@ -14,6 +14,7 @@ mod layers;
 mod legs;
 mod names;
 mod placement;
+mod standing;
 mod strike;
 
 use animc_core::{Asset, Clip, Diagnostic, Length, LoopMode, Result};
@@ -35,6 +36,8 @@ const DEATH_SECONDS: f64 = 0.95;
 const CLEAR_HEADING: f64 = 0.45;
 /// Of more clips than this, none is given a role by its motion.
 const MOST_GUESSED: usize = 16;
+/// The roles whose clips go on playing, in the order in which they show best how the mob stands.
+const STEADY_ROLES: [&str; 5] = ["idle", "walk", "run", "swim", "fly"];
 
 struct Mob<'a> {
     entity: &'a config::Entity,
@@ -53,31 +56,40 @@ pub(super) fn plan(
     cast: Cast,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Plan> {
-    let body = Body::new(asset, &first_clip(asset, &cast));
+    let body = Body::new(asset, &steady_clip(asset, &cast));
     let report = KindReport::new(Kind::Mob, &cast, &asset.clips);
     let mut mob = Mob { entity, asset, cast, body, report, clips: Map::new(), warnings };
     mob.guess_roles();
+    // A clip may show what the rest pose hides.
+    mob.body = Body::new(mob.asset, &steady_clip(mob.asset, &mob.cast));
     mob.separate_clips();
     mob.report = KindReport::new(Kind::Mob, &mob.cast, &mob.asset.clips);
+    if Habitat::of(&mob.cast) == Habitat::Land {
+        mob.warnings.extend(mob.gliding());
+    }
     mob.face_front()?;
     let travels = [mob.make_loop("walk")?, mob.make_loop("run")?];
     for role in ["idle", "swim", "fly"] {
         mob.make_loop(role)?;
     }
+    mob.make_once("attack");
+    mob.make_once("hurt");
+    mob.fit_death()?;
+    mob.stand_as_before_action();
     mob.stand();
     let speeds = Speeds::new(mob.plant("walk", travels[0]), mob.plant("run", travels[1]));
-    let idle = mob.cast.get("idle").or_else(|| mob.add_standing_pose());
-    let strike = mob.prepare_actions()?;
+    let idle = mob.cast.get("idle").or_else(|| mob.stand_as_in_gait());
 
     let standing = idle.map_or_else(|| mob.standing(), |idle| start_of(&mob.asset.clips[idle], mob.asset));
-    let usual = if strike.is_some() { Temper::Neutral } else { Temper::Passive };
+    let usual = if mob.cast.get("attack").is_some() { Temper::Neutral } else { Temper::Passive };
+    let temper = entity.temper.as_ref().map_or(usual, |temper| temper.value);
     let traits = Traits {
-        temper: entity.temper.as_ref().map_or(usual, |temper| temper.value),
+        temper,
         habitat: Habitat::of(&mob.cast),
         swims: mob.cast.get("swim").is_some(),
         size: behavior::collision_box(&mob.body, &standing),
         speeds,
-        strike,
+        strike: mob.strike(temper),
     };
     let (parameters, layers) = layers::keys(&mob.cast, idle, &mob.asset.clips, &traits.speeds);
     let gaze = mob.gaze();
@@ -94,10 +106,10 @@ fn rounded(number: f64) -> f64 {
     (number * 100.0).round() / 100.0
 }
 
-/// The clip that best shows how the mob stands.
-fn first_clip(asset: &Asset, cast: &Cast) -> Clip {
-    let clip = ["idle", "walk", "run", "swim", "fly"].into_iter().find_map(|role| cast.get(role));
-    clip.map(|clip| &asset.clips[clip]).or(asset.clips.first()).cloned().unwrap_or_default()
+/// The clip that best shows how the mob stands. With none, that is an empty clip, which shows the rest pose.
+fn steady_clip(asset: &Asset, cast: &Cast) -> Clip {
+    let clip = STEADY_ROLES.into_iter().find_map(|role| cast.get(role));
+    clip.map(|clip| asset.clips[clip].clone()).unwrap_or_default()
 }
 
 fn start_of(clip: &Clip, asset: &Asset) -> Pose {
@@ -106,7 +118,12 @@ fn start_of(clip: &Clip, asset: &Asset) -> Pose {
 
 impl Mob<'_> {
     fn standing(&self) -> Pose {
-        start_of(&first_clip(self.asset, &self.cast), self.asset)
+        start_of(&steady_clip(self.asset, &self.cast), self.asset)
+    }
+
+    /// Its walk, or else its run.
+    fn gait(&self) -> Option<&Clip> {
+        self.cast.get("walk").or(self.cast.get("run")).map(|clip| &self.asset.clips[clip])
     }
 
     /// A pose with every foot on the floor, which the first frame of a walk is not.
@@ -134,7 +151,8 @@ impl Mob<'_> {
     /// Where names tell nothing, the first clip that walks is the walk, and the first that stays in place is the idle.
     fn guess_roles(&mut self) {
         let is_moved = ["walk", "run", "swim", "fly"].iter().any(|role| self.cast.get(role).is_some());
-        let (count, is_named) = (self.asset.clips.len(), self.cast.is_named());
+        let count = self.asset.clips.len();
+        let is_named = self.cast.is_named();
         if is_moved && is_named || count > MOST_GUESSED {
             return;
         }
@@ -174,7 +192,7 @@ impl Mob<'_> {
     }
 
     fn face_front(&mut self) -> Result<()> {
-        let gait = self.cast.get("walk").or(self.cast.get("run")).map(|clip| &self.asset.clips[clip]);
+        let gait = self.gait();
         let travels = gait.is_some_and(|clip| clips::travel(clip, &self.asset.rig, &self.body) != DVec3::ZERO);
         let heading = gait.map_or(DVec3::ZERO, |clip| self.heading(clip));
         if placement::has_facing(self.entity) {
@@ -195,7 +213,9 @@ impl Mob<'_> {
     /// Gives the distance that the clip travelled.
     fn make_loop(&mut self, role: &str) -> Result<f64> {
         let Some(index) = self.cast.get(role) else { return Ok(0.0) };
-        let (clip, rig, is_gait) = (&mut self.asset.clips[index], &self.asset.rig, matches!(role, "walk" | "run"));
+        let clip = &mut self.asset.clips[index];
+        let rig = &self.asset.rig;
+        let is_gait = matches!(role, "walk" | "run");
         let span = if is_gait { clips::cut_cycle(clip, rig, &self.body)? } else { None };
         let travel = clips::put_in_place(clip, rig, &self.body, is_gait);
         clips::close(clip, rig, &self.body)?;
@@ -206,11 +226,10 @@ impl Mob<'_> {
     }
 
     fn stand(&mut self) {
-        let poses = body::poses(&first_clip(self.asset, &self.cast), &self.asset.rig);
+        let poses = body::poses(&steady_clip(self.asset, &self.cast), &self.asset.rig);
         let floor = body::quantile(poses.iter().map(|pose| self.body.bounds(pose)[0].y), 0.1);
         // A ghost was made to hover, and its collision box reaches the ground under it.
-        let walk = self.cast.get("walk").or(self.cast.get("run")).map(|clip| &self.asset.clips[clip]);
-        let has_legs = walk.is_some_and(|clip| self.heading(clip) != DVec3::ZERO);
+        let has_legs = self.gait().is_some_and(|clip| self.heading(clip) != DVec3::ZERO);
         let hovers = Habitat::of(&self.cast) == Habitat::Land && !has_legs && (0.0..self.body.height).contains(&floor);
         let floor = if hovers { 0.0 } else { floor };
         if placement::stand(self.asset, &self.body, &poses[0], floor) {
@@ -220,7 +239,8 @@ impl Mob<'_> {
 
     /// Gives a gait its stride: that of its feet, or else its `travel`. Returns the speed at which it was made.
     fn plant(&mut self, role: &str, travel: f64) -> Option<f64> {
-        let (index, standing) = (self.cast.get(role)?, self.on_all_feet());
+        let index = self.cast.get(role)?;
+        let standing = self.on_all_feet();
         let clip = &mut self.asset.clips[index];
         let own = self.entity.clips.iter().find(|(name, _)| name.as_str() == clip.name).map(|(_, keys)| keys);
         let locks = own.is_none_or(|keys| keys.plant_feet != Some(false));
@@ -248,38 +268,60 @@ impl Mob<'_> {
         Some(speed)
     }
 
-    fn add_standing_pose(&mut self) -> Option<usize> {
-        let gait = self.cast.get("walk").or(self.cast.get("run"))?;
-        let Some(mut pose) = clips::standing_pose(&self.asset.clips[gait], &self.asset.rig, &self.body) else {
+    /// Gives a mob that has only actions the pose from which they start, as its idle.
+    fn stand_as_before_action(&mut self) {
+        if STEADY_ROLES.iter().any(|role| self.cast.get(role).is_some()) {
+            return;
+        }
+        let returns = |clip: &usize| standing::returns(&self.asset.clips[*clip], &self.asset.rig, &self.body);
+        let action = ["attack", "hurt"].into_iter().filter_map(|role| self.cast.get(role)).find(returns);
+        let Some(action) = action.or(self.cast.get("death")) else { return };
+        let Some(pose) = standing::before(&self.asset.clips[action], &self.asset.rig, &self.body) else { return };
+        self.note("idle", format!("none, so it stands as {} starts", self.asset.clips[action].name));
+        let pose = self.add_clip(pose);
+        self.cast.replace("idle", pose);
+    }
+
+    fn stand_as_in_gait(&mut self) -> Option<usize> {
+        let gait = self.gait()?;
+        let Some(pose) = standing::of_cycle(gait, &self.asset.rig, &self.body) else {
             self.note("idle", "none, so it stands in its rest pose");
             return None;
         };
-        self.note("idle", format!("none, so it stands in the mean pose of {}", self.asset.clips[gait].name));
-        "standing".clone_into(&mut pose.name);
+        self.note("idle", format!("none, so it stands in the mean pose of {}", gait.name));
         Some(self.add_clip(pose))
     }
 
-    /// Makes the clips that play once fit. Gives the attack's strike and its seconds.
-    fn prepare_actions(&mut self) -> Result<Option<(strike::Strike, f64)>> {
-        for index in ["attack", "hurt"].into_iter().filter_map(|role| self.cast.get(role)) {
-            let clip = &mut self.asset.clips[index];
-            clips::put_in_place(clip, &self.asset.rig, &self.body, false);
-            clip.looping = LoopMode::Once;
+    fn make_once(&mut self, role: &str) {
+        let Some(index) = self.cast.get(role) else { return };
+        let clip = &mut self.asset.clips[index];
+        clips::put_in_place(clip, &self.asset.rig, &self.body, false);
+        clip.looping = LoopMode::Once;
+    }
+
+    fn fit_death(&mut self) -> Result<()> {
+        let Some(index) = self.cast.get("death") else { return Ok(()) };
+        let clip = &mut self.asset.clips[index];
+        clip.looping = LoopMode::Hold;
+        let factor = clips::shorten(clip, &self.asset.rig, &self.body, DEATH_SECONDS)?;
+        if factor > 1.05 {
+            self.remark("death", format!("{factor:.1} times as fast, to end before the game removes the body"));
         }
-        if let Some(index) = self.cast.get("death") {
-            let clip = &mut self.asset.clips[index];
-            clip.looping = LoopMode::Hold;
-            let factor = clips::shorten(clip, &self.asset.rig, &self.body, DEATH_SECONDS)?;
-            if factor > 1.05 {
-                self.remark("death", format!("{factor:.1} times as fast, to end before the game removes the body"));
-            }
-        }
-        let Some(index) = self.cast.get("attack") else { return Ok(None) };
-        let clip = &self.asset.clips[index];
-        let (strike, seconds) = (strike::find(clip, &self.asset.rig, &self.body), clip.duration);
-        self.remark("attack", format!("strikes at {:.2} s", strike.seconds));
+        Ok(())
+    }
+
+    /// The attack's strike, and the seconds of its clip.
+    fn strike(&mut self, temper: Temper) -> Option<(strike::Strike, f64)> {
+        let clip = &self.asset.clips[self.cast.get("attack")?];
+        let seconds = clip.duration;
+        let strike = strike::find(clip, &self.asset.rig, &self.body);
+        let remark = match temper {
+            Temper::Passive => "which a passive mob never plays".to_owned(),
+            _ => format!("strikes at {:.2} s", strike.seconds),
+        };
+        self.remark("attack", remark);
         self.report.details.insert("strike".into(), strike.seconds.into());
-        Ok(Some((strike, seconds)))
+        Some((strike, seconds))
     }
 
     /// The bones that follow the gaze, each with its share. One that has a target follows that.
@@ -299,7 +341,8 @@ impl Mob<'_> {
     }
 
     fn describe(&mut self, traits: &Traits) {
-        let ([width, height], temper) = (traits.size, traits.temper.name());
+        let [width, height] = traits.size;
+        let temper = traits.temper.name();
         let moves = match traits.habitat {
             Habitat::Land => "walks",
             Habitat::LandAndAir => "walks and flies",
@@ -309,14 +352,20 @@ impl Mob<'_> {
         self.note("mob", format!("{temper}, {moves}, {width} blocks wide and {height} tall"));
         self.report.details.insert("temper".into(), temper.into());
         self.report.details.insert("collision_box".into(), json!({"width": width, "height": height}));
-        if traits.habitat == Habitat::Land && self.cast.get("walk").or(self.cast.get("run")).is_none() {
-            let clips = animc_files::name_list(self.asset.clips.iter().map(|clip| format!("{:?}", clip.name)));
-            let help = if clips.is_empty() {
-                "export it with its animations".to_owned()
-            } else {
-                format!("give the role walk a clip with --role ROLE=CLIP; it has {clips}")
-            };
-            self.warnings.push(Diagnostic::new("it has no walk, so it glides as it wanders").with_cure(help));
+    }
+
+    fn gliding(&self) -> Option<Diagnostic> {
+        if let Some(gait) = self.gait() {
+            let warning = Diagnostic::new(format!("nothing moves in {:?}, so it glides as it wanders", gait.name));
+            let help = "give the role walk a clip with keys, with --role ROLE=CLIP";
+            return (!clips::moves(gait, &self.asset.rig, &self.body)).then(|| warning.with_cure(help));
         }
+        let clips = animc_files::name_list(self.asset.clips.iter().map(|clip| format!("{:?}", clip.name)));
+        let help = if clips.is_empty() {
+            "export it with its animations".to_owned()
+        } else {
+            format!("give the role walk a clip with --role ROLE=CLIP; it has {clips}")
+        };
+        Some(Diagnostic::new("it has no walk, so it glides as it wanders").with_cure(help))
     }
 }

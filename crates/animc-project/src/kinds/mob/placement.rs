@@ -5,7 +5,7 @@ use animc_transform::cubes::rest_bounds;
 use animc_transform::{Edits, Facing, edits};
 use glam::DVec3;
 
-use super::body::{Body, Pose};
+use super::body::{Body, Pose, bounds};
 use crate::config::{self, NameOr};
 use crate::kinds::roles::words_of;
 
@@ -31,8 +31,9 @@ pub(in crate::kinds) fn place(
 ) -> Vec<(String, String)> {
     // Cubes were made for the game, at the size that they have.
     let is_chosen = entity.height.is_some() || edits.scale.is_some() || model.asset.model.is_some();
-    let Some([low, high]) = rest_bounds(&model.meshes, &model.asset).filter(|_| !is_chosen) else { return Vec::new() };
-    let (height, longest) = (high.y - low.y, (high - low).max_element());
+    let Some([low, high]) = extent(model).filter(|_| !is_chosen) else { return Vec::new() };
+    let height = high.y - low.y;
+    let longest = (high - low).max_element();
     if longest <= 0.0 || (SHORTEST..=LONGEST).contains(&longest) && height <= TALLEST {
         return Vec::new();
     }
@@ -48,13 +49,25 @@ pub(in crate::kinds) fn place(
     vec![("scaled".to_owned(), text)]
 }
 
+/// The box around what shows. Of a scene without meshes, only the skeleton counts, and not its cameras and lights.
+fn extent(model: &animc_transform::Source) -> Option<[DVec3; 2]> {
+    let rig = &model.asset.rig;
+    let nodes = rig.nodes.iter().zip(rig.rest_world());
+    let joints = Vec::from_iter(nodes.filter(|(node, _)| node.role == Role::Bone).map(|(_, world)| world.translation));
+    if model.meshes.meshes.is_empty() && joints.len() > 1 {
+        return Some(bounds(joints));
+    }
+    rest_bounds(&model.meshes, &model.asset)
+}
+
 /// A length with about three digits.
 fn short(length: f64) -> String {
     format!("{length:.*}", (2.0 - libm::log10(length).floor()).clamp(0.0, 6.0) as usize)
 }
 
+/// Whether the user said which way the model faces. With a rig, the source's facing is only that of its clips.
 pub(super) fn has_facing(entity: &config::Entity) -> bool {
-    entity.rig.is_some() || file(entity.source.as_ref()).is_some_and(|file| file.facing.is_some())
+    file(entity.rig.as_ref().or(entity.source.as_ref())).is_some_and(|file| file.facing.is_some())
 }
 
 /// Turns the asset to face +Z, if the signs agree that it faces elsewhere, and gives that way. The signs are the
