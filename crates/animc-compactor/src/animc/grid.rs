@@ -20,7 +20,13 @@ pub(super) fn fit(times: &[f64], frame_rate: Option<f64>) -> Grid {
     let rate =
         rates.find(|rate| *rate < FINE_RATE && fits(rate)).unwrap_or(if single { ROUGH_RATE } else { FINE_RATE });
 
-    let ticks: Vec<i64> = times.iter().map(|time| (time * rate).round() as i64).collect();
+    let mut ticks: Vec<i64> = times.iter().map(|time| (time * rate).round() as i64).collect();
+    if !single {
+        // Times that differ by less than a tick must still differ, since no three keys may share one.
+        for key in 1..ticks.len() {
+            ticks[key] = ticks[key].max(ticks[key - 1] + i64::from(times[key] > times[key - 1]));
+        }
+    }
     let nudge = |(&time, &tick): (&f64, &i64)| {
         i64::from((time as f32).to_bits().wrapping_sub(((tick as f64 / rate) as f32).to_bits()) as i32)
     };
@@ -43,6 +49,14 @@ mod tests {
 
         let odd = [-0.3_f32, -1e-7, 0.0, 0.123_456_7, 0.123_456_7, 901.5].map(f64::from);
         assert_eq!(fit(&odd, None).times().unwrap(), odd);
+    }
+
+    #[test]
+    fn times_closer_than_the_finest_tick_stay_apart() {
+        let times = [0.0, 0.3, 0.3, 0.3 + 1e-12, 0.3 + 2e-12, 1.0];
+        let back = fit(&times, None).times().unwrap();
+        assert!(back[1] == back[2] && back[2] < back[3] && back[3] < back[4]);
+        assert!(back.iter().zip(times).all(|(back, time)| (back - time).abs() < 1e-8));
     }
 
     #[test]
