@@ -30,7 +30,8 @@ pub fn dropped_tracks(asset: &Validated) -> Option<Diagnostic> {
         let moving = tracks.scalars.iter().filter(|(name, curve)| *name != "lens" && curve.constant_value().is_none());
         scalars.extend(moving.map(|(name, _)| format!("{} {name}", asset.rig.label(node))));
     }
-    warning_listing(scalars, "bones cannot play these tracks, which are left out")
+    let warning = warning_listing(scalars, "bones cannot play these tracks, which are left out")?;
+    Some(warning.with_cure("to keep the motion of a shape key or a property, animate it with bones"))
 }
 
 impl Conversion<'_> {

@@ -193,5 +193,8 @@ fn warn_of_changes(asset: &Validated, clips: &[String], warnings: &mut Vec<Diagn
         tracks.flat_map(|(&node, tracks)| tracks.scalars.iter().map(move |(name, curve)| (node, name, curve)));
     let dropped = scalars.filter(|(_, name, curve)| *name != "lens" && curve.constant_value().is_none());
     let labels = dropped.map(|(node, name, _)| format!("{} {name}", asset.rig.label(node)));
-    warnings.extend(warning_listing(labels, "displays cannot play these tracks, which are left out"));
+    let warning = warning_listing(labels, "displays cannot play these tracks, which are left out");
+    warnings.extend(
+        warning.map(|it| it.with_cure("to keep the motion of a shape key or a property, animate it with bones")),
+    );
 }

@@ -79,9 +79,8 @@ pub fn write(asset: &Validated, identifier: &Identifier, options: &Options, prec
     written.warnings = warnings(asset, &skeleton, &names, tree.oversized);
     if tree.group_count > MANY_GROUPS {
         let message = format!("a server plugin spawns an entity for each of its {} groups", tree.group_count);
-        written
-            .warnings
-            .push(Diagnostic::new(message).with_cure("for a server, convert the meshes with --look blocky"));
+        let note = Diagnostic::new(message).with_cure("for a server, convert the meshes with --look blocky");
+        written.warnings.push(note.with_summary("too many groups for a server plugin"));
     }
     Ok(written)
 }

@@ -82,7 +82,8 @@ pub(super) fn check(source: &Figure, target: &Figure, pairing: &Pairing, kind: T
             "these bones pair with no node, so they get no keys",
         ));
     }
-    Ok(warnings.into_iter().map(|warning| warning.with_cure("--map NODE=BONE pairs two")).collect())
+    let help = "pair a node with --map NODE=BONE, or leave it out with --map NODE=";
+    Ok(warnings.into_iter().map(|warning| warning.with_cure(help)).collect())
 }
 
 /// For each node of the source, whether its motion reaches the target.

@@ -259,7 +259,7 @@ impl Mob<'_> {
         let gait = gait.filter(|_| measured == Some(stride));
         if let Some(gait::Gait { slide, shift, .. }) = gait {
             let moved = Length::from_px(1.0).same_unit(shift);
-            let how = if shift > 0.0 { format!(" once moved by up to {moved}") } else { String::new() };
+            let how = if shift > 0.0 { format!(" after they were shifted by up to {moved}") } else { String::new() };
             self.remark(role, format!("feet slide {:.0}%{how}", slide * 100.0));
         }
         let entry =
@@ -357,14 +357,14 @@ impl Mob<'_> {
     fn gliding(&self) -> Option<Diagnostic> {
         if let Some(gait) = self.gait() {
             let warning = Diagnostic::new(format!("nothing moves in {:?}, so it glides as it wanders", gait.name));
-            let help = "give the role walk a clip with keys, with --role ROLE=CLIP";
+            let help = "choose a clip that moves with --role walk=CLIP";
             return (!clips::moves(gait, &self.asset.rig, &self.body)).then(|| warning.with_cure(help));
         }
         let clips = animc_files::name_list(self.asset.clips.iter().map(|clip| format!("{:?}", clip.name)));
         let help = if clips.is_empty() {
             "export it with its animations".to_owned()
         } else {
-            format!("give the role walk a clip with --role ROLE=CLIP; it has {clips}")
+            format!("choose one with --role walk=CLIP; it has {clips}")
         };
         Some(Diagnostic::new("it has no walk, so it glides as it wanders").with_cure(help))
     }
