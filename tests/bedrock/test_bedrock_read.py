@@ -118,7 +118,7 @@ def test_what_advances_with_the_distance_is_baked_as_a_walk(animc, tmp_path):
         "v.swing = math.cos(q.modified_distance_moved * 38.17) * q.modified_move_speed / v.gliding_speed_value * 100;"
     )
     pack, glb = write_pack(tmp_path / "pack", animations, scripts={"pre_animation": [swing]}), tmp_path / "arm.glb"
-    assert {warning["code"] for warning in animc.json("convert", pack, "-o", glb)["warnings"]} == {"unset"}
+    assert [warning["code"] for warning in animc.json("convert", pack, "-o", glb)["warnings"]] == ["unset"]
     durations = [clip["duration"] for clip in animc.json("inspect", glb)["clips"]]
     assert durations == pytest.approx([1, 1, 2, 0], abs=1e-4)
     angles = {

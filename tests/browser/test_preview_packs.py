@@ -2,15 +2,16 @@
 
 import base64
 import json
-import re
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from blockbench.blockbench_projects import key, one_bone
+from browser.page_data import page_data
 from datapack_sim.client import boxes, item_model, textured_corners
 from datapack_sim.judge import Instance, convert
-from datapack_sim.scene import awkward_scene
+from datapack_sim.scene import Scene, awkward_scene
 from datapack_sim.server import Server
 
 
@@ -29,7 +30,7 @@ def test_go_to_worst_picks_the_packs_own_bone_and_missing_clips_show(animc, page
     steps = [step for name in found for step in [("clip", name), ("key", "W")]]
     *looks, missing = visit(page(pack, "--against", source), *steps, ("clip", "walk"))
     # A box of the source is part of the bone that it hangs from.
-    nodes = json.loads(re.search(r'id="data">(.*?)</script>', page(source).read_text("utf-8"))[1])["main"]["nodes"]
+    nodes = page_data(page(source))["main"]["nodes"]
     bones = {node["name"]: nodes[node["parent"]]["name"] if "_box" in node["name"] else node["name"] for node in nodes}
     for worst, look in zip(found.values(), looks[1::2], strict=True):
         assert look["picked"] == [bones[worst["node"]].lower().replace(".", "_")]
@@ -63,13 +64,41 @@ def test_a_pack_steps_by_its_frames_and_by_the_keys_in_its_file(page, visit, pac
     assert {bone for bone in jab["bones"] if times(bone)} == set(start["bones"]) - set(start["still"])
 
 
+def test_a_blockbench_project_shows_its_own_keys(page, visit, tmp_path):
+    spline = {"channel": "rotation", "interpolation": "catmullrom"}
+    keys = [key(time, (angle, angle, 0), **spline) for time, angle in [(0, 0), (0.25, 80), (1, -30)]]
+    (tmp_path / "arm.bbmodel").write_text(json.dumps(one_bone(keys)))
+    (look,) = visit(page(tmp_path / "arm.bbmodel"), ("key", "ArrowRight"))
+    assert (look["keys"], look["time"]) == ([0, 0.25, 1], pytest.approx(1 / 20))
+
+
+@pytest.mark.parametrize("to", ["bedrock", "datapack"])
+def test_a_model_of_another_size_is_not_passed_on_its_motion_alone(animc, tmp_path, to):
+    scene = Scene()
+    scene.clip("stand", (scene.node("box", mesh=0), "translation", {0: (0, 0, 0), 1: (0, 0, 0)}))
+    source, pack = scene.save(tmp_path / "a.glb"), tmp_path / "pack"
+    animc("convert", source, "--scale", "2", "--to", to, "-o", pack)
+    assert "apart in size or place" in animc("preview", source, "--against", pack).stderr
+    assert page_data(tmp_path / "a.html")["comparison"]["differsAtRest"]
+    assert animc("preview", source, "--scale", "2", "--against", pack).stderr == ""
+
+
+def test_the_error_between_ticks_is_found_at_the_sources_keys(animc, tmp_path):
+    scene = Scene()
+    spike = {0: (0, 0, 0), 0.502: (0, 0, 0), 0.506: (1, 0, 0), 0.51: (0, 0, 0), 1: (0, 0, 0)}
+    scene.clip("twitch", (scene.node("box", mesh=0), "translation", spike))
+    source = scene.save(tmp_path / "a.glb")
+    animc("convert", source, "--to", "datapack", "-o", tmp_path / "pack")
+    assert "between ticks 16 px" in animc("preview", tmp_path / "pack", "--against", source).stdout
+
+
 @pytest.mark.parametrize("parts", ["blocks", "items"])
 def test_a_data_pack_plays_as_on_the_client(animc, page, visit, tmp_path, parts):
     pack = tmp_path / "pack"
     name = convert(animc, awkward_scene().save(tmp_path / "a.glb"), pack, "--parts", parts)["name"]
     file = page(pack)
     looks = visit(file, *[("scrub", share) for share in (0.013, 0.25, 0.39, 0.41, 0.63, 0.97)])
-    data = json.loads(re.search(r'id="data">(.*?)</script>', file.read_text("utf-8"))[1])
+    data = page_data(file)
     start, length = data["main"]["quads"]
     quads = np.frombuffer(base64.b64decode(data["pool"]), "<f4")[start : start + length].reshape(-1, 21)
     nodes, corners = quads[:, 0].astype(int), quads[:, 1:].reshape(-1, 4, 5)

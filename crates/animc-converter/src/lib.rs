@@ -21,7 +21,7 @@ mod targets;
 mod write_options;
 
 pub use animc_files::Destination;
-pub use animc_reader::{EulerClips, ReadLog};
+pub use animc_reader::{EulerClips, FileKeys, ReadLog};
 pub use compact::{compact, is_worth_compacting};
 pub use deploy::{check_deployable, write_and_deploy};
 pub use find::{find_inputs, is_pack};

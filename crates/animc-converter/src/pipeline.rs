@@ -7,7 +7,7 @@ use animc_files::{Written, read_file};
 use animc_transform::edits::size_warning;
 use animc_transform::{Facing, Report, Source, Transforms, textures};
 
-use crate::{Destination, EulerClips, Input, OutputFormat, ReadLog, ReadOptions, WriteOptions, targets};
+use crate::{Destination, EulerClips, FileKeys, Input, OutputFormat, ReadLog, ReadOptions, WriteOptions, targets};
 
 /// An input as it was read.
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub struct Document {
     /// The input and every other file that was read.
     pub files: Vec<PathBuf>,
     pub euler: EulerClips,
+    pub keys: FileKeys,
 }
 
 /// An input after its transforms.
@@ -46,6 +47,7 @@ pub fn read(input: &Input, options: &ReadOptions) -> Result<Document> {
         warnings: log.warnings.into_iter().map(locate).collect(),
         files: log.files,
         euler: log.euler,
+        keys: log.keys,
     })
 }
 
@@ -53,7 +55,7 @@ pub fn read(input: &Input, options: &ReadOptions) -> Result<Document> {
 pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Result<Loaded> {
     // A retarget needs the source's shape, even for an output that holds none.
     let options = ReadOptions { model: options.model || transforms.rig.is_some(), ..options.clone() };
-    let Document { mut source, mut warnings, files, mut euler } = read(input, &options)?;
+    let Document { mut source, mut warnings, files, mut euler, .. } = read(input, &options)?;
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
     if let Some(target) = &transforms.rig {
         source = crate::same_skeleton::rested_like(source, target).map_err(locate)?;

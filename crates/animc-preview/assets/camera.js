@@ -1,4 +1,7 @@
 // An orbiting camera, and the gestures that move it.
+/** The player's eye looks along +Z, and no gesture moves it. */
+const FIRST_PERSON = { yaw: Math.PI, pitch: 0, zoom: 1, pan: [0, 0, 0] };
+
 class Camera {
   constructor() {
     this.reset();
@@ -18,11 +21,14 @@ class Camera {
 
   /** Aims at a clip's framing, for a pane of that size in CSS pixels. */
   aim(framing, pose, width, height) {
-    const { yaw, pitch, zoom, pan } = this.orbit;
+    const { screen } = framing;
+    const { yaw, pitch, zoom, pan } = screen ? FIRST_PERSON : this.orbit;
     const [x, , z] = framing.anchor === null ? [0, 0, 0] : origin(pose[framing.anchor]);
     this.focus = add(add(framing.center, [x, 0, z]), pan);
     this.size = [width, height];
-    this.focalLength = Math.min(height, width) / 2 / show.view.half;
+    // In first person, the size of the game's screen within the pane.
+    this.screen = screen && scale([screen.aspect, 1], Math.min(height, width / screen.aspect));
+    this.focalLength = screen ? this.screen[1] / 2 / screen.half : Math.min(height, width) / 2 / show.view.half;
     this.radius = framing.radius;
     this.distance = framing.distance / zoom;
     this.right = [Math.cos(yaw), 0, -Math.sin(yaw)];
@@ -41,15 +47,18 @@ class Camera {
   }
 
   zoomBy(factor) {
+    if (this.screen) return;
     this.orbit.zoom = clamp(this.orbit.zoom * factor, 0.05, 50);
   }
 
   panBy(x, y) {
+    if (this.screen) return;
     const move = add(scale(this.right, -x), scale(this.up, y));
     this.orbit.pan = add(this.orbit.pan, scale(move, this.distance / this.focalLength));
   }
 
   turnBy(x, y) {
+    if (this.screen) return;
     this.orbit.yaw -= x / 130;
     this.orbit.pitch = clamp(this.orbit.pitch + y / 130, -Math.PI / 2, Math.PI / 2);
   }

@@ -110,6 +110,20 @@ class Overlay {
     this.capsule(at, at, 4, 4, css(style.accent), css(style.paper), 3);
   }
 
+  /** The crosshair, and a veil over all that lies outside the game's screen. */
+  screen() {
+    const { context } = this;
+    const { size, screen } = this.camera;
+    const [x, y] = scale(size, 0.5);
+    context.beginPath();
+    context.rect(0, 0, ...size);
+    context.rect(x - screen[0] / 2, y - screen[1] / 2, ...screen);
+    context.fillStyle = css(style.paper, 0.8);
+    context.fill("evenodd");
+    this.line({ x: x - 7, y }, { x: x + 7, y }, css(style.faint), 2);
+    this.line({ x, y: y - 7 }, { x, y: y + 7 }, css(style.faint), 2);
+  }
+
   compass() {
     const { right, up, back, size } = this.camera;
     const reach = Math.min(...size) < 360 ? 20 : 30;

@@ -43,13 +43,13 @@ function fillVerdict() {
   ];
   const verdict = element("verdict");
   verdict.append(make("strong", {}, lead), ` ${sentences.filter(Boolean).join(" ")}`);
-  verdict.className = worst && isOver(worst) ? "over" : worst && compared === total ? "within" : "partial";
+  verdict.className = worst && isOver(worst) ? "over" : worst && compared === total && !comparison.differsAtRest ? "within" : "partial";
   verdict.hidden = false;
 }
 
 function clipItems() {
   return clips.map((clip, value) => {
-    let remark = note(`${clip.loop === "once" ? "" : `${clip.loop} · `}${seconds(clip.duration)}`);
+    let remark = note(`${clip.loop === "once" || !clip.duration ? "" : `${clip.loop} · `}${seconds(clip.duration)}`);
     if (clip === liveClip) remark = note("set parameters");
     if (clip.against) remark = note(clip.against.worst.text, isOver(clip.against.worst) ? "over" : "");
     else if (comparison?.total && !comparison.isSideBySide) remark = note(clip.partner ? "missing" : "only here", "partial");

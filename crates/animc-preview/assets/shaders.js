@@ -67,6 +67,7 @@ void main() {
   if (pass == ${PASS.shadow}) gl_Position.z = 0.0;
 }`,
   `uniform sampler2D atlas;
+uniform bool isOutlined;
 in vec2 uv, across;
 flat in vec4 uvBounds;
 flat in float light, highlight;
@@ -75,12 +76,12 @@ void main() {
   vec2 inside = min(across, 1.0 - across) / fwidth(across);
   float edge = clamp(1.7 - min(inside.x, inside.y), 0.0, 1.0);
   if (pass >= ${PASS.ghostFill}) {
-    colour = vec4(${glslColour(style.other)}, pass == ${PASS.ghostFill} ? 0.2 : edge);
+    colour = vec4(${glslColour(style.other)}, pass == ${PASS.ghostFill} ? 0.2 : isOutlined ? edge : edge * ${style.denseEdge});
     return;
   }
   vec4 texel = texture(atlas, clamp(uv, uvBounds.xy, max(uvBounds.xy, uvBounds.zw)) / vec2(textureSize(atlas, 0)));
   if (pass == ${PASS.shadow} ? texel.a < 0.5 : (texel.a < 0.98) != (pass == ${PASS.translucent})) discard;
-  float pale = step(${(style.pale / 255).toFixed(4)}, min(texel.r, min(texel.g, texel.b)));
+  float pale = float(isOutlined) * step(${(style.pale / 255).toFixed(4)}, min(texel.r, min(texel.g, texel.b)));
   vec3 lit = mix(texel.rgb * light, ${glslColour(style.ink)}, pale * clamp(1.2 - min(inside.x, inside.y), 0.0, ${style.paleEdge}));
   colour = vec4(mix(lit, ${glslColour(style.accent)}, highlight * (0.4 + 0.6 * edge)), texel.a);
   if (pass == ${PASS.shadow}) colour = vec4(${glslColour(style.ink)}, ${style.shadow});

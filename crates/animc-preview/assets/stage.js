@@ -122,7 +122,9 @@ class Stage {
     this.setPose(pose, isPicked);
     gl.bindTexture(gl.TEXTURE_2D, atlas);
     gl.bindVertexArray(boxes);
-    this.inPasses(passes, this.use(BOXES, camera), () => gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, subject.quads[1] / QUAD_LENGTH));
+    const uniform = this.use(BOXES, camera);
+    gl.uniform1i(uniform("isOutlined"), subject.isOutlined);
+    this.inPasses(passes, uniform, () => gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, subject.quads[1] / QUAD_LENGTH));
   }
 
   mesh(subject, pose, camera) {

@@ -31,7 +31,9 @@ class Timeline {
     if (comparison?.compared) this.addRow("plot", "Error");
     if (clip.session) graph.layers.forEach(({ name }, layer) => this.addRow("layer", name, layer));
     if (clips.some(({ events }) => events.length)) this.addRow("events", "Events");
-    if (!clip.session) this.addRow("keys", "Keys").value.textContent = keysOf(clip, picked).length;
+    // A clip that was recorded from controllers has no keys, and its row is only for scrubbing.
+    const hasKeys = numbers(clip.keys).length > 0;
+    if (!clip.session) this.addRow("keys", hasKeys ? "Keys" : "").value.textContent = hasKeys ? keysOf(clip, picked).length : "";
     this.addRow("ruler", "");
     element("gutter").replaceChildren(...this.rows.map(({ label }) => label));
     element("timeline").style.height = `${this.height}px`;

@@ -41,6 +41,7 @@ class View {
     const drawn = { pose, ghost: shown.other ? ghost : null, zones: zonesAt(clip, time), companion: null };
     this.inPane([0, 0], camera, (overlay) => this.model(overlay, drawn, picked));
     if (shown.companion) drawn.companion = this.companion(corner, clip, time, companion === main ? pose : ghost);
+    element("hint").hidden = Boolean(camera.screen);
     element("panes").className = shown.companion ? (isStacked ? "stacked" : "split") : "";
     return drawn;
   }
@@ -70,7 +71,8 @@ class View {
     if (shown.locators) overlay.locators(pose);
     overlay.writeLabels();
     if (picked !== null) overlay.pivot(pose[picked]);
-    overlay.compass();
+    if (camera.screen) overlay.screen();
+    else overlay.compass();
   }
 
   /** `pose` is that of a companion on the rig of one of the inputs. */

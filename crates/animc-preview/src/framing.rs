@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use animc_converter::formats::bedrock::OnPlayer;
 use animc_core::{Clip, Diagnostic, Role};
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -15,6 +16,10 @@ const TRAVELS: f64 = 1.9;
 const TRAVELS_IN_PAIRS: f64 = 1.25;
 /// The tangent of half the angle that the camera sees from top to bottom.
 pub const HALF_VIEW: f64 = 0.25;
+/// The width of the game's screen over its height.
+pub const SCREEN_ASPECT: f64 = 16.0 / 9.0;
+/// How many metres before the player's eye the first-person camera's focus is.
+const EYE_TO_FOCUS: f64 = 0.5;
 
 /// The direction from which the model is seen, in degrees: round from its front towards its left, and up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +55,9 @@ impl FromStr for View {
 }
 
 impl View {
+    /// Along +Z, as the player looks.
+    pub(crate) const FIRST_PERSON: Self = Self { yaw: 180.0, pitch: 0.0 };
+
     /// The camera's right, its up, and the way back towards it.
     pub(crate) fn axes(self) -> DMat3 {
         DMat3::from_rotation_y(self.yaw.to_radians()) * DMat3::from_rotation_x(-self.pitch.to_radians())
@@ -63,6 +71,8 @@ pub(crate) struct Framing {
     pub center: DVec3,
     /// All that must be in sight, from the centre.
     points: Vec<DVec3>,
+    /// If the camera is the player's eye, which stays put: what stands for [`HALF_VIEW`] on the game's screen.
+    pub first_person: Option<f64>,
 }
 
 /// The place on the ground below a node.
@@ -112,7 +122,19 @@ impl Framing {
         Self::new(subject, clips, TRAVELS_IN_PAIRS)
     }
 
+    fn through_the_eye() -> Self {
+        Self {
+            anchor: None,
+            center: OnPlayer::EYE + DVec3::Z * EYE_TO_FOCUS,
+            points: vec![DVec3::Z * EYE_TO_FOCUS],
+            first_person: Some((OnPlayer::FIELD_OF_VIEW.to_radians() / 2.0).tan()),
+        }
+    }
+
     fn new(subject: &Subject, clips: &[Clip], travels: f64) -> Self {
+        if subject.is_held() && clips.iter().all(|clip| subject.first_person.contains(&clip.name)) {
+            return Self::through_the_eye();
+        }
         let rig = &subject.asset.rig;
         let marks: Vec<(usize, DVec3)> = match &subject.asset.model {
             Some(model) if !model.cubes.is_empty() => {
@@ -163,7 +185,7 @@ impl Framing {
         if low.distance(high) < 1e-6 {
             points.extend([DVec3::splat(-0.5), DVec3::splat(0.5)]);
         }
-        Self { anchor, center, points }
+        Self { anchor, center, points, first_person: None }
     }
 
     /// The point that the camera looks at in this pose.
@@ -177,6 +199,9 @@ impl Framing {
 
     /// How far back the camera must stand, for a picture of that ratio of width to height.
     pub fn distance(&self, view: View, aspect: f64) -> f64 {
+        if self.first_person.is_some() {
+            return EYE_TO_FOCUS;
+        }
         let to_camera = view.axes().transpose();
         let needed = |point: DVec3| point.z + (point.x.abs() / aspect).max(point.y.abs()) / HALF_VIEW * 1.14;
         self.points.iter().map(|&point| needed(to_camera * point)).fold(self.radius() * 1.5, f64::max)

@@ -11,7 +11,7 @@ mod scene;
 mod style;
 
 pub use framing::View;
-pub use load::{Aim, Request, load};
+pub use load::{Aim, Request, load, source_of_kind};
 pub use page::{Reload, is_own_page, page};
 pub use picture::{Picture, PictureOptions, contact_sheet, gif};
 pub use scene::{Against, Scene, Subject, Target, Zone};

@@ -1,14 +1,18 @@
 //! What a preview shows.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
+use animc_converter::FileKeys;
+use animc_converter::formats::bedrock::OnPlayer;
 use animc_core::{Asset, Clip, Length, Result, Rig, Role, Side, Validated};
 use animc_files::Accuracy;
 use animc_mixer::{Graph, Timeline};
 use animc_transform::mesh;
 use glam::{DVec2, DVec3};
+
+/// The outlines of more cubes than this would hide the model.
+const MAX_OUTLINED_CUBES: usize = 300;
 
 /// One input.
 #[derive(Clone, Debug)]
@@ -22,6 +26,8 @@ pub struct Subject {
     pub(crate) keys: FileKeys,
     pub(crate) layers: Option<Layers>,
     pub(crate) meshes: Option<Meshes>,
+    /// For an item in the player's hand, the names of the clips that are seen through the player's eye.
+    pub(crate) first_person: Vec<String>,
 }
 
 /// A sphere or a capsule in a node's space.
@@ -63,9 +69,6 @@ pub(crate) struct Meshes {
     /// What their lengths must be multiplied by.
     pub scale: f64,
 }
-
-/// By a clip's name, and then by node: the times of the keys that the file holds.
-pub(crate) type FileKeys = BTreeMap<String, BTreeMap<usize, Vec<f64>>>;
 
 /// The name of the clip in which a project's timeline is played.
 pub(crate) const TIMELINE: &str = "(timeline)";
@@ -119,6 +122,8 @@ pub struct Against {
     pub worst: Option<Accuracy>,
     /// Where the worst error is that on ticks, as for a data pack.
     pub between_ticks: Option<Length>,
+    /// How far the two models' bounds lie apart at rest, where that is far and the figures leave it out.
+    pub rest_gap: Option<Length>,
     pub clips: Vec<ClipComparison>,
     /// The clips that have no partner: those of the shown subject, and then this one's.
     pub unpaired: [Vec<usize>; 2],
@@ -174,7 +179,41 @@ pub(crate) struct Segment {
 
 impl Subject {
     pub fn new(name: String, asset: Validated) -> Self {
-        Self { name, asset, zones: Vec::new(), targets: Vec::new(), keys: FileKeys::new(), layers: None, meshes: None }
+        Self {
+            name,
+            asset,
+            zones: Vec::new(),
+            targets: Vec::new(),
+            keys: FileKeys::new(),
+            layers: None,
+            meshes: None,
+            first_person: Vec::new(),
+        }
+    }
+
+    /// The player with a held item or with emotes.
+    pub(crate) fn on_player(name: String, OnPlayer { asset, first_person }: OnPlayer, keys: FileKeys) -> Self {
+        let mut subject = Self { first_person, ..Self::new(name, asset) };
+        subject.use_file_keys(keys);
+        subject
+    }
+
+    /// The clips that `keys` lacks were recorded from controllers, and so have no keys in the file.
+    pub(crate) fn use_file_keys(&mut self, keys: FileKeys) {
+        self.keys = keys;
+        for clip in &self.asset.clips {
+            self.keys.entry(clip.name.clone()).or_default();
+        }
+    }
+
+    /// Whether its boxes are few enough for their outlines to be drawn in full.
+    pub(crate) fn is_outlined(&self) -> bool {
+        self.asset.model.as_ref().is_none_or(|model| model.cubes.len() <= MAX_OUTLINED_CUBES)
+    }
+
+    /// Whether it is an item in the player's hand.
+    pub(crate) fn is_held(&self) -> bool {
+        !self.first_person.is_empty()
     }
 
     /// The clips, or the rest pose if there are none.

@@ -40,6 +40,8 @@ pub fn brightness(normal: DVec3) -> f32 {
 pub const PALE: f32 = 225.0;
 /// How much ink those edges get.
 pub const PALE_EDGE: f32 = 0.4;
+/// The opacity of the other input's edges, where it has too many to draw them in full.
+pub const DENSE_EDGE: f32 = 0.2;
 
 /// All of the above, for the page.
 pub fn to_json() -> Value {
@@ -48,7 +50,7 @@ pub fn to_json() -> Value {
         "sky": bytes(SKY), "ground": bytes(GROUND), "grid": bytes(GRID), "ink": bytes(INK), "faint": bytes(FAINT_INK),
         "paper": bytes(PAPER), "accent": bytes(ACCENT), "axes": AXES.map(bytes), "limbs": LIMBS.map(bytes),
         "other": bytes(OTHER), "locator": bytes(LOCATOR), "target": bytes(TARGET), "zones": ZONES.map(bytes),
-        "pale": PALE, "paleEdge": PALE_EDGE,
+        "pale": PALE, "paleEdge": PALE_EDGE, "denseEdge": DENSE_EDGE,
         "shadow": SHADOW, "slant": SHADOW_SLANT, "light": LIGHT.extend(UNDERSIDE).to_array(),
     })
 }

@@ -2,6 +2,7 @@
 
 mod linked_files;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use animc_core::Diagnostic;
@@ -16,7 +17,12 @@ pub struct ReadLog {
     /// The other files that were read, such as buffers and images. They are watched, and never overwritten.
     pub files: Vec<PathBuf>,
     pub euler: EulerClips,
+    /// For the clips whose curves were baked, and so have other keys than the file.
+    pub keys: FileKeys,
 }
 
 /// By a clip's name: the rotations that the input itself plays as Euler angles, which quaternions only come near.
-pub type EulerClips = std::collections::BTreeMap<String, animc_core::measure::EulerTracks>;
+pub type EulerClips = BTreeMap<String, animc_core::measure::EulerTracks>;
+
+/// By a clip's name, and then by node: the times of the keys that the file holds.
+pub type FileKeys = BTreeMap<String, BTreeMap<usize, Vec<f64>>>;

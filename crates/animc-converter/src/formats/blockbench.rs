@@ -11,7 +11,7 @@ use animc_files::{Written, has_extension};
 use animc_transform::Source;
 use rayon::prelude::*;
 
-use super::bedrock::{Baked, Baker, Constraint, unset_warning};
+use super::bedrock::{Baked, Baker, Constraint, unset_warnings};
 use crate::input::Sniffer;
 use crate::{Destination, Input, ReadLog, ReadOptions, WriteOptions};
 
@@ -60,11 +60,12 @@ pub(super) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
         let baked = baked?;
         // The angles are found by a clip's name, so clips that share one go without.
         log.euler.entry(baked.clip.name.clone()).and_modify(|euler| euler.clear()).or_insert(baked.euler);
+        log.keys.entry(baked.clip.name.clone()).and_modify(|keys| keys.clear()).or_insert(baked.keys);
         clips.push(baked.clip);
         log.warnings.extend(baked.warnings);
         unset.extend(baked.unset);
     }
-    log.warnings.extend(unset.iter().map(|name| unset_warning(name)));
+    log.warnings.extend(unset_warnings(unset));
     let mut asset = Asset::new(rig, clips);
     asset.model = model;
     Source::new(asset, meshes)

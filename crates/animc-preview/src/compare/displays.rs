@@ -4,7 +4,7 @@
 //! corners are fixed in that node's space where both rest. The error is how far the corners then drift from their pins.
 
 use animc_core::measure::hull_vertices;
-use animc_core::{Asset, Clip, Cube, Length};
+use animc_core::{Asset, Clip, Cube, Length, Tracks, merge_times};
 use animc_display::{TICKS_PER_SECOND, Ticks};
 use animc_files::Accuracy;
 use glam::{DAffine3, DMat3, DVec3};
@@ -81,6 +81,17 @@ fn displays(source: &Asset, pack: &Asset) -> Vec<Display> {
     displays
 }
 
+/// Even steps, and the source's keys between them, where the error peaks.
+fn plotted_ticks(source: &Clip, last_tick: u32) -> Vec<f64> {
+    let steps = (0..=last_tick * SAMPLES_PER_TICK).map(|step| f64::from(step) / f64::from(SAMPLES_PER_TICK));
+    let keys = merge_times(source.tracks.values().flat_map(Tracks::key_times));
+    let keys = keys.iter().map(|time| (time - source.start) * TICKS_PER_SECOND);
+    let mut ticks = Vec::from_iter(steps.chain(keys.filter(|ticks| (0.0..last_tick.into()).contains(ticks))));
+    ticks.sort_by(f64::total_cmp);
+    ticks.dedup();
+    ticks
+}
+
 /// `assets` are the shown one and the other.
 pub fn compare(assets: [&Asset; 2], shown_is_source: bool, tolerance: Length) -> Vec<ClipComparison> {
     let order = if shown_is_source { [0, 1] } else { [1, 0] };
@@ -116,15 +127,14 @@ pub fn compare(assets: [&Asset; 2], shown_is_source: bool, tolerance: Length) ->
         // Of the source and of the pack.
         let mut worst_nodes = None;
         let (mut worst, mut worst_time) = (0.0, 0.0);
-        for sample in 0..=last_tick(clips) * SAMPLES_PER_TICK {
-            let ticks = f64::from(sample) / f64::from(SAMPLES_PER_TICK);
+        for ticks in plotted_ticks(clips[0], last_tick(clips)) {
             let [source_pose, pack_pose] = poses(clips, ticks);
             let mut largest: f64 = 0.0;
             for display in &displays {
                 let Some(pin) = display.pins.first() else { continue };
                 let error = pin.error(&pack_pose[display.node], &display.corners, &source_pose);
                 largest = largest.max(error);
-                if sample % SAMPLES_PER_TICK == 0 && error > worst {
+                if ticks.fract() == 0.0 && error > worst {
                     (worst, worst_time) = (error, ticks / TICKS_PER_SECOND);
                     worst_nodes = Some([pin.node, display.node]);
                 }

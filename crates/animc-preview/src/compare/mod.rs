@@ -5,10 +5,14 @@ mod displays;
 use animc_converter::diff::{self, Comparison};
 use animc_converter::{EulerClips, Format, OutputFormat};
 use animc_core::measure::DEFAULT_SHELL;
-use animc_core::{Asset, Diagnostic, Length, Result};
+use animc_core::{Asset, Clip, Diagnostic, Length, Result};
 use animc_files::{Pattern, name_list, names};
+use glam::DMat3;
 
 use crate::scene::{Against, ClipComparison, Subject};
+
+/// The share of a model's diagonal by which the bounds of two sets of cubes for one mesh may differ.
+const LOOKS_DIFFER_BY: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
@@ -46,6 +50,10 @@ impl Limits<'_> {
 
 /// Whether half the nodes of the smaller rig have a partner. Two humanoids share a `head` and little else.
 pub fn is_same_rig(shown: Side, other: Side) -> bool {
+    // A held item is played by the game's arm and by its controllers, which neither a source nor the mixer has.
+    if shown.subject.is_held() || other.subject.is_held() {
+        return false;
+    }
     let Some((first, second)) = shown.for_diff().zip(other.for_diff()) else { return true };
     let sizes = [first, second].map(|side| side.asset.rig.nodes.len());
     let paired = diff::paired_nodes(first, second).len();
@@ -61,17 +69,32 @@ pub fn partners(ours: &Asset, theirs: &Asset) -> Vec<Option<usize>> {
     names::of_clips(&ours.clips).iter().map(|name| known.iter().position(|other| other == name)).collect()
 }
 
+/// [`partners`] for two figures side by side, where a held item's `use, first person` also goes with `use`.
+pub fn partners_beside(ours: &Subject, theirs: &Subject) -> Vec<Option<usize>> {
+    let action = |clip: &Clip| clip.name.split(", ").next().map(str::to_lowercase);
+    let mut found = partners(&ours.asset, &theirs.asset);
+    if ours.is_held() != theirs.is_held() {
+        for (partner, clip) in found.iter_mut().zip(&ours.asset.clips) {
+            *partner = theirs.asset.clips.iter().position(|other| action(other) == action(clip));
+        }
+    }
+    found
+}
+
 /// For two rigs between which no distance means anything.
 pub fn of_other_rigs(shown: Side, other: Side, limits: Limits) -> Against {
+    let is_held = shown.subject.is_held() || other.subject.is_held();
+    let reason = if is_held { "An item is shown in the hand" } else { "They have different rigs" };
     Against {
         subject: other.subject.clone(),
         tolerance: limits.tolerance([shown, other]),
         is_same_rig: false,
         worst: None,
         between_ticks: None,
+        rest_gap: None,
         clips: Vec::new(),
         unpaired: Default::default(),
-        notes: vec!["The two have different rigs, so they play side by side.".to_owned()],
+        notes: vec![format!("{reason}, so the two play side by side.")],
     }
 }
 
@@ -101,6 +124,8 @@ pub fn compare(shown: Side, other: Side, limits: Limits) -> Result<Against> {
         }
     }
     let (ours, theirs) = (&shown.subject.asset, &other.subject.asset);
+    against.rest_gap = rest_gap(ours, theirs).map(|gap| tolerance.same_unit(gap));
+    against.notes.extend(against.rest_gap.map(|gap| format!("At rest they are {gap} apart in size or place.")));
     let is_wanted =
         |clip: usize| limits.clips.is_empty() || limits.clips.iter().any(|it| it.matches(&theirs.clip_label(clip)));
     against.unpaired = [
@@ -110,6 +135,20 @@ pub fn compare(shown: Side, other: Side, limits: Limits) -> Result<Against> {
             .collect(),
     ];
     Ok(against)
+}
+
+/// How far the bounds of the two models differ at rest, if by more than another look would explain. Motion is often
+/// measured from each one's own rest pose, and then does not show it.
+fn rest_gap(ours: &Asset, theirs: &Asset) -> Option<f64> {
+    let bounds = |asset: &Asset| {
+        let pose = Clip::default().drawn_pose(&asset.rig, 0.0);
+        let shown = asset.model.as_ref()?.cubes.iter().filter(|cube| pose[cube.node].matrix3 != DMat3::ZERO);
+        let corners = shown.flat_map(|cube| cube.corners().map(|corner| pose[cube.node].transform_point3(corner)));
+        corners.map(|corner| [corner; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    };
+    let ([low, high], other) = (bounds(ours)?, bounds(theirs)?);
+    let gap = (low - other[0]).abs().max((high - other[1]).abs()).max_element();
+    (gap > LOOKS_DIFFER_BY * low.distance(high)).then_some(gap)
 }
 
 /// Puts a clip's errors on the shown subject's clock and nodes. `diff` gives them on the source's, which may be either.
@@ -160,9 +199,16 @@ fn lone_nodes(sides: [Side; 2], comparison: &Comparison, nodes: &[[usize; 2]]) -
 pub fn warnings(shown: &Subject, against: &Against) -> impl Iterator<Item = Diagnostic> {
     let list = |subject: &Subject, clips: &[usize]| name_list(clips.iter().map(|&clip| subject.asset.clip_label(clip)));
     let [ours, theirs] = [list(shown, &against.unpaired[0]), list(&against.subject, &against.unpaired[1])];
+    let unpaired =
+        |message: String| Diagnostic::new(message).with_cure("convert it again, or choose clips with --clip");
+    let apart = |gap: Length| {
+        Diagnostic::new(format!("at rest, it and {} are {gap} apart in size or place", shown.name))
+            .with_cure("put the source first, with the --scale, --height or --facing that it was converted with")
+    };
     [
-        (!ours.is_empty()).then(|| Diagnostic::new(format!("it has no partner for the clips {ours}"))),
-        (!theirs.is_empty()).then(|| Diagnostic::new(format!("{} lacks its clips {theirs}", shown.name))),
+        (!ours.is_empty()).then(|| unpaired(format!("it has no partner for the clips {ours}"))),
+        (!theirs.is_empty()).then(|| unpaired(format!("{} lacks its clips {theirs}", shown.name))),
+        against.rest_gap.map(apart),
     ]
     .into_iter()
     .flatten()

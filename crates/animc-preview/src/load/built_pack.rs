@@ -15,6 +15,9 @@ use animc_mixer::{Parameter, SHORTEST_CYCLE, Timeline};
 
 use super::scenario::{self, Scenario};
 
+/// How a build writes the cycles a second of a clip that has a stride, up to that stride and a `)`.
+const BY_DISTANCE: &str = "(q.ground_speed / ";
+
 pub struct BuiltPack<'a> {
     library: &'a Library,
     entity: Found<'a, Entity>,
@@ -43,8 +46,11 @@ impl<'a> BuiltPack<'a> {
         (!layers.is_empty()).then_some(Self { library, entity, layers, variables })
     }
 
-    /// Whether the animation with this short name is a piece of the layers.
+    /// Whether the animation with this short name is a piece of the layers, or only corrects their pose.
     pub fn mixes(&self, animation: &str) -> bool {
+        if ["gaze", "upright"].contains(&animation) {
+            return true;
+        }
         let is_rest = animation == "rest" || animation.starts_with("rest_");
         let states = self.layers.iter().flat_map(|(_, controller)| &controller.states);
         let always = self.entity.item.animate.iter().filter(|_| is_rest);
@@ -57,6 +63,11 @@ impl<'a> BuiltPack<'a> {
         // A parameter may be any Molang, so its variable is set directly. Until then it keeps its default.
         if project.is_some() || given.names().next().is_none() {
             entity.pre_animation.retain(|statement| !statement.starts_with("v.param_"));
+        }
+        if project.is_some() || given.names().all(|name| name != "query.ground_speed") {
+            for statement in &mut entity.pre_animation {
+                statement.value = self.at_own_pace(statement, project);
+            }
         }
         // The mixer aims no bones.
         if project.is_some() {
@@ -76,6 +87,29 @@ impl<'a> BuiltPack<'a> {
             }
         }
         Ok(clips)
+    }
+
+    /// The statement with each clip that advances with the distance made to advance with time, as in the mixer.
+    fn at_own_pace(&self, statement: &str, project: Option<&animc_project::Entity>) -> String {
+        let mut pieces = statement.split(BY_DISTANCE);
+        let mut paced = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let Some((stride, rest)) = piece.split_once(')') else { return statement.to_owned() };
+            let seconds = match project {
+                Some(project) => stride.parse().ok().and_then(|stride| duration_by_stride(project, stride)),
+                None => self.length_by_clock(statement),
+            };
+            let Some(seconds) = seconds else { return statement.to_owned() };
+            paced += &format!("(1 / {}){rest}", seconds.max(SHORTEST_CYCLE));
+        }
+        paced
+    }
+
+    /// The length of the animation whose phase a statement advances.
+    fn length_by_clock(&self, statement: &str) -> Option<f64> {
+        let (stem, _) = statement.strip_prefix("v.")?.split_once("_phase")?;
+        let animations = self.library.animations_of(self.entity).filter(|(name, _)| name.starts_with(stem));
+        animations.min_by_key(|(name, _)| name.len()).map(|(_, animation)| animation.length())
     }
 
     /// Cuts each layer to a state and keeps it there, unless the pack lacks one of them.
@@ -109,12 +143,13 @@ impl<'a> BuiltPack<'a> {
                 let clocks = self.variables.iter().copied().filter(|name| name.starts_with(&phase));
                 let cycle =
                     |name: &str| Some(SHORTEST_CYCLE / f64::from(trial.evaluate(&name.parse().ok()?).ok()?.number()));
-                let Some(seconds) = clocks.filter_map(cycle).reduce(f64::max) else { continue };
-                let own = state
-                    .animations
-                    .iter()
-                    .filter(|play| play.name.starts_with(&stem) && !play.name.contains("_hidden"));
-                let loops = own.filter_map(|play| self.looping(&play.name)).all(|mode| mode == LoopMode::Loop);
+                let seconds = clocks.filter_map(cycle).filter(|seconds| seconds.is_finite()).fold(0.0, f64::max);
+                let own = state.animations.iter().map(|play| play.name.as_str());
+                let own = Vec::from_iter(own.filter(|name| name.starts_with(&stem) && !name.contains("_hidden")));
+                if seconds == 0.0 && own.is_empty() {
+                    continue;
+                }
+                let loops = own.iter().filter_map(|name| self.looping(name)).all(|mode| mode == LoopMode::Loop);
                 scenarios.push(Scenario {
                     name: format!("{layer}.{}", state.name.as_str()),
                     looping: if loops { LoopMode::Loop } else { LoopMode::Hold },
@@ -183,8 +218,14 @@ impl<'a> BuiltPack<'a> {
     }
 }
 
+fn duration_by_stride(project: &animc_project::Entity, stride: f64) -> Option<f64> {
+    let mut clips = project.asset.clips.iter().zip(project.strides());
+    let (clip, _) = clips.find(|(_, own)| own.is_some_and(|own| (own - stride).abs() < 1e-6))?;
+    Some(clip.duration)
+}
+
 /// A locator may have a bone's name.
-pub fn node_of_bone(rig: &Rig, name: &str) -> Option<usize> {
+fn node_of_bone(rig: &Rig, name: &str) -> Option<usize> {
     rig.nodes.iter().position(|node| node.role != Role::Locator && node.name == name)
 }
 

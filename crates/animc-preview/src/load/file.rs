@@ -136,7 +136,7 @@ fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Opene
         subject.layers = Layers::new(&graph, clips, Some(0));
     }
     // Rotations that the file holds as Euler angles were baked to more keys than it has.
-    for clip in &subject.asset.clips {
+    for clip in subject.asset.clips.iter().filter(|clip| !document.keys.contains_key(&clip.name)) {
         let Some(euler) = document.euler.get(&clip.name).filter(|euler| !euler.is_empty()) else { continue };
         let keys = subject.keys.entry(clip.name.clone()).or_default();
         for (&node, tracks) in &clip.tracks {
@@ -145,5 +145,6 @@ fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Opene
             keys.insert(node, animc_core::merge_times(tracks.key_times().chain(angles)));
         }
     }
+    subject.keys.extend(document.keys);
     Ok(Opened { euler: document.euler, ..Opened::new(subject, Some(input.format)) })
 }

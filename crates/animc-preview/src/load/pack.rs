@@ -1,16 +1,13 @@
 //! Reads a Bedrock pack with its own keys and its target points, and without the animations that are only plumbing.
+//! A held item and an emote are shown on the player.
 
-use std::collections::BTreeMap;
-
-use animc_bedrock::Library;
-use animc_bedrock::player::{BoundAnimation, Track};
-use animc_converter::formats::bedrock;
+use animc_converter::formats::bedrock::{self, OnPlayer};
 use animc_converter::{Input, ReadLog, ReadOptions};
-use animc_core::{Asset, Event, EventKind, Result, merge_times};
+use animc_core::{Event, EventKind, Result};
 use animc_project::Entity;
 
-use super::built_pack::{BuiltPack, node_of_bone};
-use crate::scene::{FileKeys, Subject, Target};
+use super::built_pack::BuiltPack;
+use crate::scene::{Subject, Target};
 
 pub fn is_pack(input: &Input) -> bool {
     input.format.name == "bedrock"
@@ -24,7 +21,14 @@ pub fn read(
     project: Option<&Entity>,
     log: &mut ReadLog,
 ) -> Result<(Subject, bool)> {
-    let (library, own) = bedrock::open_with_geometry(input, &options.bedrock, log)?;
+    let (mut library, own) = bedrock::open_with_geometry(input, &options.bedrock, log)?;
+    let mut trial = ReadLog::default();
+    if let Some(on_player) = OnPlayer::of_library(&mut library, own.as_deref(), options, &mut trial)? {
+        log.files.append(&mut trial.files);
+        log.warnings.append(&mut trial.warnings);
+        log.euler = trial.euler;
+        return Ok((Subject::on_player(name, on_player, trial.keys), false));
+    }
     let mut chosen = bedrock::Subject::choose(&library, own.as_deref(), &options.bedrock, log)?;
     let built = chosen.entity.filter(|_| chosen.is_whole).and_then(|entity| BuiltPack::find(&library, entity));
     if chosen.is_whole {
@@ -37,11 +41,14 @@ pub fn read(
     if let Some(built) = &built {
         let clips = built.play(&asset.rig, project, &options.bedrock.inputs)?;
         asset.clips.extend(clips);
+        // Each state has a clip of its own, so nothing needs to be set to see it.
+        for warning in log.warnings.iter_mut().filter(|warning| warning.code() == Some("unset")) {
+            *warning = warning.clone().with_summary("the game's queries read as 0");
+        }
     }
     asset.clips.iter_mut().flat_map(|clip| &mut clip.events).for_each(restore_marker);
-    let keys = file_keys(&library, &chosen, &asset)?;
     let mut subject = Subject::new(name, asset.validate()?);
-    subject.keys = keys;
+    subject.use_file_keys(std::mem::take(&mut log.keys));
     let mut points = bedrock::target_points(input, &options.bedrock)?;
     // Properties that nobody has set are no point.
     points.retain(|(_, point)| point.length() > 1e-9);
@@ -57,21 +64,4 @@ fn restore_marker(event: &mut Event) {
     if event.kind == EventKind::Molang && event.payload == format!("v.marker_{name} = (v.marker_{name} ?? 0) + 1;") {
         *event = Event::new(event.time, EventKind::Marker, name);
     }
-}
-
-/// A clip that the entity plays as a whole has none, and neither has one whose clock does not count seconds.
-fn file_keys(library: &Library, chosen: &bedrock::Subject, asset: &Asset) -> Result<FileKeys> {
-    let mut keys: FileKeys = asset.clips.iter().map(|clip| (clip.name.clone(), BTreeMap::new())).collect();
-    let (_, skeleton) = chosen.shape(library)?;
-    let nodes: Vec<_> = skeleton.joints().iter().map(|joint| node_of_bone(&asset.rig, &joint.name)).collect();
-    for (name, found) in &chosen.animations {
-        let bound = BoundAnimation::new(found.item, &skeleton, found.source.compiler());
-        let Some(bound) = bound.ok().filter(|bound| !bound.has_own_clock()) else { continue };
-        for bone in &bound.bones {
-            let Some(node) = nodes[bone.joint] else { continue };
-            let times = keys.entry(name.clone()).or_default().entry(node).or_default();
-            *times = merge_times(bone.tracks.iter().map(Track::times).chain([&times[..]]));
-        }
-    }
-    Ok(keys)
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use animc_converter::{Input, ReadLog, ReadOptions, formats};
+use animc_converter::formats::bedrock::OnPlayer;
+use animc_converter::{FileKeys, Input, ReadLog, ReadOptions, formats};
 use animc_core::{Diagnostic, Result};
 use animc_files::names::legal;
 use animc_files::{Pattern, has_extension};
-use animc_project::{Entity, Loader, Project, config};
+use animc_project::{Entity, Loader, Project, Setup, config};
 use animc_targeting::Point;
 use animc_transform::{Facing, Transforms};
 
@@ -22,6 +23,8 @@ pub struct Character {
     meshes: Option<Meshes>,
     /// The first file whose clips were put on its rig.
     source: Option<Subject>,
+    /// If it is an item.
+    in_hand: Option<OnPlayer>,
 }
 
 /// Which clips a project shows.
@@ -49,15 +52,23 @@ impl Character {
         Self::load(Loader::new(&project, options), index, &path, log).map(Some)
     }
 
+    /// The entity that `--kind` makes of a file.
+    pub fn of_setup(setup: &Setup, log: &mut ReadLog) -> Result<Self> {
+        log.files.push(setup.input.clone());
+        let project = setup.project()?;
+        Self::load(setup.loader(&project), 0, &setup.input, log)
+    }
+
     /// `path` is the file that errors are about.
-    pub fn load(mut loader: Loader, index: usize, path: &Path, log: &mut ReadLog) -> Result<Self> {
+    fn load(mut loader: Loader, index: usize, path: &Path, log: &mut ReadLog) -> Result<Self> {
         let entity = loader.entity(index);
         log.files.append(&mut loader.files);
         log.warnings.append(&mut loader.warnings);
         let entity = entity?;
         let meshes = loader.meshes.take().map(|(scene, scale)| Meshes { scene, scale });
         let source = loader.retargets.first().and_then(|(file, _)| unedited_source(file, loader.options(), &entity));
-        Ok(Self { entity, path: path.to_owned(), meshes, source })
+        let in_hand = entity.in_hand(loader.project()).map_err(|error| error.in_file(path))?;
+        Ok(Self { entity, path: path.to_owned(), meshes, source, in_hand })
     }
 
     /// What a pack calls it.
@@ -66,6 +77,10 @@ impl Character {
     }
 
     pub fn open(self, shown: Shown, transforms: &Transforms, log: &mut ReadLog) -> Result<Opened> {
+        if let Some(in_hand) = self.in_hand {
+            let subject = Subject::on_player(self.entity.name.value, in_hand, FileKeys::new());
+            return Opened::new(subject, formats::named("bedrock")).transformed(transforms, &self.path, log);
+        }
         let mut subject = subject(&self.entity, shown).map_err(|error| error.in_file(&self.path))?;
         subject.meshes = self.meshes;
         let opened = Opened { source: self.source, ..Opened::new(subject, formats::named("animc")) };

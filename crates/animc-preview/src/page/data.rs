@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::pool::{Pool, data_url};
 use super::{frame_rate, graph, mesh};
-use crate::framing::{Framing, HALF_VIEW, View};
+use crate::framing::{Framing, HALF_VIEW, SCREEN_ASPECT, View};
 use crate::scene::{Against, ClipComparison, Scene, Subject, Zone};
 use crate::{compare, style};
 
@@ -22,7 +22,7 @@ pub fn document(scene: &Scene, view: View) -> Result<Value> {
     let (shown, pool) = (&scene.subject, &mut Pool::default());
     let frame = if scene.beside.is_some() { Framing::of_one_in_pair } else { Framing::of };
     let mut main = framed_subject(shown, frame, view, pool)?;
-    let partners = scene.beside.as_ref().map(|beside| compare::partners(&shown.asset, &beside.asset));
+    let partners = scene.beside.as_ref().map(|beside| compare::partners_beside(shown, beside));
     for (index, clip) in shown.clips().iter().enumerate() {
         let entry = &mut main["clips"][index];
         let spans = |zone: &Zone| Vec::from_iter(zone.spans_in(clip).iter().map(|span| [span.start, span.end]));
@@ -69,7 +69,14 @@ pub fn document(scene: &Scene, view: View) -> Result<Value> {
 fn framing(framing: &Framing, view: View) -> Value {
     // Near enough to fill a square view, with some room to orbit.
     let distance = (framing.distance(view, 1.0) * 1.1).min(framing.radius() * 1.2 / HALF_VIEW);
-    json!({"center": framing.center.to_array(), "radius": framing.radius(), "distance": distance, "anchor": framing.anchor})
+    let screen = framing.first_person.map(|half_view| json!({"half": half_view, "aspect": SCREEN_ASPECT}));
+    json!({
+        "center": framing.center.to_array(),
+        "radius": framing.radius(),
+        "distance": if screen.is_some() { framing.distance(view, 1.0) } else { distance },
+        "anchor": framing.anchor,
+        "screen": screen,
+    })
 }
 
 /// A subject that has a view of its own.
@@ -123,6 +130,7 @@ fn subject(subject: &Subject, pool: &mut Pool) -> Value {
         "clips": clips,
         "quads": pool.add(quads),
         "boxes": subject.asset.model.as_ref().map_or(0, |model| model.cubes.len()),
+        "isOutlined": subject.is_outlined(),
         "links": Vec::from_iter(subject.links().iter().map(|link| [link.from, link.to, link.limb as usize])),
         "zones": Vec::from_iter(zones),
         "targets": Vec::from_iter(targets),
@@ -189,6 +197,7 @@ fn comparison(shown: &Subject, against: &Against, view: View) -> Value {
         "tolerance": {"metres": against.tolerance.metres(), "text": against.tolerance.to_string()},
         "worst": worst,
         "isSideBySide": !against.is_same_rig,
+        "differsAtRest": against.rest_gap.is_some(),
         "compared": against.clips.len(),
         "total": shown.asset.clips.len() + against.unpaired[1].len(),
         "onlyHere": against.unpaired[0],

@@ -36,7 +36,8 @@ pub fn gif(scene: &Scene, options: &PictureOptions) -> Result<Picture> {
     let clips = &clips[..=moments[moments.len() - 1].clip];
     let own = Vec::from_iter(clips.chunks(1).map(|clip| Framing::of(&scene.subject, clip)));
     // One camera for all keeps the picture still from clip to clip.
-    let shared = own.iter().all(|framing| framing.anchor.is_none()).then(|| Framing::of(&scene.subject, clips));
+    let can_share = own.iter().all(|framing| framing.anchor.is_none() && framing.first_person.is_none());
+    let shared = can_share.then(|| Framing::of(&scene.subject, clips));
     let size = options.size.unwrap_or(SIZE);
     let paint = |moment: &FrameTime| -> Canvas {
         let (clip, [width, height]) = (&clips[moment.clip], size.map(usize::from));

@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use super::canvas::Canvas;
 use super::raster::{Camera, Projected, draw_ground, fill_quad, outlined_stroke};
-use crate::framing::Framing;
+use crate::framing::{Framing, HALF_VIEW, SCREEN_ASPECT};
 use crate::scene::{Quad, Segment};
 use crate::{Scene, Subject, View, Zone, style};
 
@@ -41,7 +41,7 @@ impl<'a> Painter<'a> {
             scene,
             view,
             figure: figure(&scene.subject),
-            other: scene.against.as_ref().map(|against| figure(&against.subject)),
+            other: scene.against.as_ref().filter(|against| against.is_same_rig).map(|against| figure(&against.subject)),
         }
     }
 
@@ -57,7 +57,13 @@ impl<'a> Painter<'a> {
         let pose = clip.drawn_pose(&self.scene.subject.asset.rig, time);
         let (focus, distance) = (framing.focus(&pose), framing.distance(self.view, width as f64 / height as f64));
         let mut canvas = Canvas::new(width * 2, height * 2, style::SKY);
-        let camera = Camera::new(focus, self.view.axes(), distance, &canvas);
+        // The game's whole screen is shown, with bars where the frame has another shape.
+        let screen_height = (width as f64 / SCREEN_ASPECT).min(height as f64);
+        let (view, half_view) = match framing.first_person {
+            Some(half_view) => (View::FIRST_PERSON, half_view * height as f64 / screen_height),
+            None => (self.view, HALF_VIEW),
+        };
+        let camera = Camera::new(focus, view.axes(), distance, half_view, &canvas);
         draw_ground(&mut canvas, &camera, focus, (framing.radius() * 2.2).max(1.2));
         let mut target = RenderTarget { inverse_depth: vec![0.0; canvas.pixels.len()], canvas, camera };
         target.shadow(&self.figure, &pose);
@@ -82,8 +88,22 @@ impl<'a> Painter<'a> {
             target.zones(self.scene.subject.zones.iter().filter(is_on), &pose);
             target.points(&self.scene.subject, &pose, thickness);
         }
-        target.canvas.halved()
+        let mut canvas = target.canvas.halved();
+        if framing.first_person.is_some() {
+            crop_to_screen(&mut canvas, screen_height);
+        }
+        canvas
     }
+}
+
+fn crop_to_screen(canvas: &mut Canvas, screen_height: f64) {
+    let (width, height) = (canvas.width, canvas.height);
+    let side = ((width as f64 - screen_height * SCREEN_ASPECT) / 2.0) as usize;
+    let top = ((height as f64 - screen_height) / 2.0) as usize;
+    canvas.fill([0, 0], [width, top], style::PAPER);
+    canvas.fill([0, height - top], [width, top], style::PAPER);
+    canvas.fill([0, 0], [side, height], style::PAPER);
+    canvas.fill([width - side, 0], [side, height], style::PAPER);
 }
 
 fn is_shown(world: &DAffine3) -> bool {
@@ -140,6 +160,7 @@ impl RenderTarget {
     }
 
     fn model(&mut self, figure: &Drawable, pose: &[DAffine3]) {
+        let is_outlined = figure.subject.is_outlined();
         for translucent in [false, true] {
             for (quad, world) in figure.posed(pose) {
                 let Some(corners) = self.camera.project_all(world) else { continue };
@@ -154,7 +175,8 @@ impl RenderTarget {
                     if inverse_depth > self.inverse_depth[index] * (1.0 + 1e-7) {
                         let (colour, opacity) = figure.texel(quad, weights);
                         if (opacity < 0.98) == translucent {
-                            let is_inked = colour.min_element() > style::PALE && to_edge(&corners, weights) < 1.5;
+                            let is_inked =
+                                is_outlined && colour.min_element() > style::PALE && to_edge(&corners, weights) < 1.5;
                             let ink = if is_inked { style::PALE_EDGE } else { 0.0 };
                             canvas.blend(index, (colour * light).lerp(style::INK, ink), opacity);
                             self.inverse_depth[index] =
@@ -197,10 +219,11 @@ impl RenderTarget {
                 }
             });
         }
+        let opacity = if figure.subject.is_outlined() { 1.0 } else { style::DENSE_EDGE };
         for [from, to] in quads.iter().flat_map(|corners| (0..4).map(|edge| [corners[edge], corners[(edge + 1) % 4]])) {
             self.canvas.stroke([from.at, to.at], [1.1; 2], style::OTHER, |index, along, _| {
                 let inverse_depth = from.inverse_depth + (to.inverse_depth - from.inverse_depth) * along;
-                f32::from(inverse_depth * (1.0 + 15.0 * DEPTH_BIAS) >= self.inverse_depth[index])
+                opacity * f32::from(inverse_depth * (1.0 + 15.0 * DEPTH_BIAS) >= self.inverse_depth[index])
             });
         }
     }

@@ -32,7 +32,8 @@ pub struct Picture {
 /// The clip's name and, in a comparison, how far it is off.
 fn caption(scene: &Scene, clip: usize) -> String {
     let name = scene.subject.clip_label(clip);
-    match scene.against.as_ref().map(|against| (&against.subject.name, against.comparison_of(clip))) {
+    let against = scene.against.as_ref().filter(|against| against.is_same_rig);
+    match against.map(|against| (&against.subject.name, against.comparison_of(clip))) {
         Some((other, Some(pairing))) => format!("{name}: {} from {other}", pairing.worst.error),
         Some((other, None)) if !scene.subject.asset.clips.is_empty() => format!("{name}: not in {other}"),
         _ => name,

@@ -3,7 +3,6 @@
 use glam::{DMat3, DVec2, DVec3, Vec3};
 
 use super::canvas::Canvas;
-use crate::framing::HALF_VIEW;
 use crate::style;
 
 /// A point on the canvas.
@@ -23,9 +22,10 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub fn new(focus: DVec3, axes: DMat3, distance: f64, canvas: &Canvas) -> Self {
+    /// `half_view` is the tangent of half the angle from the canvas's top to its bottom.
+    pub fn new(focus: DVec3, axes: DMat3, distance: f64, half_view: f64, canvas: &Canvas) -> Self {
         let middle = DVec2::new(canvas.width as f64, canvas.height as f64) / 2.0;
-        Self { eye: focus + axes.z_axis * distance, axes, middle, focal_length: middle.y / HALF_VIEW }
+        Self { eye: focus + axes.z_axis * distance, axes, middle, focal_length: middle.y / half_view }
     }
 
     /// `None` behind the camera.

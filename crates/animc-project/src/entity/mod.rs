@@ -45,7 +45,7 @@ pub struct Entity {
 
 impl Entity {
     /// For each clip, the blocks that one cycle of it covers, where the project says.
-    pub(crate) fn strides(&self) -> Vec<Option<f64>> {
+    pub fn strides(&self) -> Vec<Option<f64>> {
         let keys = |clip: &Clip| self.written.clips.iter().find(|(name, _)| name.value == clip.name);
         self.asset.clips.iter().map(|clip| Some(keys(clip)?.1.stride.as_ref()?.value)).collect()
     }

@@ -12,7 +12,7 @@ use animc_bedrock::{Offsets, Skeleton};
 use animc_core::measure::EulerTracks;
 use animc_core::{
     Clip, Curve, Diagnostic, Event, EventKind, KeyValue, LoopMode, PIXELS_PER_METRE, Result, Rig, Role, Transform,
-    angle_between,
+    angle_between, merge_times,
 };
 use animc_files::json::{Problem, decimal};
 use animc_files::name_list;
@@ -35,6 +35,8 @@ pub(crate) struct Baked<'a> {
     pub clip: Clip,
     /// The rotations that its keys only come near.
     pub euler: EulerTracks,
+    /// By node, the times of the animation's own keys. Empty if its clock does not count seconds.
+    pub keys: BTreeMap<usize, Vec<f64>>,
     pub(super) layers: History<'a>,
     pub warnings: Vec<Diagnostic>,
     pub unset: BTreeSet<String>,
@@ -180,6 +182,9 @@ impl<'a> Baker<'a> {
                 ChannelKind::ALL.iter().any(|&kind| tracks.iter().filter(|track| track.kind == kind).count() > 1);
             *is_scripted |=
                 weight.is_none() || is_doubled || bone.relative_to_entity || !bone.tracks.iter().all(Track::is_numeric);
+        }
+        for (joint, (_, tracks)) in by_joint.iter().filter(|_| !bound.has_own_clock()) {
+            baked.keys.insert(self.first_joint + joint, merge_times(tracks.iter().map(|track| track.times())));
         }
         let constrained = self.constraint.as_ref().map_or(&[][..], |constraint| &constraint.joints);
         for &joint in constrained {

@@ -107,6 +107,7 @@ pub fn read_subject(
     for baked in baked {
         let baked = baked?;
         log.euler.insert(baked.clip.name.clone(), baked.euler);
+        log.keys.insert(baked.clip.name.clone(), baked.keys);
         clips.push(baked.clip);
         histories.push(baked.layers);
         log.warnings.extend(baked.warnings);
@@ -126,7 +127,7 @@ pub fn read_subject(
         let atlas = texture::atlas(library, subject, &drawing, &parts, given_texture, log)?;
         asset.model = Some(model::build(&drawing, &parts, atlas, log)?);
     }
-    log.warnings.extend(unset.iter().map(|name| unset_warning(name)));
+    log.warnings.extend(unset_warnings(unset));
     Ok(asset)
 }
 
@@ -210,15 +211,23 @@ fn build_rig(geometry: &Geometry, skeleton: &Skeleton, scale: DVec3, log: &mut R
     (rig, first_joint)
 }
 
-pub(crate) fn unset_warning(name: &str) -> Diagnostic {
-    if name == NOT_FINITE {
+/// For the names that Molang read and nobody set, among which [`NOT_FINITE`] may be.
+pub(crate) fn unset_warnings(mut unset: BTreeSet<String>) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    if unset.remove(NOT_FINITE) {
         let warning = Diagnostic::new("some Molang gives NaN or an infinity, which is baked as 0");
-        return warning.with_cure("clamp what goes into math.sqrt, math.acos and the like");
+        warnings.push(warning.with_cure("clamp what goes into math.sqrt, math.acos and the like"));
     }
-    let flag = if name.contains('(') { format!("\"{name}=1\"") } else { format!("{name}=1") };
-    Diagnostic::new(format!("{name} is not set, so it reads as 0"))
-        .with_code("unset")
-        .with_cure(format!("give it a value, like --set {flag}"))
+    let names = Vec::from_iter(unset);
+    let message = match &names[..] {
+        [] => return warnings,
+        [name] => format!("{name} is not set, so it reads as 0"),
+        several => format!("these are not set, so they read as 0: {}", several.join(", ")),
+    };
+    let first = &names[0];
+    let flag = if first.contains('(') { format!("\"{first}=1\"") } else { format!("{first}=1") };
+    warnings.push(Diagnostic::new(message).with_code("unset").with_cure(format!("give a value, like --set {flag}")));
+    warnings
 }
 
 /// One warning for all `names`, unless there are none.

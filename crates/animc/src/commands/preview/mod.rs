@@ -17,7 +17,6 @@ use crate::watch;
 const FRAME_SIDES: std::ops::RangeInclusive<u16> = 32..=1280;
 
 #[derive(Debug, clap::Args)]
-#[command(mut_arg("kind", |kind| kind.conflicts_with("against")))]
 #[command(after_help = "Examples:
   animc preview boxer.blend --open --watch
   animc preview boxer.glb --against boxer.mcaddon   where the add-on strays from its source
@@ -219,7 +218,8 @@ fn load(args: &Args, log: &mut ReadLog) -> Result<Scene> {
     log.files.extend(args.rig.iter().cloned().chain(args.map.iter().map(PathBuf::from)).filter(|path| path.exists()));
     args.map.iter().try_for_each(|pair| transforms.map.add(pair))?;
     let setup = args.kind.kind.map(|_| {
-        let setup = args.kind.setup(&args.input, &args.edit, read.clone());
+        let source = animc_preview::source_of_kind(&args.input, args.against.as_deref());
+        let setup = args.kind.setup(source, &args.edit, read.clone());
         Setup { rig: args.rig.clone(), transforms: transforms.clone(), ..setup }
     });
     if let Some(path) = args.rig.as_ref().filter(|_| setup.is_none()) {
