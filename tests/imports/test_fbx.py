@@ -111,6 +111,9 @@ def test_a_take_starts_at_0_and_keeps_its_steps(animc, tmp_path, start):
         ("/home/artist/skin.png", "in/a.fbm/skin.png", [], None),
         ("../skin.png", "skin.png", [], "--allow-outside"),
         ("../skin.png", "skin.png", ["--allow-outside"], None),
+        ("C:\\art\\skin.psd", "in/textures/skin.png", [], None),
+        ("/home/artist/skin.png", "textures/skin.png", [], "--allow-outside"),
+        ("/home/artist/skin.png", "textures/skin.png", ["--allow-outside"], None),
         ("skin.png", "elsewhere.png", [], "missing"),
     ],
 )
@@ -127,7 +130,16 @@ def test_a_texture_is_embedded_or_inside_the_files_folder(animc, tmp_path, writt
     done = animc("convert", fbx.write(tmp_path / "in/a.fbx"), "--to", "bedrock", "-o", tmp_path / "out", *flags)
     atlas = Image.open(next((tmp_path / "out/textures").rglob("*.png"))).convert("RGBA")
     assert {colour[:3] for _, colour in atlas.getcolors() if colour[3]} == {(0, 0, 255) if warning else RED}
-    assert warning in done.stderr if warning else "texture" not in done.stderr
+    assert warning in done.stderr if warning else "a texture is left out" not in done.stderr
+
+
+def test_only_the_finest_level_of_detail_is_drawn(animc, tmp_path):
+    fbx = Fbx()
+    group = fbx.node("rock", kind="LodGroup")
+    fbx.add("NodeAttribute", "rock", "LodGroup", "", group)
+    for level, middles in enumerate([[(0, 0, 0), (0, 50, 0)], [(0, 25, 0)]]):
+        fbx.boxes(fbx.node(f"rock_LOD{level}", group, kind="Mesh"), middles, 10)
+    assert "2 cubes" in animc("inspect", fbx.write(tmp_path / "a.fbx")).stdout.splitlines()[0]
 
 
 def test_a_mixamo_clip_is_named_after_its_file_and_rests_as_it_was_bound(animc, tmp_path):
@@ -136,6 +148,18 @@ def test_a_mixamo_clip_is_named_after_its_file_and_rests_as_it_was_bound(animc, 
     assert list(glb.clips) == ["Slow Wave"]
     assert places(glb, "Slow Wave", "mixamorig:LeftHand", 0)[0] == pytest.approx([0.2, 0.94, 0], abs=1e-6)
     assert glb.world({}, np.zeros(1))[glb.names.index("mixamorig:LeftHand"), 0, :3, 3] == pytest.approx([0.74, 1.48, 0])
+
+
+@pytest.mark.parametrize(
+    ("takes", "clips"),
+    [(["Scene"], ["hop"]), (["Take 001", "Run"], ["Take 001", "Run"]), (["Scene|Run"], ["Run"])],
+)
+def test_only_a_lone_take_is_named_after_its_file(animc, tmp_path, takes, clips):
+    fbx = Fbx()
+    bone = fbx.node("bone")
+    for name in takes:
+        fbx.keys(fbx.take(name, 0, 1), bone, "Lcl Translation", {0: (0, 0, 0), 1: (9, 0, 0)})
+    assert [clip["name"] for clip in animc.json("inspect", fbx.write(tmp_path / "hop.fbx"))["clips"]] == clips
 
 
 def test_a_folder_of_skinless_clips_joins_one_character(animc, tmp_path):
@@ -173,6 +197,16 @@ def test_a_project_takes_the_only_clip_of_a_file_by_any_name(animc, tmp_path):
     (tmp_path / "animc.toml").write_text(f'[output]\nanimc = "build"\n{entity}')
     animc("build", tmp_path)
     assert animc.json("inspect", tmp_path / "build/hero.animc")["clips"][-1]["name"] == "kick"
+
+
+@pytest.mark.parametrize(("line_end", "encoding"), [("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\n", "utf-16")])
+def test_a_text_saved_another_way_gives_the_same_result(animc, tmp_path, line_end, encoding):
+    source = motion(tmp_path / "a.fbx", "{;", "LeftLeg")
+    converted(animc, source)
+    clean = (tmp_path / "a.glb").read_bytes()
+    source.write_bytes((source.read_text() + "; {\n").replace("\n", line_end).encode(encoding))
+    converted(animc, source)
+    assert (tmp_path / "a.glb").read_bytes() == clean
 
 
 def test_a_file_that_is_cut_short_or_asks_for_too_much_is_refused(animc, tmp_path):

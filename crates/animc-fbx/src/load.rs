@@ -4,7 +4,10 @@ use animc_core::limits::MAX_DEPTH;
 use animc_core::{Diagnostic, Result};
 use ufbx::{AllocatorOpts, CoordinateAxes, ErrorType, LoadOpts, SceneRoot, WarningType};
 
+const CUT_SHORT: &str = "the FBX is cut short";
 const EXPORT_AGAIN: &str = "export or download it again";
+/// Older versions list the children in their parents.
+const FIRST_WITH_CONNECTIONS: u32 = 6000;
 
 /// The bytes that each of ufbx's allocators may take, and the keys of all takes together. Arrays are deflated and
 /// curves resampled, so a small file can ask for any amount.
@@ -40,8 +43,13 @@ pub(crate) fn scene(
         ..LoadOpts::default()
     };
     let scene = ufbx::load_memory(bytes, options).map_err(|error| fault(&error))?;
+    if scene.metadata.ascii && ends_inside_a_section(bytes) {
+        return Err(Diagnostic::new(CUT_SHORT).with_code("structure").with_cure(EXPORT_AGAIN));
+    }
     // A text that is cut between two sections parses. Its objects then hang on nothing.
-    if scene.metadata.ascii && scene.nodes.len() < 2 {
+    let has_connections = || lines(bytes).any(|line| line.trim_ascii_start().starts_with(b"Connections:"));
+    let lacks_connections = || scene.metadata.version >= FIRST_WITH_CONNECTIONS && !has_connections();
+    if scene.metadata.ascii && (scene.nodes.len() < 2 || lacks_connections()) {
         let message = "the FBX holds no object, or is cut short before their connections";
         return Err(Diagnostic::new(message).with_code("structure").with_cure(EXPORT_AGAIN));
     }
@@ -61,6 +69,29 @@ pub(crate) fn scene(
     Ok(scene)
 }
 
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n')
+}
+
+/// ufbx takes the end of a text for the brace that closes its last section, and so loses connections in silence.
+fn ends_inside_a_section(text: &[u8]) -> bool {
+    let mut depth = 0_isize;
+    for line in lines(text) {
+        let mut is_quoted = false;
+        for &byte in line {
+            match byte {
+                b'"' => is_quoted = !is_quoted,
+                _ if is_quoted => {}
+                b';' => break,
+                b'{' => depth += 1,
+                b'}' => depth -= 1,
+                _ => {}
+            }
+        }
+    }
+    depth > 0
+}
+
 pub(crate) fn fault(error: &ufbx::Error) -> Diagnostic {
     let (code, message, help) = match error.type_ {
         ErrorType::MemoryLimit | ErrorType::OutOfMemory | ErrorType::AllocationLimit => (
@@ -71,7 +102,7 @@ pub(crate) fn fault(error: &ufbx::Error) -> Diagnostic {
         ErrorType::NodeDepthLimit => {
             ("limit", format!("the FBX has a chain of more than {MAX_DEPTH} nodes"), "export fewer nodes")
         }
-        ErrorType::TruncatedFile | ErrorType::Io => ("structure", "the FBX is cut short".to_owned(), EXPORT_AGAIN),
+        ErrorType::TruncatedFile | ErrorType::Io => ("structure", CUT_SHORT.to_owned(), EXPORT_AGAIN),
         ErrorType::UnsupportedVersion => {
             ("unsupported", "this version of FBX is not known".to_owned(), "export it as FBX 2020 or older")
         }

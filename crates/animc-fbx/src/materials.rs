@@ -70,13 +70,16 @@ fn load(scene: &ufbx::Scene, texture: &ufbx::Texture, stem: &str, files: &Linked
     if let Some(bytes) = embedded.into_iter().flatten().find(|bytes| !bytes.is_empty() && bytes.len() <= limit) {
         return Ok(Image { name, bytes: bytes.to_vec() });
     }
-    let folders = [String::new(), format!("{stem}.fbm/"), "textures/".to_owned(), "Textures/".to_owned()];
-    let mut refusal = None;
-    for candidate in std::iter::once(path.to_owned()).chain(folders.map(|folder| folder + &name)) {
-        match files.read(&candidate, limit) {
-            Ok(Some(bytes)) => return Ok(Image { name, bytes }),
-            Ok(None) => {}
-            Err(error) => refusal = refusal.or(Some(error)),
+    let folders = ["", &format!("{stem}.fbm/"), "textures/", "Textures/", "../textures/", "../Textures/"];
+    let refusal = match files.read(path, limit) {
+        Ok(Some(bytes)) => return Ok(Image { name, bytes }),
+        missed => missed.err(),
+    };
+    // A download often has a PNG in place of the artist's PSD or TGA.
+    let as_png = format!("{}.png", name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem));
+    for name in [&name, &as_png] {
+        if let Some(bytes) = folders.iter().find_map(|folder| files.read(&format!("{folder}{name}"), limit).ok()?) {
+            return Ok(Image { name: name.clone(), bytes });
         }
     }
     let missing = Diagnostic::new(format!("the file {name:?} is missing")).with_code("uri");

@@ -16,7 +16,7 @@ const MAX_INFLUENCES: usize = 8;
 pub(crate) fn read(scene: &ufbx::Scene, nodes: &Nodes, looks: Looks, warnings: &mut Vec<Diagnostic>) -> Scene {
     let mut found = Scene::default();
     let (mut elements, mut left_out) = (0, 0);
-    for holder in &scene.nodes {
+    for holder in scene.nodes.iter().filter(|node| !is_coarser_level(node)) {
         let (Some(mesh), Some(node)) = (&holder.mesh, nodes.place(holder)) else { continue };
         let skin = mesh.skin_deformers.first().map(AsRef::as_ref);
         elements += mesh.num_indices + skin.map_or(0, |skin: &ufbx::SkinDeformer| skin.clusters.len());
@@ -55,6 +55,13 @@ pub(crate) fn read(scene: &ufbx::Scene, nodes: &Nodes, looks: Looks, warnings: &
         warnings.push(warning.with_cure("convert them to polygons before the export"));
     }
     Scene { materials: looks.materials, images: looks.images, ..found }
+}
+
+/// Whether a node is a child of a level-of-detail group, and not its first. An engine shows only one at a time.
+fn is_coarser_level(node: &ufbx::Node) -> bool {
+    let group = node.parent.as_ref().filter(|parent| parent.attrib_type == ufbx::ElementType::LodGroup);
+    let finest = group.and_then(|group| group.children.first());
+    finest.is_some_and(|finest| finest.element.element_id != node.element.element_id)
 }
 
 /// The faces of a mesh that share a material.

@@ -173,7 +173,8 @@ fn is_default_name(name: &str) -> bool {
         let part = part.trim_end_matches(|letter: char| letter.is_ascii_digit() || " _".contains(letter));
         ["take", "mixamo.com", "unreal take", "default take"].contains(&part.to_lowercase().as_str())
     };
-    name.is_empty() || name.split('|').any(is_default)
+    // Blender calls the timeline's take after its scene.
+    name.is_empty() || name == "Scene" || name.split('|').any(is_default)
 }
 
 /// A take that a program added, and in which nothing moves. A named one may well be a pose.
@@ -183,8 +184,9 @@ fn is_placeholder(clip: &Clip) -> bool {
 
 /// A lone default name gives way to the file's, and Blender's `Armature|Walk` becomes `Walk` where that is clear.
 fn name_clips(clips: &mut [Clip], stem: &str) {
+    let is_lone = clips.len() == 1;
     let short = |clip: &Clip| match clip.name.split_once('|') {
-        _ if is_default_name(&clip.name) => stem.to_owned(),
+        _ if clip.name.is_empty() || is_lone && is_default_name(&clip.name) => stem.to_owned(),
         Some((_, action)) if !action.is_empty() => action.to_owned(),
         _ => clip.name.clone(),
     };

@@ -18,6 +18,8 @@ pub(super) const SNIFFER: Sniffer = Sniffer::Content {
 pub(super) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> Result<Source> {
     // ufbx takes neither UTF-16 nor a byte order mark, but does take names in a legacy code page.
     let text = (!input.bytes.starts_with(BINARY)).then(|| text::decode(&input.bytes).ok()).flatten();
+    // Only a line feed ends one of its comments.
+    let text = text.map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
     let bytes = text.as_ref().map_or(&input.bytes[..], |text| text.as_bytes());
     let files = LinkedFiles::beside(&input.path, options.allow_outside);
     animc_fbx::read(bytes, &input.file_stem(), &files, options.model, log)
