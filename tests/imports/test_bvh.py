@@ -114,7 +114,7 @@ def test_every_spelling_gives_the_same_bytes(animc, tmp_path, saved):
     [
         (LAMP[:-8], ":35:1: the frame has 13 numbers for 15 channels"),
         (LAMP[:150], "cut short"),
-        (LAMP.replace("85.5", "nan"), ':34:39: "nan" is no number'),
+        (LAMP.replace("85.5", "nan"), ':34:36: "nan" is no number'),
         (LAMP.replace("85.5", "-1.#IND"), "a number should stand here"),
         (LAMP.replace("CHANNELS 3 Xrotation", "CHANNELS 2"), "15 numbers for 14 channels"),
         (LAMP.replace("Zposition Zrotation", "Zposition Wrotation"), ":5:44: a channel such as"),

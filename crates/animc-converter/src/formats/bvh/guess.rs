@@ -14,6 +14,9 @@ const MOST_ABOVE: f64 = 0.1;
 /// and at most this share of its extent below.
 const MOST_BELOW: f64 = 0.15;
 
+/// A joint that strays by more than this share of its bone's length travels by itself. Limbs stretch less.
+const MOST_STRETCH: f64 = 0.25;
+
 /// The box around all joints.
 #[derive(Clone, Copy)]
 struct Bounds {
@@ -84,7 +87,7 @@ fn bone_lengths(capture: &Capture, frames: &[usize]) -> Vec<f64> {
     for joint in &capture.joints {
         let mut places = frames.iter().map(|&frame| capture.local(joint, frame).translation);
         let first = places.next().unwrap_or(joint.offset);
-        let is_rigid = places.all(|place| place.distance(first) <= 0.1 * first.length());
+        let is_rigid = places.all(|place| place.distance(first) <= MOST_STRETCH * first.length());
         lengths.push(if is_rigid && joint.parent.is_some() { first.length() } else { 0.0 });
     }
     lengths
