@@ -23,8 +23,8 @@ def mod(tmp_path):
     return folder
 
 
-def heights(animc, source, tmp_path, *times):
-    animc("convert", source, "-o", tmp_path / "out.glb")
+def heights(animc, source, tmp_path, *times, flags=()):
+    animc("convert", source, "-o", tmp_path / "out.glb", *flags)
     glb = Glb(tmp_path / "out.glb")
     return glb.world(next(iter(glb.clips.values())), np.array(times))[glb.names.index("base"), :, 1, 3] * 16
 
@@ -49,6 +49,40 @@ def write(path, channel, **more):
 def test_an_easing_shapes_the_way_to_its_key_with_no_marker(animc, tmp_path, key, shares):
     source = write(tmp_path / "a.animation.json", {"0": [0, 0, 0], "1": key})
     assert heights(animc, source, tmp_path, 0.25, 0.6) == pytest.approx(np.array(shares) * 8, abs=0.003)
+
+
+@pytest.mark.parametrize("steps", [5, 8, 9, 10, 20, 33])
+def test_every_stair_of_a_step_easing_is_kept(animc, tmp_path, steps):
+    last = {"vector": [0, steps, 0], "easing": "step", "easingArgs": [steps]}
+    source = write(tmp_path / "a.animation.json", {"0": [0, 0, 0], "1": last})
+    middles = (np.arange(steps) + 0.5) / steps
+    assert heights(animc, source, tmp_path, *middles) == pytest.approx(range(steps), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("value", "flags", "expected"),
+    [
+        ("math.to_deg(math.pi / 30)", [], 6),
+        ("Math.to_rad (360) / math.pi", [], 2),
+        ("1 + ysm.head_yaw + Lift", ["--set", "v.ysm_head_yaw=2"], 3),
+        ("NaN", [], 0),
+    ],
+)
+def test_the_mods_own_functions_and_variables(animc, tmp_path, value, flags, expected):
+    source = write(tmp_path / "a.animation.json", {"vector": [1, value, 0]})
+    assert heights(animc, source, tmp_path, 0, flags=flags) == pytest.approx([expected], abs=1e-3)
+
+
+@pytest.mark.parametrize("typo", ["math.sin(1", "querry.anim_time"])
+def test_a_clip_with_a_typo_is_left_out_and_the_others_play(animc, mod, typo):
+    file = json.loads((mod / ANIMATIONS).read_text())
+    file["animations"]["slip"] = {"bones": {"base": {"position": [0, typo, 0]}}}
+    (mod / ANIMATIONS).write_text(json.dumps(file))
+    found = animc.json("inspect", mod / ANIMATIONS)
+    assert [clip["name"] for clip in found["clips"]] == ["nod"]
+    assert any('clip "slip" is left out' in warning["message"] for warning in found["warnings"])
+    if "(" in typo:
+        assert "do not pair up" in animc("validate", mod, status=1).stdout
 
 
 def test_an_unknown_easing_is_linear_and_a_warning(animc, tmp_path):

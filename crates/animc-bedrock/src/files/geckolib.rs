@@ -2,6 +2,7 @@
 
 use animc_core::LoopMode;
 use animc_files::json::{Json, Kind, Problem, Text};
+use animc_molang::did_you_mean;
 
 use super::reader::{Dialect, Expr, Reader, UNKNOWN_FIELD};
 use crate::easing::Easing;
@@ -10,6 +11,9 @@ use crate::easing::Easing;
 const MARKERS: [&str; 2] = ["geckolib_format_version", "azurelib_format_version"];
 /// The most operators that are rewritten in one expression.
 const MAX_OPERATORS: usize = 64;
+const NAMESPACES: [&str; 12] =
+    ["q", "query", "v", "variable", "t", "temp", "c", "context", "math", "geometry", "material", "texture"];
+const KEYWORDS: [&str; 6] = ["true", "false", "return", "this", "break", "continue"];
 
 impl Dialect {
     /// By a marker, or else by the keys, since many exporters write none.
@@ -68,8 +72,8 @@ pub(super) fn interpolation(reader: &mut Reader, key: &Json) -> (bool, Option<Ea
 
 /// GeckoLib's Molang as the game's: it has `^` and `%`, takes a `+` before a number, and reads an empty text as 0.
 pub(super) fn expression(text: Text) -> Expr {
-    let mut source = text.trim().to_owned();
-    if source.is_empty() {
+    let mut source = with_the_games_names(text.trim());
+    if source.is_empty() || text.trim() == "NaN" {
         return Expr::Number(0.0);
     }
     let mut before = '(';
@@ -89,6 +93,45 @@ pub(super) fn expression(text: Text) -> Expr {
         }
     }
     Expr::Molang(Box::new(Text { value: source, span: text.span }))
+}
+
+/// Any name is a variable to GeckoLib, and mods set their own, such as `ysm.head_yaw`. That becomes `v.ysm_head_yaw`.
+fn with_the_games_names(mut rest: &str) -> String {
+    let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "._".contains(letter);
+    let mut out = String::new();
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            '\'' => rest[1..].find('\'').map_or(rest.len(), |end| end + 2),
+            _ if is_in_word(first) => rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        let (word, after) = rest.split_at(length);
+        let name = word.to_ascii_lowercase();
+        let is_call = after.trim_start().starts_with('(');
+        match name.as_str() {
+            // `lerp(0, factor, x)` is the product, and ends with the call's own bracket.
+            "math.to_deg" | "math.to_rad" if is_call => {
+                let factor = if name == "math.to_deg" { 1_f64.to_degrees() } else { 1_f64.to_radians() };
+                out += &format!("math.lerp(0,{factor},");
+                rest = &after.trim_start()[1..];
+                continue;
+            }
+            _ if first.is_ascii_alphabetic() && !is_call && is_own_variable(&name) => {
+                out += &format!("v.{}", name.replace('.', "_"));
+            }
+            _ => out += word,
+        }
+        rest = after;
+    }
+    out
+}
+
+/// A slip in a namespace, as in `querry.anim_time`, is still reported.
+fn is_own_variable(name: &str) -> bool {
+    match name.split_once('.') {
+        Some((namespace, _)) => !NAMESPACES.contains(&namespace) && did_you_mean(namespace, NAMESPACES).is_none(),
+        None => !KEYWORDS.contains(&name),
+    }
 }
 
 /// The bytes of the operand that `letters` start with: names, numbers and brackets, and the operators in `joins`.

@@ -11,7 +11,7 @@ use animc_files::json::{Json, Problem, Span, Text};
 use animc_molang::Version;
 use rayon::prelude::*;
 
-use super::mods::{MOD_FOLDERS, is_namespace, model_name};
+use super::mods::{MOD_FOLDERS, is_of_a_mod, model_name};
 use super::{Entry, FOLDERS, IMAGE_EXTENSIONS, Pack, has_extension};
 use crate::Skeleton;
 use crate::files::{Animation, Behaviour, Controller, Definitions, Dialect, Entity, Geometry, RenderController};
@@ -166,7 +166,7 @@ impl Library {
             let root = *places.entry(prefix.to_owned()).or_insert_with(|| {
                 let is_behaviour = manifest.is_some_and(|manifest| manifest.is_behaviour());
                 let folder = pack.path_of(prefix).join(".");
-                let is_mod = owner.is_none() && is_namespace(&folder.canonicalize().unwrap_or(folder));
+                let is_mod = owner.is_none() && is_of_a_mod(&folder.canonicalize().unwrap_or(folder));
                 let (pack, prefix, has_manifest) = (self.packs.len(), prefix.to_owned(), owner.is_some());
                 self.roots.push(Root { pack, prefix, has_manifest, is_behaviour, is_mod, is_base: false });
                 self.roots.len() - 1

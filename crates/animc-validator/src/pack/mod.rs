@@ -22,7 +22,7 @@ mod server;
 use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::Library;
-use animc_bedrock::files::{Dialect, is_emote};
+use animc_bedrock::files::{Animation, Dialect, is_emote};
 use animc_bedrock::pack::{Found, Source};
 use animc_files::json::{Problem, Span};
 use rayon::prelude::*;
@@ -61,6 +61,13 @@ fn key(source: &Source, span: Span) -> Key {
 /// A problem with its rule's own help.
 fn fault(code: &'static str, span: Span, message: impl Into<String>) -> Problem {
     Problem::new(code, span, message, "")
+}
+
+/// The one fault in Molang that every mod refuses. Each has functions and names of its own.
+fn unpaired_brackets(animations: &[Animation]) -> impl Iterator<Item = Problem> {
+    let expressions = animations.iter().flat_map(Animation::expressions);
+    let unpaired = expressions.filter(|text| text.matches('(').count() != text.matches(')').count());
+    unpaired.map(|text| fault("molang-syntax", text.span, "the brackets of this expression do not pair up"))
 }
 
 /// Looking for a likely spelling takes a pass over all names, so only an entity's first faults get one.
@@ -113,6 +120,7 @@ pub(crate) fn check(library: &Library, checked: &BTreeSet<usize>, settings: &Set
         let Source { path, text, json, definitions, .. } = &library.sources()[source];
         if definitions.dialect == Dialect::GeckoLib {
             problems.retain(|problem| RULES_FOR_MODS.contains(&problem.code) || problem.code.starts_with("budget-"));
+            problems.extend(unpaired_brackets(&definitions.animations));
             if json.as_ref().is_ok_and(is_emote) {
                 problems.retain(|problem| !RULES_OF_FORM.contains(&problem.code));
             }

@@ -13,6 +13,10 @@ const LONGEST_RUN: usize = 32;
 /// The most samples between two keys or frames. The [`Budget`] is charged only once they are made.
 const MAX_SPAN_SAMPLES: usize = 500_000;
 
+/// Where a span is tried beside its middle. An S-shaped curve passes through the middle, and a staircase may pass
+/// through the quarters too, but not through the golden section.
+const PROBES: [f64; 3] = [0.25, 0.75, 0.381_966_011];
+
 /// How many more samples one input may take.
 pub(super) struct Budget(AtomicUsize);
 
@@ -38,7 +42,7 @@ pub(super) struct Refiner<'a, T> {
     pub sample: &'a dyn Fn(f64) -> Result<T>,
     /// Whether the last value lies that fraction of the way from the first to the second.
     pub lies_between: &'a dyn Fn(&T, &T, f64, &T) -> bool,
-    /// Whether the quarters are tried as well as the middle, which an S-shaped curve passes through.
+    /// Whether the [`PROBES`] are tried as well as the middle.
     pub thorough: bool,
 }
 
@@ -57,8 +61,8 @@ impl<T: Clone> Refiner<'_, T> {
             let holds = |fraction: f64, value: &T| (self.lies_between)(&start.1, &end.1, fraction, value);
             let middle = (self.sample)(at(0.5))?;
             let mut is_straight = holds(0.5, &middle);
-            for quarter in [0.25, 0.75] {
-                is_straight = is_straight && (!self.thorough || holds(quarter, &(self.sample)(at(quarter))?));
+            for probe in PROBES {
+                is_straight = is_straight && (!self.thorough || holds(probe, &(self.sample)(at(probe))?));
             }
             if !is_straight && end.0 - start.0 > INSTANT {
                 waiting.push((at(0.5), middle));

@@ -36,6 +36,22 @@ pub(super) fn included<'a>(library: &'a Library, source: &'a Source, log: &mut R
     found
 }
 
+/// Leaves out the animations whose Molang cannot be read, as the mod does, unless none would be left.
+pub(super) fn drop_unreadable(animations: &mut Vec<(String, Found<'_, Animation>)>, log: &mut ReadLog) {
+    let fault = |found: &Found<'_, Animation>| {
+        let mut expressions = found.item.expressions().filter(|_| found.dialect == Dialect::GeckoLib);
+        expressions.find_map(|text| found.source.compiler().expression(text).err())
+    };
+    if animations.iter().all(|(_, found)| fault(found).is_some()) {
+        return;
+    }
+    animations.retain(|(name, found)| {
+        let Some(problem) = fault(found) else { return true };
+        log.warnings.push(found.source.diagnose(&problem).about(format_args!("clip {name:?} is left out")));
+        false
+    });
+}
+
 /// A warning for each easing that is not known, at its first use in these animations.
 pub(super) fn unknown_easings<'a>(animations: impl Iterator<Item = Found<'a, Animation>>) -> Vec<Diagnostic> {
     /// Each takes a pass over the text to be placed.

@@ -62,6 +62,7 @@ impl<'a> Subject<'a> {
             Some(file) => Self::of_file(library, file, options, log),
             None => Self::of_pack(library, options, log),
         }?;
+        mods::drop_unreadable(&mut subject.animations, log);
         if let Some(wanted) = &options.geometry {
             subject.geometry = Some(named_geometry(library, wanted, subject.entity)?);
         } else if subject.is_whole {
