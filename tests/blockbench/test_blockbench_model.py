@@ -131,6 +131,15 @@ def test_hidden_and_unexported_elements_are_left_out_and_loose_ones_stay(animc, 
     assert sorted(cube["size"][0] for cube in cubes_of(tmp_path)) == [4, 8]
 
 
+@pytest.mark.parametrize(("group", "cube"), [("Hitbox", "cube"), ("body", "hitbox")])
+def test_a_hitbox_does_not_hide_the_model_inside_it(animc, tmp_path, group, cube):
+    project = with_cube()
+    project["elements"].append({"uuid": "box-id", "name": cube, "from": [-9, 0, -9], "to": [9, 30, 9]})
+    project["outliner"].append({"name": group, "children": ["box-id"]})
+    assert any("hitbox" in warning["message"] for warning in convert(animc, tmp_path, project)["warnings"])
+    assert [cube["size"] for cube in cubes_of(tmp_path)] == [[4, 4, 4]]
+
+
 def test_a_mesh_turns_about_z_first_and_its_quads_may_be_in_any_order(animc, tmp_path):
     vertices = {f"v{at}": [(at >> axis & 1) * size for axis, size in enumerate((2, 4, 6))] for at in range(8)}
     quads = [(0, 2, 1, 3), (1, 3, 7, 5), (4, 5, 6, 7), (0, 6, 4, 2), (2, 6, 7, 3), (0, 1, 4, 5)]
@@ -205,7 +214,6 @@ def test_a_project_saved_another_way_gives_the_same_result(animc, tmp_path, save
 @pytest.mark.parametrize(
     ("project", "words", "marker"),
     [
-        (one_bone([key(0, (0, "2 * * 3", 0))]), "expected a value", "2 * * 3"),
         (one_bone([key(0, (0, "a", 0))], animation_variable_placeholders="a = b + b\nb = a"), "themselves", '"y": "a"'),
         (one_bone([key(1e6, (0, 0, 0))]), "limit", "1000000"),
         (one_bone([key(0, (0, 0, 0), interpolation="cosine")]), "no interpolation", "cosine"),

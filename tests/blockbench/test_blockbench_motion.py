@@ -99,12 +99,50 @@ def test_a_global_rotation_ignores_its_parents_and_reads_placeholders(play):
         ("2 - this", "", [], 2),
         ("", "", [], 0),
         ("1e-1", "", [], 0.1),
+        ("NaN", "", [], 0),
     ],
 )
 def test_molang_is_read_as_blockbench_reads_it(play, value, placeholders, flags, expected):
     played = play(one_bone([key(0, (1, value, 0))], animation_variable_placeholders=placeholders), *flags)
     assert_near(played.position(0.5)[1], expected)
     assert played.warnings == ""
+
+
+# The values are those of MolangJS 1.7.1, which Blockbench uses, at a `q.anim_time` of 0.5.
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("-", 0),
+        ("5-", 5),
+        ("1 0", 10),
+        ("2 * * 3", 0),
+        ("1,5 + 2", 2),
+        ("3 - sin(q.anim_time) - math.sinn(1) - ysm.yaw", 3),
+        ("4 * math.sin(q.anim_time * 60, 2)", 2),
+        ("math.max(-3) + 1", 1),
+        ("math.sin(q.anim_time * 600", 0.5),
+        ("math.sin(q.anim_time * 60)) + 3", 3),
+        ("(4 + 5°) / 2", 2),
+    ],
+)
+def test_a_typo_in_molang_plays_as_in_blockbench_with_a_warning(play, value, expected):
+    played = play(one_bone([key(0, (value, value, 1))], "5.0"))
+    assert_near(played.position(0.5), [expected, expected, 1])
+    assert played.warnings.count('clip "a", group "arm": ') == 1
+
+
+def test_a_step_easing_with_no_argument_has_the_plugins_five_steps(play):
+    assert_near(play(one_bone([key(0, (0, 0, 0)), key(1, (0, 10, 0), easing="step")])).position(0.3)[1], 2)
+
+
+def test_a_display_of_animated_java_keeps_its_keys(play):
+    project = one_bone([key(0, (0, 1, 0))])
+    project["elements"].append(
+        {"uuid": "d", "name": "sign", "type": "animated_java:text_display", "position": [2, 0, 0]}
+    )
+    project["outliner"][0]["children"].append("d")
+    project["animations"][0]["animators"]["d"] = {"name": "sign", "keyframes": [key(0, (0, 0, 3))]}
+    assert_near(play(project).position(0, "sign"), [2, 1, 3])
 
 
 def test_what_a_timeline_sets_counts_for_more_than_a_placeholder(play):

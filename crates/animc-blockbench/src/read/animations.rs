@@ -8,18 +8,20 @@ use animc_bedrock::player::{BoundAnimation, BoundBone};
 use animc_bedrock::script::Compiler;
 use animc_core::limits::MAX_CLIPS;
 use animc_core::{Diagnostic, Event, EventKind, LoopMode, Role};
-use animc_files::json::{Json, Kind, Member, Span, Text};
+use animc_files::json::{Json, Kind, Member, Problem, Span, Text};
 use animc_files::warning_listing;
 use animc_molang::Program;
 
 use super::dialect::Dialect;
 use super::fields::{Fields, Result, over_limit, wrong_type};
-use super::keys::{ChannelReader, Keyframe, seconds};
+use super::keys::{ChannelReader, Findings, Keyframe, seconds};
 use super::molang::Placeholders;
 use super::outliner::Outliner;
 
 /// The fields that make an animation's clock differ from its timeline, in the game.
 const CLOCK_FIELDS: [&str; 3] = ["anim_time_update", "start_delay", "loop_delay"];
+/// Each takes a pass over the text to be placed.
+const MAX_FAULT_WARNINGS: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct Animation {
@@ -93,8 +95,8 @@ pub(super) struct Binder<'a> {
     locators: BTreeMap<String, usize>,
     missing_groups: Vec<String>,
     unknown_channels: Vec<String>,
-    unknown_easings: Vec<String>,
     with_own_clock: Vec<String>,
+    findings: Findings,
 }
 
 impl<'a> Binder<'a> {
@@ -110,31 +112,37 @@ impl<'a> Binder<'a> {
                 locators.entry(joint.name.to_lowercase()).or_insert(index);
             }
         }
-        let [missing_groups, unknown_channels, unknown_easings, with_own_clock] = Default::default();
         Self {
             outliner,
             skeleton,
             dialect,
             placeholders,
             locators,
-            missing_groups,
-            unknown_channels,
-            unknown_easings,
-            with_own_clock,
+            missing_groups: Vec::new(),
+            unknown_channels: Vec::new(),
+            with_own_clock: Vec::new(),
+            findings: Findings::default(),
         }
     }
 
-    pub fn bind_all(mut self, timelines: &Timelines<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Animation>> {
+    /// `text` is the project's.
+    pub fn bind_all(
+        mut self,
+        timelines: &Timelines<'_>,
+        text: &str,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Animation>> {
         let animations =
             timelines.0.iter().map(|(fields, animators)| self.bind(*fields, animators)).collect::<Result<_>>()?;
         let own_clock = "these clips play as on Blockbench's timeline, without their `anim_time_update` and delays";
         let listings = [
             (self.missing_groups, "the keys of these groups are left out, since the model has none of that name"),
             (self.unknown_channels, "the keys of these channels are left out"),
-            (self.unknown_easings, "these easings are not known, and play as linear"),
+            (self.findings.unknown_easings, "these easings are not known, and play as linear"),
             (self.with_own_clock, own_clock),
         ];
         warnings.extend(listings.into_iter().filter_map(|(subjects, what)| warning_listing(subjects, what)));
+        warnings.extend(fault_warnings(&self.findings.molang_faults, text));
         Ok(animations)
     }
 
@@ -148,7 +156,8 @@ impl<'a> Binder<'a> {
         };
         let is_written = |json: &&Json| json.as_str().is_none_or(|text| !text.trim().is_empty());
         if let Some(weight) = fields.get("blend_weight").filter(is_written) {
-            animation.blend_weight = Some(self.placeholders.expression(weight, 1.0, 0.0)?);
+            animation.blend_weight =
+                Some(self.placeholders.expression(weight, 1.0, 0.0, &mut self.findings.molang_faults)?);
         }
         if CLOCK_FIELDS.iter().any(|key| fields.get(key).filter(is_written).is_some()) {
             self.with_own_clock.push(name.clone());
@@ -166,9 +175,15 @@ impl<'a> Binder<'a> {
             }
             // Keys that were pasted from another project find their group by its name.
             let by_name = || self.skeleton.find(animator.name).filter(|&joint| taken.insert(joint));
-            match self.outliner.by_uuid.get(animator.id).copied().or_else(by_name) {
-                Some(joint) => bones.push(self.bone(animator, joint, animation.looping)?),
-                None => self.missing_groups.push(animator.name.to_owned()),
+            let Some(joint) = self.outliner.by_uuid.get(animator.id).copied().or_else(by_name) else {
+                self.missing_groups.push(animator.name.to_owned());
+                continue;
+            };
+            let earlier = self.findings.molang_faults.len();
+            bones.push(self.bone(animator, joint, animation.looping)?);
+            // A project is mostly one line, so the place alone does not lead to the key.
+            for fault in &mut self.findings.molang_faults[earlier..] {
+                fault.message = format!("clip {name:.60?}, group {:.60?}: {}", animator.name, fault.message);
             }
         }
         let mut bound = BoundAnimation::new(&animation, self.skeleton, Compiler::default())?;
@@ -195,7 +210,7 @@ impl<'a> Binder<'a> {
                 slerps_from: slerps.then_some(self.skeleton.joints()[joint].rotation),
                 placeholders: &self.placeholders,
             };
-            tracks.extend(reader.track(keyframes, &mut self.unknown_easings)?);
+            tracks.extend(reader.track(keyframes, &mut self.findings)?);
         }
         Ok(BoundBone { joint, relative_to_entity: animator.is_global, tracks })
     }
@@ -232,6 +247,17 @@ impl<'a> Binder<'a> {
         }
         Ok(())
     }
+}
+
+/// The first of the different faults in Molang.
+fn fault_warnings(faults: &[Problem], text: &str) -> Vec<Diagnostic> {
+    let mut seen = BTreeSet::new();
+    let different = faults.iter().filter(|fault| seen.insert(&fault.message));
+    let warning = |fault: &Problem| {
+        let message = format!("{}; as in Blockbench, what cannot be read plays as 0", fault.message);
+        Problem { message, ..fault.clone() }.to_diagnostic(text)
+    };
+    different.take(MAX_FAULT_WARNINGS).map(warning).collect()
 }
 
 /// A timeline's script as events. What is neither Molang nor a command is for a mod or a plugin, and becomes markers.

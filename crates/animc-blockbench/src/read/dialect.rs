@@ -10,7 +10,7 @@ use super::fields::{Fields, Result, wrong_type};
 const NEWEST_MAJOR_VERSION: u32 = 5;
 /// The model formats in which all textures share the project's UV size, and a face need not name its texture. Any other
 /// is read as `free`, as Blockbench does without its plugin.
-const SHARED_UV_FORMATS: [&str; 10] = [
+const SHARED_UV_FORMATS: [&str; 11] = [
     "bedrock",
     "bedrock_block",
     "bedrock_old",
@@ -21,6 +21,7 @@ const SHARED_UV_FORMATS: [&str; 10] = [
     "skin",
     "animated_entity_model",
     "geckolib_model",
+    "azure_model",
 ];
 
 #[derive(Clone, Copy, Debug)]

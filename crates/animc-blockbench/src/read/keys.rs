@@ -16,6 +16,8 @@ use super::segments::{Bezier, Slerp};
 
 /// The length of a Bézier handle that is not written, in seconds.
 const DEFAULT_HANDLE: f64 = 0.1;
+/// The steps that Blockbench's plugins show of a `step` easing with no argument.
+const DEFAULT_STEPS: f64 = 5.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Keyframe<'a> {
@@ -56,6 +58,14 @@ pub(super) fn seconds(fields: Fields<'_>, key: &str) -> Result<f64> {
     Ok(seconds + 0.0)
 }
 
+/// What is played otherwise than it is written.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// They play as linear.
+    pub unknown_easings: Vec<String>,
+    pub molang_faults: Vec<Problem>,
+}
+
 /// How the keys of one channel are to be read.
 pub(super) struct ChannelReader<'a> {
     pub kind: ChannelKind,
@@ -67,36 +77,37 @@ pub(super) struct ChannelReader<'a> {
 }
 
 impl ChannelReader<'_> {
-    /// `None` for no keys. Adds the easings that are not known, and so play as linear, to `unknown_easings`.
-    pub fn track(&self, mut keyframes: Vec<Keyframe<'_>>, unknown_easings: &mut Vec<String>) -> Result<Option<Track>> {
+    /// `None` for no keys.
+    pub fn track(&self, mut keyframes: Vec<Keyframe<'_>>, findings: &mut Findings) -> Result<Option<Track>> {
         // Of two keys at one time, Blockbench plays the first.
         keyframes.sort_by(|a, b| a.time.total_cmp(&b.time));
         keyframes.dedup_by_key(|keyframe| keyframe.time);
-        let keys = keyframes.iter().map(|&keyframe| self.key(keyframe)).collect::<Result<_>>()?;
+        let keys =
+            keyframes.iter().map(|&keyframe| self.key(keyframe, &mut findings.molang_faults)).collect::<Result<_>>()?;
         let mut segments = Vec::with_capacity(keyframes.len());
         for pair in keyframes.windows(2) {
-            segments.push(self.segment(pair[0], pair[1], unknown_easings)?);
+            segments.push(self.segment(pair[0], pair[1], &mut findings.unknown_easings)?);
         }
         let channel = Channel { kind: self.kind, keys, keyed: true, span: Span::default() };
         Ok(Track::new(&channel, self.loops, Compiler::default())?.map(|track| track.with_segments(segments)))
     }
 
-    fn key(&self, keyframe: Keyframe<'_>) -> Result<Key> {
+    fn key(&self, keyframe: Keyframe<'_>, faults: &mut Vec<Problem>) -> Result<Key> {
         let points = keyframe.data_points()?;
-        let mut key = Key::plain(self.vector(points[points.len().min(2) - 1])?, keyframe.fields.0.span);
+        let mut key = Key::plain(self.vector(points[points.len().min(2) - 1], faults)?, keyframe.fields.0.span);
         key.time = keyframe.time;
         key.smooth = keyframe.interpolation()? == "catmullrom";
         if points.len() > 1 {
-            key.pre = Some(Box::new(self.vector(points[0])?));
+            key.pre = Some(Box::new(self.vector(points[0], faults)?));
         }
         Ok(key)
     }
 
-    fn vector(&self, point: Fields<'_>) -> Result<Vector> {
+    fn vector(&self, point: Fields<'_>, faults: &mut Vec<Problem>) -> Result<Vector> {
         let point = point.object("values")?.unwrap_or(point);
         let neutral = self.kind.neutral().x;
-        let component = |axis: usize| match point.get(["x", "y", "z"][axis]) {
-            Some(json) => self.placeholders.expression(json, self.signs[axis], neutral),
+        let mut component = |axis: usize| match point.get(["x", "y", "z"][axis]) {
+            Some(json) => self.placeholders.expression(json, self.signs[axis], neutral, faults),
             None => Ok(Expr::Number(neutral)),
         };
         Ok(Vector([component(0)?, component(1)?, component(2)?]))
@@ -122,6 +133,7 @@ impl ChannelReader<'_> {
         }
         let name = to.fields.text("easing")?;
         let argument = to.fields.list("easingArgs")?.first().and_then(|json| to_number(json).ok());
+        let argument = argument.or((name == "step").then_some(DEFAULT_STEPS));
         Ok(match Easing::named(name, argument) {
             Some(Easing::Linear) => None,
             Some(easing) => custom(easing),

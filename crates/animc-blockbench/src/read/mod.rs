@@ -12,6 +12,7 @@ mod molang;
 pub(crate) mod outliner;
 mod segments;
 mod textures;
+mod typos;
 
 use animc_bedrock::Skeleton;
 use animc_bedrock::player::Inputs;
@@ -66,14 +67,14 @@ impl Project {
         let text = text::decode(bytes)?;
         let locate = |problem: Problem| problem.to_diagnostic(&text);
         let json = Json::parse(&text).map_err(locate)?;
-        let (mut project, look) = Self::read(&json, options).map_err(locate)?;
+        let (mut project, look) = Self::read(&json, &text, options).map_err(locate)?;
         if options.model {
             (project.model, project.meshes) = look.build(options.one_texture, &mut project.warnings)?;
         }
         Ok(project)
     }
 
-    fn read<'a>(json: &'a Json, options: &ReadOptions) -> fields::Result<(Self, Look<'a>)> {
+    fn read<'a>(json: &'a Json, text: &str, options: &ReadOptions) -> fields::Result<(Self, Look<'a>)> {
         let root = Fields::of(json)?;
         let mut warnings = Vec::new();
         let dialect = Dialect::of(root, &mut warnings)?;
@@ -102,7 +103,7 @@ impl Project {
 
         let placeholders = Placeholders::read(root, &options.inputs)?;
         let animations =
-            Binder::new(&outliner, &skeleton, dialect, placeholders).bind_all(&timelines, &mut warnings)?;
+            Binder::new(&outliner, &skeleton, dialect, placeholders).bind_all(&timelines, text, &mut warnings)?;
         if root.get("animation_controllers").is_some_and(|controllers| !controllers.items().is_empty()) {
             let note = Diagnostic::new("the project's animation controllers are left out");
             warnings
@@ -126,6 +127,13 @@ fn left_out(outliner: &Outliner<'_>) -> impl Iterator<Item = Diagnostic> {
         ["group", "with hidden parts left out"],
     );
     let hidden = hidden.map(|warning| warning.with_cure("show them in Blockbench to keep them"));
+    let hitboxes = note_listing(
+        outliner.hitboxes.iter().cloned(),
+        "the plugins do not draw a hitbox, so its cubes are left out, in",
+        ["group", "with a hitbox left out"],
+    );
+    let hitboxes = hitboxes.map(|note| note.with_cure("to keep them, call neither them nor their group \"hitbox\""));
     let unknown = warning_listing(outliner.unknown_types.iter().cloned(), "elements of these types are left out");
-    hidden.into_iter().chain(unknown.map(|warning| warning.with_cure("convert them to cubes or meshes in Blockbench")))
+    let unknown = unknown.map(|warning| warning.with_cure("convert them to cubes or meshes in Blockbench"));
+    [hidden, hitboxes, unknown].into_iter().flatten()
 }

@@ -7,9 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use animc_bedrock::files::Expr;
 use animc_bedrock::player::Inputs;
+use animc_bedrock::script::Compiler;
 use animc_files::json::{Json, Kind, Problem, Text};
 
 use super::fields::{Fields, Result, to_number, wrong_type};
+use super::typos;
 
 /// How deep placeholders may use each other, and how many bytes they may add to one expression.
 const MAX_NESTING: usize = 16;
@@ -52,14 +54,15 @@ impl Placeholders {
         Ok(Self { values })
     }
 
-    /// One value of a key, times `sign`. `this` stands for `neutral`.
-    pub fn expression(&self, json: &Json, sign: f64, neutral: f64) -> Result<Expr> {
+    /// One value of a key, times `sign`. `this` stands for `neutral`. Adds what is wrong with its Molang to `faults`.
+    pub fn expression(&self, json: &Json, sign: f64, neutral: f64, faults: &mut Vec<Problem>) -> Result<Expr> {
         let text = match &json.kind {
             Kind::String(text) => text.trim(),
             Kind::Number(_) | Kind::Null => return Ok(Expr::Number(sign * to_number(json)?)),
             _ => return Err(wrong_type(json, "a number or Molang")),
         };
-        if text.is_empty() {
+        // JavaScript's NaN plays as 0.
+        if text.is_empty() || text == "NaN" {
             return Ok(Expr::Number(0.0));
         }
         if text.parse().is_ok_and(f64::is_finite) {
@@ -67,7 +70,7 @@ impl Placeholders {
         }
         // Blockbench takes a lone statement for its value.
         let lone = text.trim_end_matches([';', ' ']);
-        let is_statements = lone.contains(';') || lone.to_ascii_lowercase().starts_with("return");
+        let mut is_statements = lone.contains(';') || lone.to_ascii_lowercase().starts_with("return");
         let mut value = self.translate(lone, neutral).ok_or_else(|| {
             let message = "the placeholders that this uses refer to themselves, or are too long";
             Problem::new("limit", json.span, message, "mend the project's variable placeholders")
@@ -75,10 +78,16 @@ impl Placeholders {
         if is_statements {
             value.push(';');
         }
-        if sign < 0.0 {
-            value = if is_statements { negate_returns(&value) } else { format!("-({value})") };
+        let mut molang = Text { value, span: json.span };
+        if let Err(fault) = Compiler::default().expression(&molang) {
+            faults.push(fault);
+            molang.value = typos::repair(&molang.value);
+            is_statements = false;
         }
-        Ok(Expr::Molang(Box::new(Text { value, span: json.span })))
+        if sign < 0.0 {
+            molang.value = if is_statements { negate_returns(&molang.value) } else { format!("-({})", molang.value) };
+        }
+        Ok(Expr::Molang(Box::new(molang)))
     }
 
     /// `None` beyond the limits.

@@ -14,6 +14,8 @@ use super::fields::{Fields, Result, over_limit, wrong_type};
 
 /// Blockbench's name for the bone that takes the elements outside all groups.
 const LOOSE_ELEMENTS: &str = "bb_main";
+/// The name of a cube, or of its group, that only tells a server plugin where the model can be hit.
+const HITBOX: &str = "hitbox";
 /// The groups that the writer adds to turn cubes are called `rotated_cubes_N`.
 pub(crate) const ROTATED_GROUP: &str = "rotated_cubes";
 
@@ -54,6 +56,8 @@ pub(super) struct Outliner<'a> {
     pub elements: Vec<Element<'a>>,
     /// The names of the groups that hold hidden elements, and of such elements outside all groups.
     pub hidden: Vec<String>,
+    /// The same for hitboxes.
+    pub hitboxes: Vec<String>,
     /// The types of the elements that cannot be drawn.
     pub unknown_types: Vec<String>,
 }
@@ -146,8 +150,15 @@ impl<'a> Walker<'a, '_> {
                 self.add_joint(fields, role, parent, position, fields.vector("rotation")?)?;
             }
             kind @ ("cube" | "mesh") if is_exported => self.add_element(fields, kind == "mesh", parent)?,
-            other if is_exported => self.outliner.unknown_types.push(other.to_owned()),
-            _ => {}
+            "cube" | "mesh" => {}
+            // Animated Java's displays have keys of their own, which a locator keeps.
+            other => {
+                if (self.must_stay)(fields.text("uuid")?) {
+                    let position = fields.vector_or("position", fields.vector("origin")?)?;
+                    self.add_joint(fields, Role::Locator, parent, position, fields.vector("rotation")?)?;
+                }
+                self.outliner.unknown_types.extend(is_exported.then(|| other.to_owned()));
+            }
         }
         children.iter().try_for_each(|child| self.visit(child, own))
     }
@@ -195,9 +206,15 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn add_element(&mut self, fields: Fields<'a>, is_mesh: bool, parent: Parent) -> Result<()> {
-        let Outliner { joints, members, elements, hidden, .. } = &mut self.outliner;
+        let Outliner { joints, members, elements, hidden, hitboxes, .. } = &mut self.outliner;
+        let name = fields.text("name")?;
+        let group = parent.joint.map_or(name, |joint| &joints[joint].name);
         if fields.is_off("visibility")? {
-            hidden.push(parent.joint.map_or(fields.text("name")?, |joint| &joints[joint].name).to_owned());
+            hidden.push(group.to_owned());
+            return Ok(());
+        }
+        if name.eq_ignore_ascii_case(HITBOX) || group.eq_ignore_ascii_case(HITBOX) {
+            hitboxes.push(group.to_owned());
             return Ok(());
         }
         let joint = parent.joint.unwrap_or_else(|| {

@@ -110,6 +110,7 @@ fn compact(job: &Job, args: &Args, reporter: &Reporter) -> Result<(Conversion, O
     let input = Input::open(&job.input)?;
     let is_kept = |named| match named {
         OutputFormat::Animc => input.format.family == Family::Animc,
+        OutputFormat::Bbmodel => input.format.family == Family::Blockbench,
         other => other == OutputFormat::Mcaddon && (input.is_archive() || input.is_folder()),
     };
     if let Some(named) = args.output.as_deref().and_then(OutputFormat::of_path).filter(|&named| !is_kept(named)) {
