@@ -152,3 +152,9 @@ def test_diff_agrees_with_convert_around_jumps_and_sees_the_last(animc, tmp_path
     animc("diff", tmp_path / "a.gltf", tmp_path / "a")
     worst = animc.json("diff", write_jumps(tmp_path / "b.gltf", 2.5), tmp_path / "a", status=1)["worst"]
     assert worst["error"] == pytest.approx(0.5, abs=0.01)
+
+
+def test_diff_prints_no_error_where_it_compared_no_clip(animc, samples, boxer, tmp_path):
+    animc("convert", samples / "boxer.dump.json", "--clip", "idle", "--clip", "walk", "-o", tmp_path / "others.glb")
+    printed = animc("diff", boxer / "source.glb", tmp_path / "others.glb", status=1).stdout
+    assert printed.splitlines()[-1] == "different: no clip has a partner, so no motion was compared"

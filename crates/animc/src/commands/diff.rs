@@ -18,6 +18,7 @@ const LISTED: usize = 12;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "--clip, --scale, --look and the other edits apply to A, as they did when it was converted.
+For an add-on of --kind or of a project, use `animc preview --against`.
 
 Examples:
   animc diff boxer.glb boxer.animc
@@ -152,6 +153,10 @@ fn print(comparison: &Comparison, paths: [&Path; 2], reporter: &Reporter) {
     let worst = &comparison.worst;
     let within = if worst.error.metres() <= worst.tolerance.metres() { "within" } else { "over" };
     let verdict = if comparison.same { "same" } else { "different" };
+    // The error of the rest poses alone would look like a good result.
+    if comparison.clips.is_empty() && comparison.unpaired_clips.iter().any(|clips| !clips.is_empty()) {
+        return reporter.line(format_args!("{verdict}: no clip has a partner, so no motion was compared"));
+    }
     let measure = if comparison.from_rest { ", measured from rest" } else { "" };
     reporter.line(format_args!("{verdict}: {worst}, {within} {}{measure}", worst.tolerance));
 }
