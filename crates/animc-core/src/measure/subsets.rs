@@ -80,7 +80,11 @@ impl Checker<'_> {
         times.sort_by(f64::total_cmp);
         jumps.sort_by(f64::total_cmp);
         jumps.dedup();
-        let all_keys = times.first().zip(times.last()).map_or([0.0; 2], |(&first, &last)| [first, last]);
+        let mut all_keys = times.first().zip(times.last()).map_or([0.0; 2], |(&first, &last)| [first, last]);
+        // The first key stands for the time before it, unless it is a jump.
+        if jumps.first().is_some_and(|&jump| jump <= all_keys[0] + self.jump_guard) {
+            all_keys[0] = all_keys[0].min(self.clip_start);
+        }
         let [start, end] = self.span.unwrap_or(all_keys);
         times.extend(jumps.iter().map(|jump| jump - self.jump_guard));
         times.retain(|&time| start < time && time < end);

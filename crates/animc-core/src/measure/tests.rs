@@ -96,6 +96,14 @@ fn only_the_guard_before_a_jump_is_left_out() {
 }
 
 #[test]
+fn the_hold_before_a_jump_at_the_first_key_counts() {
+    let rig = chain(1);
+    let [mut source, played] = [0.0, PI].map(|before| rotating(&[0.5, 0.5, 1.0], &[before, 1.0, 1.0]));
+    (source.start, source.duration) = (0.0, 1.0);
+    assert!(max_error(&rig, &source, Playback::new(&rig, &played)).error > 0.199);
+}
+
+#[test]
 fn what_is_found_occurs_and_no_instant_is_worse() {
     for seed in 0..60 {
         let (mut rng, rig) = (Rng(seed), chain(1 + seed as usize % 4));

@@ -44,6 +44,11 @@ fn a_scale_that_overshoots_between_the_judged_times_is_inside_the_tolerance() {
     assert!(harness::round_trip(include_bytes!("findings/overshooting_scale.bin")));
 }
 
+#[test]
+fn the_pose_before_a_jump_at_a_limbs_first_key_is_inside_the_tolerance() {
+    assert!(harness::round_trip(include_bytes!("findings/jump_at_the_first_key.bin")));
+}
+
 fn survive(target: &'static Target) {
     let seed = env::var("ANIMC_MUTATION_SEED").map_or(1, |seed| seed.parse().unwrap());
     let (started, inputs) = mpsc::channel();
