@@ -108,11 +108,11 @@ pub(super) fn plant(clip: &mut Clip, rig: &Rig, body: &Body, standing: &Pose, lo
         let heights: Vec<f64> =
             original.iter().zip(track.lifts(stances, body)).map(|(pose, lift)| height(pose) + lift).collect();
         for _ in 0..PASSES {
-            let shifts = Track::new(leg, body, &locked).shifts(stances, ground);
-            for (frame, pose) in locked.iter_mut().enumerate() {
-                let rise = heights[frame % count] - height(pose);
-                leg.shift_foot(pose, shifts[frame % count].with_y(rise));
+            let mut shifts = Track::new(leg, body, &locked).shifts(stances, ground);
+            for (frame, shift) in shifts.iter_mut().enumerate() {
+                shift.y = heights[frame] - height(&locked[frame]);
             }
+            leg.shift_foot(&mut locked, &shifts);
         }
     }
     if locked.iter().flatten().all(|world| world.is_finite()) {

@@ -132,15 +132,36 @@ impl Leg {
         self.sole.iter().map(|&node| body.lowest(pose, node)).fold(f64::INFINITY, f64::min)
     }
 
-    /// Moves the foot by `shift`, by inverse kinematics with damped least squares. What the joints cannot reach by
-    /// turning, they share out by moving apart.
-    pub fn shift_foot(&self, pose: &mut Pose, shift: DVec3) {
+    /// Moves the foot in each pose of a cycle, whose last pose is its first again. Each solution starts from the one
+    /// before it, since a straight leg that must shorten could buckle either way, and would flip from frame to frame.
+    pub fn shift_foot(&self, poses: &mut [Pose], shifts: &[DVec3]) {
+        let Some((last, cycle)) = poses.split_last_mut() else { return };
+        let mut turns = vec![DVec3::ZERO; self.joints.len()];
+        // One lap finds the solution that comes before the first.
+        for (pose, &shift) in cycle.iter().zip(shifts) {
+            self.solve(&mut pose.clone(), shift, &mut turns);
+        }
+        self.solve(last, shifts[0], &mut turns.clone());
+        for (pose, &shift) in cycle.iter_mut().zip(shifts) {
+            self.solve(pose, shift, &mut turns);
+        }
+    }
+
+    /// Inverse kinematics by damped least squares. What the joints cannot reach by turning, they share out by moving
+    /// apart. `turns` has a rotation vector for each joint: the first guess, and then the solution.
+    fn solve(&self, pose: &mut Pose, shift: DVec3, turns: &mut [DVec3]) {
+        /// The share of the guess that is used. Less than all, so that a leg returns to its own pose.
+        const KEPT: f64 = 0.8;
         const ROUNDS: usize = 12;
         const DAMPING: f64 = 0.12;
         let before = pose[self.foot];
         let tip = |pose: &Pose| pose[self.foot].transform_point3(self.tip);
         let goal = tip(pose) + shift;
         let length = self.joints.last().map_or(0.0, |(hip, _)| tip(pose).distance(pose[*hip].translation));
+        for (joint, turn) in turns.iter_mut().enumerate() {
+            *turn *= KEPT;
+            self.turn(pose, joint, *turn);
+        }
         for _ in (0..ROUNDS).filter(|_| length > 0.0) {
             let arms: Vec<DVec3> = self.joints.iter().map(|(joint, _)| tip(pose) - pose[*joint].translation).collect();
             // J·Jᵀ of ball joints, and the damping.
@@ -150,9 +171,9 @@ impl Leg {
                     DMat3::IDENTITY * arm.length_squared() - DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
             }
             let pull = normal.inverse() * (goal - tip(pose)).clamp_length_max(0.1 * length);
-            for ((joint, carried), arm) in self.joints.iter().zip(arms) {
-                let (pivot, turn) = (pose[*joint].translation, DQuat::from_scaled_axis(arm.cross(pull)));
-                apply(pose, carried, DAffine3::from_rotation_translation(turn, pivot - turn * pivot));
+            for (joint, arm) in arms.into_iter().enumerate() {
+                turns[joint] += arm.cross(pull);
+                self.turn(pose, joint, arm.cross(pull));
             }
         }
         let rest = (goal - tip(pose)) / (self.joints.len() + 1) as f64;
@@ -162,6 +183,13 @@ impl Leg {
         if self.tip == DVec3::ZERO {
             apply(pose, &self.sole, DAffine3::from_translation(shift) * before * pose[self.foot].inverse());
         }
+    }
+
+    fn turn(&self, pose: &mut Pose, joint: usize, by: DVec3) {
+        let (node, carried) = &self.joints[joint];
+        let pivot = pose[*node].translation;
+        let turn = DQuat::from_scaled_axis(by);
+        apply(pose, carried, DAffine3::from_rotation_translation(turn, pivot - turn * pivot));
     }
 }
 
