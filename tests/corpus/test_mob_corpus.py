@@ -29,7 +29,10 @@ def test_it_idles_walks_attacks_and_dies(animc, molang, corpus, reference_data, 
     if "attack" in roles:
         struck = mob.spawn().play(mob.report["strike"] + TICK, step=TICK, is_delayed_attacking=1).cloud()
         assert (struck - standing)[:, 2].max() > 0.1 * mob.height, "something has come forward"
-    if "death" in roles:
+    if name == "quaternius_spider":
+        dead, feet = mob.dying(1)[:, 1], standing[:, 1] < 0.05 * mob.height
+        assert np.median(dead[feet]) > 2 * np.median(dead), "it lies on its back"
+    elif "death" in roles:
         assert np.median(mob.dying(1)[:, 1]) < 0.7 * np.median(standing[:, 1]), "it lies"
 
     animc("validate", "--strict", mob.folder)

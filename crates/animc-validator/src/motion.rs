@@ -51,6 +51,20 @@ impl Course<'_> {
         shows.then(|| format!("{} at once when the loop starts again", self.describe(gap)))
     }
 
+    /// Whether a move is part of a longer one: beside it, the bone goes the same way at over half its speed.
+    fn carries_on(&self, from: Moment, to: Moment) -> bool {
+        let own = (self.gap)(from, to);
+        let earlier = self.times.iter().rfind(|&&time| time < from.0).map(|&time| ((time, false), from));
+        let later = self.times.iter().find(|&&time| time > to.0).map(|&time| (to, (time, true)));
+        earlier.into_iter().chain(later).any(|(start, end)| {
+            let beside = (self.gap)(start, end);
+            let whole = if start.0 < from.0 { [start, to] } else { [from, end] };
+            let is_as_fast = beside * (to.0 - from.0) > 0.5 * own * (end.0 - start.0);
+            let is_straight = (self.gap)(whole[0], whole[1]) > 0.8 * (own + beside);
+            is_as_fast && is_straight && whole[1].0 - whole[0].0 > TICK
+        })
+    }
+
     /// The time and the description of the widest move that is far out of step with the rest of the channel.
     pub fn jump(&self) -> Option<(f64, String)> {
         // Scale is how bones are shown and hidden.
@@ -71,7 +85,7 @@ impl Course<'_> {
         let stands_out = |&(gap, from, to): &(f64, Moment, Moment)| {
             let is_unseen =
                 (self.is_hidden)((from.0, true)) || (self.is_hidden)(from) || (self.is_hidden)((to.0, false));
-            gap * seconds > JUMP_RATIO * distance * (to.0 - from.0) && !is_unseen
+            gap * seconds > JUMP_RATIO * distance * (to.0 - from.0) && !is_unseen && !self.carries_on(from, to)
         };
         let (gap, from, to) =
             sudden.into_iter().filter(stands_out).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| !is_stepped)?;

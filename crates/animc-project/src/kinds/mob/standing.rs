@@ -8,8 +8,9 @@ use super::legs::{self, Leg};
 
 /// In heights of the body. A rest pose that is this near to the pose which was found is the better one.
 const LIKE_REST: f64 = 0.15;
-/// The share of a cycle, in which a foot is lowest, that counts as its stance.
-const STANCE: f64 = 0.35;
+/// The share of a cycle for which even a running foot is down, and how far above that it is still in stance.
+const STANCE: f64 = 0.2;
+const LOW: f64 = 0.015;
 
 /// The mean pose of a cycle, in which the arms hang, with each leg as it is in mid-stance: the mean of a knee is bent.
 /// `None` if the rest pose will do.
@@ -78,13 +79,13 @@ fn mean(locals: &[Transform]) -> Transform {
     Transform { translation, rotation: rotations.sum::<DQuat>().normalize(), ..first }
 }
 
-/// The frame in which the foot is down, and nearest to the middle of its path.
+/// The frame in which the foot is down, and nearest to the middle of its path on the ground.
 fn mid_stance(leg: &Leg, body: &Body, poses: &[Pose]) -> usize {
     let height = |pose: &Pose| leg.height(body, pose);
     let ahead = |pose: &Pose| pose[leg.foot].transform_point3(body.hull[leg.foot][0]).z;
-    let middle = poses.iter().map(ahead).sum::<f64>() / poses.len() as f64;
-    let low = quantile(poses.iter().map(height), STANCE);
+    let low = quantile(poses.iter().map(height), STANCE) + LOW * body.height;
+    let down = Vec::from_iter((0..poses.len()).filter(|&frame| height(&poses[frame]) <= low));
+    let middle = down.iter().map(|&frame| ahead(&poses[frame])).sum::<f64>() / down.len() as f64;
     let distance = |frame: &usize| (ahead(&poses[*frame]) - middle).abs();
-    let down = (0..poses.len()).filter(|&frame| height(&poses[frame]) <= low);
-    down.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
+    down.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
 }
