@@ -95,7 +95,7 @@ def test_every_flag_of_convert_is_offered_or_knowingly_left_out(animc):
         assert set(flags[field.flag]) <= {item[0].lower() for item in field.items}, field.flag
 
 
-@pytest.mark.parametrize("kind", ["MOB"])
+@pytest.mark.parametrize("kind", ["MOB", "ITEM"])
 def test_every_role_has_a_field(animc, samples, tmp_path, kind):
     command = [
         "convert",
@@ -158,6 +158,8 @@ SAME = [
         },
         "--kind=mob --temper=hostile --role=attack=greet --role=idle=stroll --role=walk= --name=my:bot",
     ),
+    ("out.mcaddon", {"kind": "ITEM", "role_hold": "greet"}, "--kind=item --role=hold=greet"),
+    ("out.mcaddon", {"kind": "EMOTE", "bone_map": "arm=rightArm"}, "--kind=emote --map=arm=rightArm"),
     ("out.bbmodel", {"look": "BLOCKY", "tolerance": "0.5px"}, "--look=blocky --tolerance=0.5px"),
     ("out", {"profile": "GECKOLIB4"}, "--to=bedrock --profile=geckolib4"),
     (
