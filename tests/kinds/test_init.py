@@ -54,6 +54,18 @@ def test_a_folder_of_motions_becomes_one_mob_on_its_rig(animc, tmp_path):
     assert animc.json("build", cwd=tmp_path)["outputs"][0]["entities"][0]["roles"]["death"] == "Dying"
 
 
+def test_a_folder_of_motions_is_deployed_as_one_mob(animc, tmp_path, monkeypatch):
+    for folder in ("motions", "game"):
+        (tmp_path / folder).mkdir()
+    for name in ("idle", "walk"):
+        walker(tmp_path / "motions" / f"{name}.gltf", {name: name})
+    monkeypatch.setenv("COM_MOJANG", str(tmp_path / "game"))
+    flags = ["--rig", walker(tmp_path / "hero.gltf", {}), "--kind", "mob", "--deploy"]
+    (converted,) = animc.json("convert", tmp_path / "motions", *flags)["conversions"]
+    assert converted["roles"] == {"idle": "idle", "walk": "walk"}
+    assert sorted(pack.name for pack in tmp_path.glob("game/*/*")) == ["hero_bp", "hero_rp"]
+
+
 def test_it_keeps_how_a_capture_is_read(animc, tmp_path):
     joint = "ROOT hips { OFFSET 0 0 0 CHANNELS 3 Xrotation Yrotation Zrotation End Site { OFFSET 0 0 60 } }"
     (tmp_path / "m.bvh").write_text(f"HIERARCHY\n{joint}\nMOTION\nFrames: 2\nFrame Time: 0.5\n0 0 0\n9 0 0\n")

@@ -143,16 +143,8 @@ pub fn convert_jobs(
             let message = format!("there is nothing to convert: every input found is {} already", target.name());
             return Err(Diagnostic::new(message).with_cure("give --to for another kind of output"));
         }
-        (Some(file), [first, _, ..]) if has_rig && is_file && !names_a_folder(file) => {
-            let input = first.searched_folder().unwrap_or(&first.path).to_owned();
-            let joined = sources.iter().map(|source| source.path.clone()).collect();
-            return Ok(vec![Job {
-                input,
-                joined,
-                output: file.to_owned(),
-                stem: Input::stem_of(file),
-                is_named: true,
-            }]);
+        (Some(file), [_, _, ..]) if has_rig && is_file && !names_a_folder(file) => {
+            return Ok(vec![joined_job(&sources, file, Input::stem_of(file))]);
         }
         (Some(file), _) if is_file && !names_a_folder(file) => return Ok(job_at(only_source(&sources, file)?, file)),
         (Some(pack), [only @ Source { subfolder: None, .. }]) if !is_file => return Ok(job_at(only, pack)),
@@ -166,8 +158,17 @@ pub fn convert_jobs(
     Ok(jobs)
 }
 
-/// Gives each source the game's `folder` as its only output.
-pub fn deploy_jobs(sources: Vec<Source>, folder: &Path, reporter: &Reporter) -> Result<Vec<Job>> {
+/// Gives each source the game's `folder` as its only output. With a `joined_stem`, several make one output of that name.
+pub fn deploy_jobs(
+    sources: Vec<Source>,
+    folder: &Path,
+    joined_stem: Option<String>,
+    reporter: &Reporter,
+) -> Result<Vec<Job>> {
+    let sources = without_earlier_outputs(sources, Some(folder), OutputFormat::Mcaddon);
+    if let Some(stem) = joined_stem.filter(|_| sources.len() > 1) {
+        return Ok(vec![joined_job(&sources, folder, stem)]);
+    }
     let job = |source: Source| Job {
         joined: Vec::new(),
         stem: Input::stem_of(&source.path),
@@ -175,10 +176,19 @@ pub fn deploy_jobs(sources: Vec<Source>, folder: &Path, reporter: &Reporter) -> 
         output: folder.to_owned(),
         is_named: true,
     };
-    let mut jobs =
-        Vec::from_iter(without_earlier_outputs(sources, Some(folder), OutputFormat::Mcaddon).into_iter().map(job));
+    let mut jobs = Vec::from_iter(sources.into_iter().map(job));
     tell_identifiers_apart(&mut jobs, "the game", reporter)?;
     Ok(jobs)
+}
+
+fn joined_job(sources: &[Source], output: &Path, stem: String) -> Job {
+    Job {
+        input: sources[0].searched_folder().unwrap_or(&sources[0].path).to_owned(),
+        joined: sources.iter().map(|source| source.path.clone()).collect(),
+        output: output.to_owned(),
+        stem,
+        is_named: true,
+    }
 }
 
 /// In one pack, a model would replace an earlier one with the same identifier, so it gets a number.

@@ -165,12 +165,16 @@ fn plan_jobs(args: &Args, settings: &Settings, game: Option<&Game>, reporter: &R
         Settings::Plain(plain) => plain.transforms.rig.is_some(),
         Settings::Kind(setup) => setup.has_rig(),
     };
+    let joined_stem = match settings {
+        Settings::Kind(setup) if joins => Some(Input::stem_of(setup.rig.as_ref().unwrap_or(&args.inputs[0]))),
+        _ => None,
+    };
     let sources = plan::sources(&args.inputs, reporter);
     if sources.is_empty() {
         return Ok(Vec::new());
     }
     let jobs = match game {
-        Some(game) if args.is_only_deployed() => plan::deploy_jobs(sources, &game.folder, reporter)?,
+        Some(game) if args.is_only_deployed() => plan::deploy_jobs(sources, &game.folder, joined_stem, reporter)?,
         _ => plan::convert_jobs(sources, args.output.as_deref(), options.format, joins, reporter)?,
     };
     if jobs.len() > 1 && options.name.is_some() {
