@@ -1,6 +1,7 @@
 """Whole scenes against the matrices that Blender itself gave for them."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -26,6 +27,23 @@ finally:
     sys.stdout.flush()
     os._exit(sys.exc_info()[0] is not None)
 """
+SIMULATE = """
+import json, os, sys
+import bpy
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+scene, frames = bpy.context.scene, []
+for frame in range(scene.frame_start, scene.frame_end + 1):
+    scene.frame_set(frame)
+    frames.append({obj.name: [number for row in obj.matrix_world[:3] for number in row] for obj in scene.objects})
+with open(sys.argv[2], "w") as file:
+    json.dump(frames, file)
+os._exit(0)
+"""
+
+
+def on_one_core():
+    """Blender's threads race where an animated body hits others, so such a scene has several outcomes."""
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 
 def distance_from_truth(reference_data, scene, glb):
@@ -46,13 +64,27 @@ def converted(animc, reference_data, tmp_path_factory):
     return convert
 
 
-@pytest.mark.parametrize("scene", ["boxer", "props", "nasty", "rigid", "crowd"])
+@pytest.mark.parametrize("scene", ["boxer", "props", "nasty", "crowd"])
 def test_the_glb_is_what_blender_evaluates(converted, reference_data, scene):
     assert distance_from_truth(reference_data, scene, converted(scene)) < 0.0005
 
 
 # The crowd's pack takes most of a minute to fit and to judge.
-@pytest.mark.parametrize("scene", ["boxer", "props", "nasty", "rigid"])
+def test_rigid_bodies_fall_as_blender_simulates_them(animc, reference_data, tmp_path):
+    blend, glb, played = reference_data / "blender/rigid.blend", tmp_path / "rigid.glb", tmp_path / "played.json"
+    subprocess.run([sys.executable, "-c", SIMULATE, blend, played], check=True, preexec_fn=on_one_core)
+    frames, truth = json.loads(played.read_bytes()), json.loads(blend.with_suffix(".truth.json").read_bytes())
+    (clip,) = truth["clips"]
+    clip["world"] = {name: [frames[int(frame) - 1][name] for frame in clip["frames"]] for name in clip["world"]}
+    assert frames[0]["Brick_3_1"] != pytest.approx(frames[-1]["Brick_3_1"], abs=0.5)
+
+    animc("convert", blend, "-o", glb, preexec_fn=on_one_core)
+    assert truth_error.compare(truth, Glb(glb), 0.1)["max"] < 0.0005
+    animc("convert", blend, "-o", tmp_path / "pack", "--to", "bedrock", preexec_fn=on_one_core)
+    assert bedrock_error.compare(Glb(glb), *bedrock_error.load_pack(tmp_path / "pack"), 0.1)["max_px"] <= 0.1
+
+
+@pytest.mark.parametrize("scene", ["boxer", "props", "nasty"])
 def test_the_pack_plays_like_the_glb(animc, converted, reference_data, tmp_path, scene):
     animc("convert", reference_data / "blender" / f"{scene}.blend", "-o", tmp_path / "pack", "--to", "bedrock")
     report = bedrock_error.compare(Glb(converted(scene)), *bedrock_error.load_pack(tmp_path / "pack"), 0.1)

@@ -141,6 +141,7 @@ impl Setup {
             ("--trust-scripts", read.blend.trust_scripts),
             ("--allow-outside", read.allow_outside),
             ("--geometry", read.bedrock.geometry.is_some()),
+            ("--set", read.bedrock.inputs.names().next().is_some()),
             ("--bake-length", read.bedrock.bake_length.is_some()),
         ];
         for (flag, _) in keyless.into_iter().filter(|(_, is_given)| *is_given) {

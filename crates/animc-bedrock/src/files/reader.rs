@@ -118,7 +118,11 @@ impl Reader {
 
     pub fn map<T>(&mut self, json: &Json, mut read: impl FnMut(&mut Self, &Member) -> Option<T>) -> Vec<T> {
         self.object(json);
-        json.unique_members().into_iter().filter_map(|member| read(self, member)).collect()
+        let members = json.unique_members();
+        // A channel may have very many keys, and doubling would waste up to half of their memory.
+        let mut items = Vec::with_capacity(members.len());
+        items.extend(members.into_iter().filter_map(|member| read(self, member)));
+        items
     }
 
     /// [`Self::list`] of a field that may be absent.

@@ -190,8 +190,11 @@ impl<'a> Decimator<'a> {
         gone.sort_unstable();
         let channels = self.channels.get(&source.index).into_iter().flatten();
         let text = splice(&source.text, channels.flat_map(|keys| keys.cut(&source.text, &gone)).collect());
-        let after = Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?;
-        let after = Definitions::read_as(&after, source.definitions.dialect).animations;
+        // The measurement is where memory peaks.
+        drop(gone);
+        let json = Json::parse(&text).map_err(|problem| problem.to_diagnostic(&text))?;
+        let after = Definitions::read_as(&json, source.definitions.dialect).animations;
+        drop(json);
         for (index, shapes) in decimated {
             let id = &animations[index].id;
             let miss =

@@ -62,7 +62,7 @@ fn body(
     if let Some(role) = only {
         return json!({"states": {role: name(role)}});
     }
-    parameters.insert("speed".into(), json!({"range": [0, 100], "molang": "q.ground_speed"}));
+    parameters.insert("speed".into(), json!({"range": [0, 10], "molang": "q.ground_speed"}));
     let mut states = Map::from_iter([("idle".to_owned(), idle.unwrap_or(json!({})))]);
     let mut transitions = Vec::new();
     let mut on_land = Vec::new();
