@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import import_error
@@ -43,3 +44,21 @@ def test_a_capture_stands_up_and_plays_on_the_player(animc, source, tmp_path):
     assert clip["arms_degrees"] < 8
     assert clip["legs_degrees"] < 10
     assert clip["slide_px_per_second"] < 1
+
+
+def test_a_retarget_leaves_out_the_reference_pose(animc, tmp_path):
+    source = IMPORTS / "bvh/cmu_walk.bvh"
+    assert "warning" in animc("convert", source, "-o", tmp_path / "plain.glb").stderr
+    printed = animc("convert", source, "--rig", "player", "-o", tmp_path / "a.glb").stderr
+    assert "reference pose left out" in printed and "warning" not in printed
+    jumps = []
+    for glb in (Glb(tmp_path / "plain.glb"), Glb(tmp_path / "a.glb")):
+        poses = glb.world(glb.clips["cmu_walk"], np.array([0, 0.02]))[..., :3, :3]
+        jumps.append(np.ptp(poses, axis=1).max())
+    assert jumps[0] > 0.8 and jumps[1] < 0.2
+
+
+def test_an_emote_that_is_kept_in_place_reports_that_slide(animc, tmp_path):
+    report = animc.json("convert", IMPORTS / "bvh/cmu_walk.bvh", "--kind", "emote", "-o", tmp_path / "a.mcaddon")
+    (clip,) = report["conversions"][0]["retarget"]["clips"]
+    assert clip["slide_px_per_second"] == pytest.approx(1.8 * 16 / 2.125, rel=0.1)

@@ -7,8 +7,7 @@ use animc_transform::retarget::{self, Target, TargetKind};
 use animc_transform::{Edits, Source, Transforms};
 use rayon::prelude::*;
 
-use crate::same_skeleton::rested_like;
-use crate::{Input, Loaded, ReadLog, ReadOptions};
+use crate::{Input, Loaded, ReadLog, ReadOptions, motion_file};
 
 /// The clips of one input, on the rig.
 struct Retargeted {
@@ -89,7 +88,8 @@ fn retargeted(
         }
         return Ok(None);
     }
-    let (asset, report) = transforms.retarget(rested_like(document.source, target)?, target, &mut log.warnings)?;
+    let source = motion_file::prepare(document.source, target, &mut log.warnings)?;
+    let (asset, report) = transforms.retarget(source, target, &mut log.warnings)?;
     Ok(Some(Retargeted { asset, report }))
 }
 

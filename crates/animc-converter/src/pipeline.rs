@@ -58,7 +58,7 @@ pub fn load(input: &Input, options: &ReadOptions, transforms: &Transforms) -> Re
     let Document { mut source, mut warnings, files, mut euler, .. } = read(input, &options)?;
     let locate = |diagnostic: Diagnostic| diagnostic.in_file(&input.path);
     if let Some(target) = &transforms.rig {
-        source = crate::same_skeleton::rested_like(source, target).map_err(locate)?;
+        source = crate::motion_file::prepare(source, target, &mut warnings).map_err(locate)?;
     }
     let nodes = source.asset.rig.nodes.len();
     let (asset, report) = transforms.apply(source, &mut warnings).map_err(locate)?;

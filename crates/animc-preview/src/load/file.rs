@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use animc_converter::formats::animc;
-use animc_converter::{EulerClips, Family, Format, Input, ReadLog, ReadOptions};
+use animc_converter::{EulerClips, Family, Format, Input, ReadLog, ReadOptions, motion_file};
 use animc_core::{Asset, Result};
 use animc_datapack::read as datapack;
 use animc_mixer::{Graph, SECTION_TAG};
@@ -42,10 +42,11 @@ impl Opened {
             Some(meshes) if subject.asset.model.is_none() => (Some(meshes.clone()), meshes.scene),
             meshes => (meshes, Default::default()),
         };
-        let source = Source { asset: subject.asset.clone(), meshes: to_fit };
+        let mut source = Source { asset: subject.asset.clone(), meshes: to_fit };
         let nodes = source.asset.rig.nodes.len();
         subject.meshes = for_show;
         if let Some(target) = &transforms.rig {
+            source = motion_file::prepare(source, target, &mut log.warnings).map_err(|error| error.in_file(path))?;
             self.source = Some(retarget::source(subject.name.clone(), source.clone(), transforms.edits.facing)?);
             *subject = Subject::new(subject.name.clone(), subject.asset.clone());
             subject.meshes = Some(Meshes { scene: target.meshes.clone(), scale: 1.0 });

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
-use animc_converter::{ClipsFrom, Document, Input, ReadOptions};
+use animc_converter::{ClipsFrom, Document, Input, ReadOptions, motion_file};
 use animc_core::{Asset, Clip, Diagnostic, Result, Rig, Validated};
 use animc_files::{Pattern, text};
 use animc_mixer::{Character, Graph, Timeline};
@@ -121,6 +121,7 @@ impl<'a> Loader<'a> {
             source.fault(name, message, "give it one, like source = \"model.blend\"")
         })?;
         kinds::check(written, source)?;
+        let earlier_retargets = self.retargets.len();
         // A retarget needs the character's shape, even for an output that holds none.
         let rig = kinds::rig_of(written);
         let retargets = rig.is_some() || written.clips.iter().any(|(_, clip)| clip.source.is_some());
@@ -149,6 +150,11 @@ impl<'a> Loader<'a> {
         let mut whole = None;
         if let Some((plan, kind)) = plan.as_mut().zip(written.kind.as_ref()) {
             plan.report.notes.splice(0..0, notes);
+            for (clip, measured) in self.retargets[earlier_retargets..].iter_mut().flat_map(|(_, it)| &mut it.clips) {
+                if let Some((_, slide)) = plan.slides.iter().find(|(name, _)| name == clip) {
+                    measured.error.slide = measured.error.slide.max(*slide);
+                }
+            }
             whole = Some(self.project.entity_over(index, &plan.keys, kind.offset)?);
         }
         let written = whole.as_ref().unwrap_or(written);
@@ -245,7 +251,7 @@ impl<'a> Loader<'a> {
         let mut transforms = Transforms { edits: motion.edits, ..Transforms::default() };
         pairs.iter().for_each(|(node, bone)| transforms.map.insert(node, bone));
         let mut warnings = Vec::new();
-        let source = animc_converter::same_skeleton::rested_like(motion.source, &target).map_err(locate)?;
+        let source = motion_file::prepare(motion.source, &target, &mut self.warnings).map_err(locate)?;
         let (asset, report) = transforms.retarget(source, &target, &mut warnings).map_err(locate)?;
         self.warnings.extend(warnings.into_iter().map(locate));
         self.retargets.push((motion.path, report));

@@ -24,7 +24,7 @@ pub(super) fn plan(asset: &mut Asset, cast: &Cast) -> Result<Plan> {
     let names = Emote::names(&asset.clips);
     let mut report = KindReport::new(Kind::Emote, cast, &asset.clips);
     report.notes.push(("emotes".to_owned(), names.join(", ")));
-    let mut in_place = Vec::new();
+    let (mut in_place, mut slides) = (Vec::new(), Vec::new());
     for (clip, name) in asset.clips.iter_mut().zip(&names) {
         if let Some(degrees) = face_forward(clip, &asset.rig) {
             report
@@ -35,7 +35,8 @@ pub(super) fn plan(asset: &mut Asset, cast: &Cast) -> Result<Plan> {
         let note = format!("{name}, whose feet slide by the {blocks:.1} blocks that it would travel");
         report.notes.push(("in place".to_owned(), note));
         in_place.push(name);
+        slides.push((clip.name.clone(), blocks / clip.duration));
     }
     report.details.extend([("emotes".to_owned(), json!(names)), ("in_place".to_owned(), json!(in_place))]);
-    Ok(Plan { keys: toml::Table::new(), report })
+    Ok(Plan { keys: toml::Table::new(), report, slides })
 }

@@ -57,5 +57,5 @@ pub(super) fn plan(asset: &mut Asset, mut cast: Cast, warnings: &mut Vec<Diagnos
     let unplayed = asset.clips.iter().enumerate().filter(|(index, _)| cast.filled().all(|(_, clip)| clip != *index));
     let unplayed = animc_files::name_list(unplayed.map(|(_, clip)| clip.name.as_str()));
     report.notes.extend((!unplayed.is_empty()).then(|| ("no role".to_owned(), unplayed)));
-    Ok(Plan { keys: toml::Table::new(), report })
+    Ok(Plan { keys: toml::Table::new(), report, slides: Vec::new() })
 }

@@ -36,6 +36,8 @@ pub struct Plan {
     /// Keys of the entity's table.
     pub keys: toml::Table,
     pub report: KindReport,
+    /// By clip, the metres a second at which its feet slide because the kind took its travel out.
+    pub slides: Vec<(String, f64)>,
 }
 
 /// Refuses the keys that the entity's kind does not take.

@@ -13,7 +13,7 @@ use self::capture::{Capture, Joint, Property};
 use self::guess::Shape;
 use self::words::Words;
 use crate::input::Sniffer;
-use crate::{Input, ReadOptions};
+use crate::{Input, ReadOptions, reference_pose};
 
 pub(super) const SNIFFER: Sniffer = Sniffer::Content {
     signatures: &[b"HIERARCHY"],
@@ -82,7 +82,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions, log: &mut ReadLog) -> R
             tracks.scale = curve(&times, locals.iter().map(|local| local.scale), DVec3::ONE);
         }
     }
-    log.warnings.extend(reference_pose_warning(&clip));
+    log.warnings.extend(reference_pose::warning(&clip));
     let clips = if capture.frames == 0 { Vec::new() } else { vec![clip] };
     Source::new(Asset::new(rig, clips), Default::default())
 }
@@ -103,19 +103,4 @@ fn continuous(rotations: impl Iterator<Item = DQuat>) -> impl Iterator<Item = DQ
         *last = if rotation.dot(*last) < 0.0 { -rotation } else { rotation };
         Some(*last)
     })
-}
-
-/// Many captures open with one frame of the pose in which the actor was measured.
-fn reference_pose_warning(clip: &Clip) -> Option<Diagnostic> {
-    /// In radians: more than a joint turns in one frame.
-    const JUMP: f64 = 0.5;
-    let jumps = |curve: &&Curve<DQuat>| match curve.values[..] {
-        [first, second, third, ..] => first.angle_between(second) > JUMP.max(10.0 * second.angle_between(third)),
-        _ => false,
-    };
-    let jumping = clip.tracks.values().filter_map(|tracks| tracks.rotation.as_ref()).filter(jumps).count();
-    let second = 1.0 / clip.frame_rate.filter(|_| jumping > 1)?;
-    let [from, to] = [(second * 1e4).ceil(), (clip.duration * 1e4).floor()].map(|time| time / 1e4);
-    let help = format!("cut it off with `animc blend --trim {from},{to}`, or with `trim` in animc.toml");
-    Some(Diagnostic::new("the first frame is a reference pose, from which the motion jumps away").with_cure(help))
 }

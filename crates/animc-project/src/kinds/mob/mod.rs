@@ -99,7 +99,7 @@ pub(super) fn plan(
         json!({"clips": mob.clips, "parameters": parameters, "layers": layers, "gaze": gaze, "behavior": behavior});
     let mut keys = toml::Table::try_from(keys).map_err(|error| Diagnostic::new(error.to_string()))?;
     keys.retain(|_, table| table.as_table().is_some_and(|table| !table.is_empty()));
-    Ok(Plan { keys, report: mob.report })
+    Ok(Plan { keys, report: mob.report, slides: Vec::new() })
 }
 
 fn rounded(number: f64) -> f64 {

@@ -1,18 +1,25 @@
-//! Recognises a motion file that was made on the very skeleton that it is to play on.
+//! Prepares a file of motion with no model, such as a capture, for a retarget.
 
 use std::collections::BTreeMap;
 
-use animc_core::{Asset, Curve, Result, Role, Transform};
+use animc_core::{Asset, Curve, Diagnostic, Result, Role, Transform};
 use animc_mixer::bone_names::canonical_bone_name;
 use animc_transform::Source;
 use animc_transform::retarget::{Target, TargetKind};
 use glam::DAffine3;
 
+use crate::reference_pose;
+
+/// A source as it is to be retargeted. `warnings` are those of its reader.
+pub fn prepare(source: Source, target: &Target, warnings: &mut Vec<Diagnostic>) -> Result<Source> {
+    rested_like(reference_pose::replace(source, warnings)?, target)
+}
+
 /// A skinless source with the character's rest pose, if it has that character's own skeleton. Its clips play as before.
 ///
 /// Such a file often rests in a frame of its motion, so that a retarget would take it for another body and fit its
 /// poses, where the curves can be copied exactly.
-pub fn rested_like(source: Source, target: &Target) -> Result<Source> {
+fn rested_like(source: Source, target: &Target) -> Result<Source> {
     let is_skinless = source.meshes.meshes.is_empty() && source.asset.model.is_none();
     let pairs = (is_skinless && target.kind == TargetKind::Character).then(|| same_bones(&source.asset, &target.asset));
     let Some(pairs) = pairs.flatten() else { return Ok(source) };
