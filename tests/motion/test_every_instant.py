@@ -68,7 +68,9 @@ def test_random_rigs_are_inside_the_tolerance_and_hardly_ever_refused(animc, tmp
     assert len(refused) < len(seeds) / 100
 
 
-@pytest.mark.parametrize(("seed", "check"), [(1140, check_animc), (1980, check_animc), (1545, check_bedrock)])
+@pytest.mark.parametrize(
+    ("seed", "check"), [(572, check_animc), (1140, check_animc), (1980, check_animc), (1545, check_bedrock)]
+)
 def test_random_rigs_that_once_failed(animc, tmp_path, seed, check):
     assert check(animc, random_rig(seed).save(tmp_path / "rig.glb"), tmp_path)
 

@@ -138,10 +138,14 @@ pub fn compact(input: &Input, options: &WriteOptions) -> Result<Written> {
     options.animc.with_model = asset.model.is_some();
     // A section of layers masks and mixes the clips.
     options.animc.open_loop |= !options.animc.sections.is_empty();
-    let mut written = write(&asset, &options, &Destination::default())?.within_tolerance()?;
-    if written.content.bytes() < input.size() {
-        written.warnings.push(errors_add_up());
-        return Ok(written);
+    match write(&asset, &options, &Destination::default()).and_then(Written::within_tolerance) {
+        Ok(mut written) if written.content.bytes() < input.size() => {
+            written.warnings.push(errors_add_up());
+            return Ok(written);
+        }
+        // The file as it is meets any tolerance.
+        Err(error) if error.code() != Some("tolerance") => return Err(error),
+        _ => {}
     }
     let mut kept = Written::new(Content::File(input.bytes.clone()));
     kept.summary.push("already as small as this tolerance allows".to_owned());
