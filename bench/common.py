@@ -13,7 +13,6 @@ import runpy
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +22,13 @@ __all__ = ["ROOT", "Context", "Timing", "cargo_example", "geometric_mean", "meas
 
 ROOT = Path(__file__).resolve().parent.parent
 Command = Sequence[str | Path]
+# A child inherits its parent's peak memory, so a small process starts it.
+LAUNCHER = """import os, subprocess, sys, time
+start = time.perf_counter()
+process = subprocess.Popen(sys.argv[1:], stdout=sys.stderr)
+_, status, usage = os.wait4(process.pid, 0)
+wall = time.perf_counter() - start
+print(os.waitstatus_to_exitcode(status), wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 @dataclass(frozen=True)
@@ -58,16 +64,11 @@ def cargo_example(package: str, example: str, *args: str | Path) -> str:
 
 def measure(command: Command, statuses: Sequence[int] = (0,)) -> Timing:
     """One run of a process, in seconds, with the children that it waited for."""
-    with tempfile.TemporaryFile() as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in statuses:
-            log.seek(0)
-            raise RuntimeError(f"{command} exited {process.returncode}:\n{log.read().decode(errors='replace')}")
-    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+    done = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *command], capture_output=True)
+    figures = done.stdout.split()
+    if done.returncode != 0 or int(figures[0]) not in statuses:
+        raise RuntimeError(f"{command} failed:\n{done.stderr.decode(errors='replace')}")
+    return Timing(float(figures[1]), float(figures[2]), int(figures[3]) * (1 if sys.platform == "darwin" else 1024))
 
 
 def race(commands: Mapping[str, Command], repeats: int = 5, statuses: Sequence[int] = (0,)) -> dict[str, Timing]:

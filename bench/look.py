@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -16,11 +15,6 @@ from glb_container import save_glb
 from pose_error import Glb
 
 LOOKS = ("surface", "blocky")
-# A child inherits its parent's peak memory, so a small process that has not loaded numpy starts it.
-LAUNCHER = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 def bumpy_limb(path: Path, triangles: int) -> Path:
@@ -86,10 +80,9 @@ def growth(context: Context) -> str:
     sources = [bumpy_limb(context.scratch / f"{count}.glb", count) for count in (50_000, 500_000)]
     rows = []
     for look in LOOKS:
-        launch: list[str | Path] = [sys.executable, "-c", LAUNCHER, context.animc, "convert", "--look", look]
-        runs = [[output([*launch, source, "--to", "bedrock"]).split() for source in sources] for _ in range(3)]
-        (time, memory), (more_time, more_memory) = np.array(runs, float).min(axis=0)
-        rows.append([look, f"{more_time / time:.1f}", f"{more_memory / memory:.1f}"])
+        convert: list[str | Path] = [context.animc, "convert", "--look", look, "--to", "bedrock"]
+        small, large = race({source.stem: [*convert, source] for source in sources}, repeats=3).values()
+        rows.append([look, f"{large.cpu / small.cpu:.1f}", f"{large.peak_bytes / small.peak_bytes:.1f}"])
     return table(["from 50,000 to 500,000 triangles", "times the CPU time", "times the memory"], rows)
 
 

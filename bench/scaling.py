@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from common import Context, output, table
+from common import Context, measure, output, table
 from glb_container import save_glb
-
-# A child inherits its parent's peak memory, so a small process that has not loaded numpy starts it.
-LAUNCHER = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 def swaying(path: Path, parents: list[int | None], frames: int, own_times: bool, clips: int = 1) -> Path:
@@ -83,8 +76,8 @@ def chain(nodes: int) -> list[int | None]:
 
 def run(context: Context) -> str:
     def cheapest(*arguments: str | Path) -> tuple[float, float]:
-        runs = [output([sys.executable, "-S", "-c", LAUNCHER, context.animc, *arguments]).split() for _ in range(3)]
-        return min(float(run[0]) for run in runs), min(float(run[1]) for run in runs)
+        runs = [measure([context.animc, *arguments]) for _ in range(3)]
+        return min(run.cpu for run in runs), min(run.peak_bytes for run in runs) / 1e6
 
     def cost(parents: list[int | None], frames: int, own_times: bool = False) -> tuple[float, float]:
         return cheapest("convert", swaying(context.scratch / "in.glb", parents, frames, own_times))
@@ -110,13 +103,12 @@ def run(context: Context) -> str:
         "`diff`: 100 to 1,000 clips": (diff_cost(100), diff_cost(1000)),
         "`compact`, 20 bones: 60 to 600 s": (compact_cost(60), compact_cost(600)),
     }
-    peak_per_megabyte = 1e6 if sys.platform == "darwin" else 1e6 / 1024
     rows = [
         [
             name,
             f"{small[0]:.3f} to {large[0]:.3f}",
             f"{large[0] / small[0]:.1f}x",
-            f"{small[1] / peak_per_megabyte:.0f} to {large[1] / peak_per_megabyte:.0f}",
+            f"{small[1]:.0f} to {large[1]:.0f}",
         ]
         for name, (small, large) in pairs.items()
     ]
