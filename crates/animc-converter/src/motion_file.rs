@@ -10,8 +10,11 @@ use glam::DAffine3;
 
 use crate::reference_pose;
 
-/// A source as it is to be retargeted. `warnings` are those of its reader.
+/// A source as it is to be retargeted; one with a model stays as it is. `warnings` are those of its reader.
 pub fn prepare(source: Source, target: &Target, warnings: &mut Vec<Diagnostic>) -> Result<Source> {
+    if !source.meshes.meshes.is_empty() || source.asset.model.is_some() {
+        return Ok(source);
+    }
     rested_like(reference_pose::replace(source, warnings)?, target)
 }
 
@@ -20,8 +23,7 @@ pub fn prepare(source: Source, target: &Target, warnings: &mut Vec<Diagnostic>) 
 /// Such a file often rests in a frame of its motion, so that a retarget would take it for another body and fit its
 /// poses, where the curves can be copied exactly.
 fn rested_like(source: Source, target: &Target) -> Result<Source> {
-    let is_skinless = source.meshes.meshes.is_empty() && source.asset.model.is_none();
-    let pairs = (is_skinless && target.kind == TargetKind::Character).then(|| same_bones(&source.asset, &target.asset));
+    let pairs = (target.kind == TargetKind::Character).then(|| same_bones(&source.asset, &target.asset));
     let Some(pairs) = pairs.flatten() else { return Ok(source) };
     let mut asset = source.asset.into_inner();
     for (node, new) in pairs {

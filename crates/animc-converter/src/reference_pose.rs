@@ -29,7 +29,7 @@ pub(crate) fn warning(clip: &Clip) -> Option<Diagnostic> {
     Some(warning.with_code(CODE).with_cure(help))
 }
 
-/// Puts the second frame in place of each such pose, so that no time shifts. A file with a model is no capture.
+/// Puts the second frame in place of each such pose, so that no time shifts.
 pub(crate) fn replace(source: Source, warnings: &mut Vec<Diagnostic>) -> Result<Source> {
     fn hold<T: KeyValue>(curve: &mut Option<Curve<T>>, until: f64) {
         if let Some(curve) = curve {
@@ -37,8 +37,7 @@ pub(crate) fn replace(source: Source, warnings: &mut Vec<Diagnostic>) -> Result<
             curve.values[..count].fill(value);
         }
     }
-    let has_model = !source.meshes.meshes.is_empty() || source.asset.model.is_some();
-    if has_model || source.asset.clips.iter().all(|clip| end_of_pose(clip).is_none()) {
+    if source.asset.clips.iter().all(|clip| end_of_pose(clip).is_none()) {
         return Ok(source);
     }
     let mut asset = source.asset.into_inner();

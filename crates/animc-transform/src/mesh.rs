@@ -2,7 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DAffine3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+
+/// The lowest and the highest corner of the box around some points. With none, they are infinite.
+pub fn bounds(points: impl IntoIterator<Item = DVec3>) -> [DVec3; 2] {
+    points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
+}
 
 /// Everything visible in a source. Indices need not be checked: a mesh with a bad one is left out with a warning.
 #[derive(Clone, Debug, Default)]

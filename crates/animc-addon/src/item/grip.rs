@@ -4,6 +4,7 @@
 
 use animc_core::{Asset, Diagnostic, Node, Result, Role, Transform};
 use animc_files::names::legal;
+use animc_transform::mesh::bounds;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::hands::BOUND_POINT;
@@ -25,7 +26,7 @@ pub fn hold(asset: &mut Asset, warnings: &mut Vec<Diagnostic>) -> Result<String>
     let mut surfels = surface::sample(asset);
     let middle = surface::centroid(&surfels)
         .ok_or_else(|| Diagnostic::new("it has no model to hold").with_cure("export it with its meshes"))?;
-    let [low, high] = surface::bounds(surfels.iter().map(|surfel| surfel.point));
+    let [low, high] = bounds(surfels.iter().map(|surfel| surfel.point));
     let node = find_grip(asset, &surfels);
     let is_adrift = node.is_none() && DVec3::ZERO.clamp(low, high).length() > low.distance(high).max(0.5);
     let mut place = if is_adrift { shaft::middle(&surfels).unwrap_or(middle) } else { DVec3::ZERO };
@@ -43,7 +44,7 @@ pub fn hold(asset: &mut Asset, warnings: &mut Vec<Diagnostic>) -> Result<String>
     surfels.iter_mut().for_each(|surfel| surfel.point -= place);
     let upright = if axes.is_some() { None } else { shaft::upright(&surfels) };
     let rotation = upright.or(axes.map(DQuat::inverse)).unwrap_or_default();
-    let [low, high] = surface::bounds(surfels.iter().map(|surfel| rotation * surfel.point));
+    let [low, high] = bounds(surfels.iter().map(|surfel| rotation * surfel.point));
     if is_adrift {
         if upright.is_some() {
             place += rotation.inverse() * DVec3::Y * (low.y + 0.12 * (high.y - low.y));

@@ -1,6 +1,7 @@
 //! Draws the inventory's icon: an orthographic view by point splatting, supersampled, with the hard edges of a sprite.
 
 use animc_core::{Asset, Texture};
+use animc_transform::mesh::bounds;
 use glam::{DQuat, DVec3, DVec4, Vec3Swizzles};
 
 use super::surface::{self, Surfel};
@@ -18,7 +19,7 @@ const LIGHT: DVec3 = DVec3::new(-0.36, 0.6, 0.71);
 /// `surfels` are those of `asset`, which is held.
 pub fn draw(asset: &Asset, surfels: &[Surfel], is_long: bool) -> Texture {
     let view = view(surfels, is_long);
-    let [low, high] = surface::bounds(surfels.iter().map(|surfel| view * surfel.point));
+    let [low, high] = bounds(surfels.iter().map(|surfel| view * surfel.point));
     let size = SIDE * SAMPLES;
     let step = (high - low).xy().max_element() / (size - SAMPLES) as f64;
     let mut samples: Vec<Option<(f64, DVec3)>> = vec![None; size * size];
@@ -53,7 +54,7 @@ pub fn draw(asset: &Asset, surfels: &[Surfel], is_long: bool) -> Texture {
 /// To the icon's axes, with +Z towards the eye. A flat model shows its broad side, a long one lies along the diagonal as
 /// the game's tools do, and any other is seen from a corner as blocks are.
 fn view(surfels: &[Surfel], is_long: bool) -> DQuat {
-    let [low, high] = surface::bounds(surfels.iter().map(|surfel| surfel.point));
+    let [low, high] = bounds(surfels.iter().map(|surfel| surfel.point));
     let size = high - low;
     let degrees = |axis: DVec3, angle: f64| DQuat::from_axis_angle(axis, angle.to_radians());
     if is_long {

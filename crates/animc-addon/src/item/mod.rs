@@ -10,6 +10,7 @@ mod surface;
 use animc_core::measure::MaxError;
 use animc_core::{Clip, Diagnostic, LoopMode, Result, Texture, Validated};
 use animc_files::names::Identifier;
+use animc_transform::mesh::bounds;
 use serde_json::{Value, json};
 
 pub use grip::hold;
@@ -60,7 +61,7 @@ impl Item {
             file["minecraft:geometry"][0]["bones"][0]["binding"] = BINDING.into();
         }
         let surfels = surface::sample(asset);
-        let [low, high] = surface::bounds(surfels.iter().map(|surfel| surfel.point));
+        let [low, high] = bounds(surfels.iter().map(|surfel| surfel.point));
         let is_long = high.y - low.y > 1.4 * (high - low).with_y(0.0).max_element();
         add_poses(&mut addon, is_long);
         let worst = add_clips(&mut addon, asset, &skeleton, clips, precision)?;

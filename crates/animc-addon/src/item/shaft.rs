@@ -3,9 +3,10 @@
 //! The first component is the shaft, and the second the edge. Each snaps to a coordinate axis that is near, since a
 //! heavy head tilts them. Points are given from the grip.
 
+use animc_transform::mesh::bounds;
 use glam::{DMat3, DQuat, DVec3};
 
-use super::surface::{Surfel, bounds, centroid};
+use super::surface::{Surfel, centroid};
 
 /// How many times more a long model spreads along its shaft than across it.
 const ELONGATION: f64 = 1.6;

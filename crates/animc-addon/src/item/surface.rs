@@ -1,6 +1,7 @@
 //! What a model shows at rest, as points.
 
 use animc_core::{Asset, Clip, Side};
+use animc_transform::mesh::bounds;
 use glam::{DVec2, DVec3};
 
 /// A small piece of a face.
@@ -56,11 +57,6 @@ pub fn sample(asset: &Asset) -> Vec<Surfel> {
         visit(asset, low.distance(high) / 100.0, |surfel| surfels.push(surfel));
     }
     surfels
-}
-
-/// The lowest and the highest corner.
-pub fn bounds(points: impl IntoIterator<Item = DVec3>) -> [DVec3; 2] {
-    points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
 }
 
 /// The middle of the surface, by area.

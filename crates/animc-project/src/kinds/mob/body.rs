@@ -1,6 +1,7 @@
 //! A model as points on its nodes, from which all else about a mob is measured.
 
 use animc_core::{Asset, Clip, Rig, Role};
+use animc_transform::mesh::bounds;
 use glam::{DAffine3, DVec3};
 
 /// The world matrix of each node.
@@ -107,11 +108,6 @@ fn outermost(points: &[DVec3]) -> Vec<DVec3> {
         found.extend(furthest.filter(|point| !found.contains(*point)));
     }
     found
-}
-
-pub(super) fn bounds(points: impl IntoIterator<Item = DVec3>) -> [DVec3; 2] {
-    let grow = |[low, high]: [DVec3; 2], point: DVec3| [low.min(point), high.max(point)];
-    points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], grow)
 }
 
 /// The value below which this share of the `values` lies.

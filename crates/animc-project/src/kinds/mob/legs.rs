@@ -5,9 +5,10 @@
 //! node in whose space it stays still.
 
 use animc_core::Rig;
+use animc_transform::mesh::bounds;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::body::{Body, Pose, bounds, quantile};
+use super::body::{Body, Pose, quantile};
 
 /// In heights of the body: how near a foot comes to the floor in the walk, and when standing; and its least swing.
 const TOUCHING: f64 = 0.04;

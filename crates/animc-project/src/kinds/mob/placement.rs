@@ -2,10 +2,11 @@
 
 use animc_core::{Asset, Result, Rig, Role};
 use animc_transform::cubes::rest_bounds;
+use animc_transform::mesh::bounds;
 use animc_transform::{Edits, Facing, edits};
 use glam::DVec3;
 
-use super::body::{Body, Pose, bounds};
+use super::body::{Body, Pose};
 use crate::config::{self, NameOr};
 use crate::kinds::roles::words_of;
 
